@@ -1,0 +1,1 @@
+"""Agreement coefficients and the ICC, with intervals free of the reference model."""

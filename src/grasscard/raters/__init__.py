@@ -1,0 +1,1 @@
+"""What the ratings say about individual raters."""

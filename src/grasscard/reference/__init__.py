@@ -1,0 +1,1 @@
+"""The reference model, and where a study stands against it."""

@@ -1,0 +1,88 @@
+"""Numbers and lists as people read them. Digits follow the need."""
+
+from collections.abc import Sequence
+
+from grasscard.arrays import Interval
+
+UNKNOWN = "-"
+_MOST_DIGITS = 7
+
+
+def digits_for(*values: float, least: int = 2) -> int:
+    """Enough decimals that different values look different and none is rounded up to 1."""
+    for digits in range(least, _MOST_DIGITS):
+        apart = len({round(v, digits) for v in values}) == len({round(v, 9) for v in values})
+        if apart and all(round(v, digits) != 1 or v > 1 - 1e-9 for v in values):
+            return digits
+    return _MOST_DIGITS
+
+
+def decimal(value: float | None, digits: int | None = None) -> str:
+    if value is None:
+        return UNKNOWN
+    return f"{value:z.{digits_for(value) if digits is None else digits}f}"
+
+
+def span(interval: Interval | None, digits: int | None = None) -> str:
+    """0.35-0.48, or -0.12 to 0.30 where a dash would be misread."""
+    if interval is None:
+        return UNKNOWN
+    digits = digits_for(*interval) if digits is None else digits
+    low, high = (decimal(end, digits) for end in interval)
+    return f"{low} to {high}" if low.startswith("-") else f"{low}-{high}"
+
+
+def estimate(value: float | None, interval: Interval | None) -> str:
+    """0.95 (0.92-0.97)."""
+    if value is None or interval is None:
+        return decimal(value)
+    digits = max(digits_for(*interval), digits_for(value))
+    return f"{decimal(value, digits)} ({span(interval, digits)})"
+
+
+def percent(share: float | None) -> str:
+    """A share, never rounded to 0% or 100% unless it is that. A small one keeps two figures."""
+    if share is None:
+        return UNKNOWN
+    nearest_end = min(abs(share), abs(1 - share))
+    digits = 0
+    while 1e-9 < nearest_end * 10**digits < (0.095 if digits == 0 else 0.0095):
+        digits += 1
+    return f"{100 * share:z.{digits}f}%"
+
+
+def percent_span(interval: Interval) -> str:
+    """79% to 85%."""
+    digits = digits_for(*interval) - 2
+    return " to ".join(f"{100 * end:.{digits}f}%" for end in interval)
+
+
+def ordinal(percentile: float | None) -> str:
+    """62nd. The far ends are not rounded to 0th and 100th."""
+    if percentile is None:
+        return UNKNOWN
+    rank = round(percentile)
+    if not 0 < rank < 100:
+        return ">99th" if rank else "<1st"
+    ending = "th" if 10 < rank < 14 else {1: "st", 2: "nd", 3: "rd"}.get(rank % 10, "th")
+    return f"{rank}{ending}"
+
+
+def p_value(p: float) -> str:
+    """p = 0.56, with enough digits to show which side of 0.05 and 0.01 it lies on."""
+    if p < 0.001:
+        return "p < 0.001"
+    digits = max(2 if p >= 0.095 else 3, *(digits_for(p, cut) for cut in (0.01, 0.05)))
+    return f"p = {p:.{2 if p > 0.99 else digits}f}"
+
+
+def counted(count: int, noun: str) -> str:
+    """1 rater, 1,200 subjects."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    """A, B and C; past `most`, the first of them and how many more."""
+    if len(names) > most:
+        return f"{', '.join(names[: most - 1])} and {len(names) - most + 1:,} more"
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
