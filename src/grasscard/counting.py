@@ -67,7 +67,8 @@ def count_anonymous(size: Ints, yes: Ints, weight: Ints | None = None) -> Counte
     example, kind = distinct_rows(np.column_stack([size, yes]), k + 1)
     size, yes = size[example], yes[example]
     slot = spans(np.zeros_like(size), size)
-    counted = _tally(size, slot, slot < np.repeat(yes, size), kind, np.arange(k), weight)
+    value = (slot < np.repeat(yes, size)).astype(np.int8)
+    counted = _tally(size, slot, value, kind, np.arange(k), weight)
     return counted and counted._replace(tally=replace(counted.tally, anonymous=True))
 
 
