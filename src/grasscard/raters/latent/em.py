@@ -1,0 +1,160 @@
+"""EM for the two-class model of Dawid and Skene (1979), on many weightings of a tally at once.
+
+A fit is held as its expected counts, `cells[class, column, fit]`. Of the 2k + 1 columns, the first
+k are each rater's noes, the next k their yeses, and the last is the size of the class.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grasscard.arrays import Bools, Floats
+from grasscard.tally import Tally
+
+Reals = NDArray[np.floating[Any]]
+
+
+class Precision(NamedTuple):
+    """How far to take a fit.
+
+    `prior` subjects are added to every cell. A fit stops once no cell has further to go than
+    about `tolerance` on the square-root scale, where 0.5 is one standard error.
+    """
+
+    prior: float
+    tolerance: float
+    most_steps: int
+
+
+class Solved(NamedTuple):
+    cells: Reals
+    converged: Bools
+    steps: int
+
+
+def incidence(tally: Tally, dtype: type = np.float64) -> Any:
+    """Patterns x columns, with 1 where a pattern counts. CSR for a sparse design."""
+    shape = (len(tally.count), 2 * tally.k + 1)
+    column = tally.rater + tally.k * tally.value.astype(np.int64)
+    if shape[0] * shape[1] <= 12 * len(column) + 16384:
+        dense: Reals = np.zeros(shape, dtype)
+        dense.ravel()[tally.pattern * shape[1] + column] = 1
+        dense[:, -1] = 1
+        return dense
+    from scipy.sparse import csr_array
+
+    column = np.insert(column, tally.start[1:], shape[1] - 1)
+    start = tally.start + np.arange(shape[0] + 1)
+    return csr_array((np.ones(len(column), dtype), column, start), shape=shape)
+
+
+def by_answer(cells: Reals) -> Reals:
+    """The raters' cells as [class, answer, rater, ...]."""
+    return cells[:, :-1].reshape(2, 2, -1, *cells.shape[2:])
+
+
+def evidence(cells: Reals) -> Reals:
+    """What each column adds to the log odds that a subject is a no."""
+    answers = by_answer(cells)
+    seen = answers[:, 0] + answers[:, 1]
+    odds = cells[0] / cells[1]
+    odds[:-1].reshape(answers.shape[1:])[...] *= seen[1] / seen[0]
+    return np.log(odds, out=odds)
+
+
+def expected_yes(columns: Any, cells: Reals, weights: Any) -> Reals:
+    """How many of each pattern's `weights` subjects are truly yes: the E step."""
+    odds: Reals = columns @ evidence(cells)
+    # Far tails change nothing, but would overflow or turn into slow subnormal numbers.
+    odds.clip(-50, 50, out=odds)
+    np.exp(odds, out=odds)
+    odds += 1
+    return np.divide(weights, odds, out=odds)
+
+
+def solve(columns: Any, weights: Reals, start: Reals, precision: Precision) -> Solved:
+    """Fit each column of `weights` (patterns x fits), from each pattern's chance of yes, `start`.
+
+    EM is sped up by squared extrapolation (Varadhan and Roland 2008) of the cells' square roots,
+    which keeps them positive and puts heavy and light raters on one scale.
+    """
+    prior, tolerance, most_steps = precision
+    transposed = columns.T
+    totals = transposed @ weights
+
+    def roots(yes: Reals) -> Reals:
+        cells = np.empty((2, *totals.shape), weights.dtype)
+        cells[1] = transposed @ yes
+        np.subtract(totals, cells[1], out=cells[0])
+        np.abs(cells, out=cells)
+        cells += prior
+        return np.sqrt(cells, out=cells)
+
+    def step(root: Reals) -> Reals:
+        return roots(expected_yes(columns, root * root, weights))
+
+    root = roots(weights * start)
+    found = np.empty_like(root)
+    active = np.arange(weights.shape[1])
+    longest = np.full(len(active), 4, weights.dtype)
+    steps = 0
+    while True:
+        once = step(root)
+        twice = step(once)
+        steps += 2
+        first, second = once - root, twice - once
+        bend = second - first
+        stride = np.sqrt(_squared(first) / (_squared(bend) + 1e-30))
+        going = np.abs(second).max(axis=(0, 1)) * stride.clip(1, 100) > tolerance
+        stride = stride.clip(1, longest)
+        longest[stride == longest] *= 2
+        root += stride * (2 * first + stride * bend)
+        if steps >= most_steps or not going.all():
+            found[..., active] = twice
+            active = active[going]
+            if steps >= most_steps or not len(active):
+                break
+            root, weights, totals, longest = (
+                np.compress(going, held, axis=-1) for held in (root, weights, totals, longest)
+            )
+        root = step(np.maximum(np.abs(root), prior**0.5))
+        steps += 1
+    converged = np.ones(found.shape[-1], np.bool_)
+    converged[active] = False
+    return Solved(_oriented(found * found), converged, steps)
+
+
+def _squared(change: Reals) -> Reals:
+    length: Reals = np.einsum("ijk,ijk->k", change, change)
+    return length
+
+
+def _oriented(cells: Reals) -> Reals:
+    """Name the classes so that the rating-weighted mean of se + sp - 1 is positive."""
+    answers = by_answer(cells)
+    seen = answers.sum(axis=1)
+    says_yes = answers[:, 1] / seen
+    backwards = ((says_yes[1] - says_yes[0]) * seen.sum(axis=0)).sum(axis=0) < 0
+    return np.where(backwards, cells[::-1], cells)
+
+
+def hits_and_trials(cells: Reals) -> tuple[Reals, Reals]:
+    """The expected counts behind each rater's specificity, sensitivity and accuracy."""
+    answers = by_answer(cells)
+    seen = answers.sum(axis=1)
+    hits = np.stack([answers[0, 0], answers[1, 1], answers[0, 0] + answers[1, 1]])
+    return hits, np.stack([seen[0], seen[1], seen[0] + seen[1]])
+
+
+def log_likelihood(columns: Any, count: Any, cells: Floats) -> float:
+    """The log-likelihood of one fit."""
+    answers = by_answer(cells)
+    given_class = (answers / answers.sum(axis=1, keepdims=True)).reshape(2, -1)
+    joint = columns @ np.log(np.vstack([given_class.T, cells[:, -1] / cells[:, -1].sum()]))
+    return float(count @ np.logaddexp(joint[:, 0], joint[:, 1]))
+
+
+def fast_type(tally: Tally) -> type:
+    """Single precision, unless its rounding error in a rater's counts would disturb a refit."""
+    return np.float32 if tally.rated.max() <= 10_000 else np.float64

@@ -1,0 +1,168 @@
+"""`latent_class_fit` and what it returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from grasscard.arrays import Bools, Interval
+from grasscard.errors import InputError, whole
+from grasscard.randomness import checked_seed, stream
+from grasscard.raters.latent import em, intervals
+from grasscard.raters.latent.fit import Fit, varies
+from grasscard.raters.latent.sets import RaterSet, fitted_sets
+from grasscard.ratings import Ratings
+from grasscard.reading import as_ratings
+from grasscard.results import Note, Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from grasscard.views.blocks import Block
+
+_FEWEST_RESAMPLES, _MOST_RESAMPLES = 40, 100_000
+_FEWEST_IN_CLASS = 0.5
+
+
+@dataclass(frozen=True)
+class RaterAccuracy:
+    """One rater's sensitivity, specificity and accuracy, with 95% intervals.
+
+    Accuracy is the expected share of the rater's own subjects that they called rightly. A figure
+    that was not estimated is None.
+    """
+
+    se: float | None = None
+    se_ci: Interval | None = None
+    sp: float | None = None
+    sp_ci: Interval | None = None
+    accuracy: float | None = None
+    accuracy_ci: Interval | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class LatentClassFit(Result):
+    """A two-class fit. With `identified` false there are no estimates, and `notes` say why.
+
+    Where raters fall into sets that share no subjects, `prevalence` and `log_likelihood` cover the
+    subjects of all the sets that have a fit. `interval_method` is "bootstrap", "normal" (the
+    bootstrap's large-sample limit), "bootstrap and normal" (in different sets) or None.
+    """
+
+    identified: bool
+    prevalence: float | None
+    log_likelihood: float | None
+    converged: bool | None
+    iterations: int | None
+    interval_method: str | None
+    per_rater: Mapping[str, RaterAccuracy]
+    notes: tuple[Note, ...]
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row a rater, with each interval as a `_low` and a `_high` column."""
+        import pandas as pd
+
+        table: dict[str, Any] = {"rater": list(self.per_rater)}
+        for figure in ("se", "sp", "accuracy"):
+            rows = [
+                (getattr(rater, figure), *(getattr(rater, f"{figure}_ci") or (None, None)))
+                for rater in self.per_rater.values()
+            ]
+            names = figure, f"{figure}_low", f"{figure}_high"
+            table.update(zip(names, np.array(rows, np.float64).T, strict=True))
+        return pd.DataFrame(table)
+
+    def _blocks(self) -> "list[Block]":
+        from grasscard.views.latent import latent_blocks
+
+        return latent_blocks(self)
+
+
+def latent_class_fit(ratings: Any, *, bootstrap: int = 1000, seed: int = 0) -> LatentClassFit:
+    """Estimate each rater's sensitivity and specificity without true labels.
+
+    This is the maximum-likelihood fit of Dawid and Skene (1979), Applied Statistics 28, 20-28. It
+    assumes that raters err independently of each other. The 95% intervals come from `bootstrap`
+    resamples of the subjects; 0 skips them.
+
+    >>> calls = [[1, 1, 1]] * 30 + [[0, 0, 0]] * 60 + [[1, 1, 0]] * 10
+    >>> fit = latent_class_fit(calls)
+    >>> round(fit.prevalence, 2), round(fit.per_rater["R3"].se, 2)
+    (0.4, 0.75)
+    """
+    resamples, seed = checked_bootstrap(bootstrap), checked_seed(seed)
+    study = as_ratings(ratings)
+    study._need_raters("The latent-class fit")
+    sets = fitted_sets(study, seed)
+    found = [RaterAccuracy()] * study.k
+    methods = set()
+    for one in sets:
+        if one.fit:
+            raters, method = _accuracies(one.fit, resamples, seed)
+            methods.add(method)
+            for j, rater in zip(one.raters.tolist(), raters, strict=True):
+                found[j] = rater
+    per_rater, notes = study._by_name(found.__getitem__), _notes(study, sets, found)
+    fits = [one.fit for one in sets if one.fit]
+    if not fits:
+        return LatentClassFit(False, None, None, None, None, None, per_rater, notes)
+    no, yes = sum(fit.cells[:: -1 if fit.swapped else 1, -1] for fit in fits)
+    return LatentClassFit(
+        identified=True,
+        prevalence=float(yes / (no + yes)),
+        log_likelihood=sum(fit.log_likelihood for fit in fits),
+        converged=all(fit.converged for fit in fits),
+        iterations=max(fit.iterations for fit in fits),
+        interval_method=" and ".join(sorted(methods)) or None,
+        per_rater=per_rater,
+        notes=notes,
+    )
+
+
+def checked_bootstrap(bootstrap: object) -> int:
+    """The number of resamples: none, or enough to have one in each 2.5% tail."""
+    resamples = whole("bootstrap", bootstrap, 0, _MOST_RESAMPLES)
+    if 0 < resamples < _FEWEST_RESAMPLES:
+        raise InputError(
+            f"bootstrap={resamples} is too few resamples for a 95% interval. "
+            f"Use at least {_FEWEST_RESAMPLES}, or 0 for no intervals."
+        )
+    return resamples
+
+
+def _accuracies(fit: Fit, resamples: int, seed: int) -> tuple[list[RaterAccuracy], str]:
+    """The set's raters, and the method of their intervals."""
+    hits, trials = em.hits_and_trials(fit.cells)
+    values, known = (hits / trials).tolist(), (trials >= _FEWEST_IN_CLASS).tolist()
+    ends, method = None, ""
+    if resamples:
+        limits, method = intervals.limits(fit, resamples, stream(seed, "latent-class bootstrap"))
+        ends = np.moveaxis(limits, 0, -1).tolist()
+
+    def rater(j: int) -> RaterAccuracy:
+        fields: list[Any] = []
+        for i in (0, 1, 2) if fit.swapped else (1, 0, 2):
+            fields += (values[i][j], ends and tuple(ends[i][j])) if known[i][j] else (None, None)
+        return RaterAccuracy(*fields)
+
+    return [rater(j) for j in range(fit.tally.k)], method
+
+
+def _notes(study: Ratings, sets: list[RaterSet], found: list[RaterAccuracy]) -> tuple[Note, ...]:
+    def named(chosen: Bools) -> list[str]:
+        return [study._names[j] for j in study._shown[chosen[study._shown]]]
+
+    notes = [Note("latent_disconnected", {"sets": len(sets)})] if len(sets) > 1 else []
+    for code in sorted({one.obstacle for one in sets if one.obstacle}):
+        blocked = np.zeros(study.k, np.bool_)
+        blocked[np.concatenate([one.raters for one in sets if one.obstacle == code])] = True
+        notes.append(Note(code, {"raters": [] if blocked.all() else named(blocked)}))
+    if constant := named(~varies(study._tally) & (study._tally.rated > 1)):
+        notes.append(Note("latent_constant_raters", {"raters": constant}))
+    unseen = [rater.accuracy is not None and None in (rater.se, rater.sp) for rater in found]
+    if any(unseen):
+        notes.append(Note("latent_class_unseen", {"raters": named(np.array(unseen))}))
+    if any(one.fit and not one.fit.converged for one in sets):
+        notes.append(Note("latent_not_converged"))
+    return tuple(notes)

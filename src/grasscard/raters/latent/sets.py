@@ -1,0 +1,102 @@
+"""Split a study into connected sets of raters, and fit each one that identifies the classes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from grasscard.arrays import Floats, Ints
+from grasscard.counting import count_long
+from grasscard.randomness import checked_seed
+from grasscard.raters.latent.fit import Fit, maximum_likelihood, varies
+from grasscard.ratings import Ratings, assemble, priority
+from grasscard.tally import Tally, spans
+
+
+@dataclass(frozen=True, eq=False)
+class RaterSet:
+    """Raters joined by shared subjects, with their `fit` or else the note code of the `obstacle`.
+
+    `raters` and `patterns` give the study's number for each of the set's own.
+    """
+
+    raters: Ints
+    patterns: Ints
+    fit: Fit | None
+    obstacle: str | None
+
+
+def fitted_sets(ratings: Ratings, seed: int) -> list[RaterSet]:
+    """The study's connected sets, fitted once for all who ask."""
+
+    def fit_each() -> list[RaterSet]:
+        found = []
+        for part, raters, patterns in _connected(ratings):
+            obstacle = _obstacle(part, seed)
+            fit = None if obstacle else maximum_likelihood(part._tally)
+            found.append(RaterSet(raters, patterns, fit, obstacle))
+        return found
+
+    return ratings._once(("latent_class_sets", checked_seed(seed)), fit_each)
+
+
+def yes_probability(ratings: Ratings, seed: int) -> Floats | None:
+    """Each tally pattern's fitted probability of yes: NaN in a set with no fit, None if all are."""
+    if ratings._tally.anonymous:
+        return None
+    chance = np.full(len(ratings._tally.count), np.nan)
+    for one in fitted_sets(ratings, seed):
+        if fit := one.fit:
+            chance[one.patterns] = 1 - fit.chance_of_yes if fit.swapped else fit.chance_of_yes
+    return None if np.isnan(chance).all() else chance
+
+
+def _obstacle(part: Ratings, seed: int) -> str | None:
+    tally = part._tally
+    varying = varies(tally)
+    if varying.sum() < 3:
+        return "latent_too_few_raters"
+    # Pairs show only the products of the raters' skills with the spread of the classes.
+    if np.add.reduceat(varying[tally.rater], tally.start[:-1], dtype=np.int64).max() < 3:
+        return "latent_pairs_only"
+    return None
+
+
+def _connected(ratings: Ratings) -> Iterator[tuple[Ratings, Ints, Ints]]:
+    """Each connected set as a study of its own, with the numbers of its raters and patterns."""
+    tally = ratings._tally
+    label = _set_of_each_rater(tally)
+    if not label.any():
+        yield ratings, np.arange(tally.k), np.arange(len(tally.count))
+        return
+    members = _grouped(label), _grouped(label[tally.rater[tally.start[:-1]]])
+    for raters, patterns in zip(*members, strict=True):
+        size, weight = tally.size[patterns], tally.count[patterns]
+        held = spans(tally.start[patterns], size)
+        names = [ratings._names[j] for j in raters]
+        counted = count_long(
+            np.repeat(np.arange(len(patterns)), size),
+            np.searchsorted(raters, tally.rater[held]),
+            tally.value[held],
+            len(patterns),
+            priority(names),
+            weight,
+        )
+        assert counted is not None
+        part = assemble(counted, names, ratings._record, weight=weight)
+        yield part, raters[counted.raters], patterns[np.argsort(counted.pattern)]
+
+
+def _set_of_each_rater(tally: Tally) -> Ints:
+    if tally.size[-1] == tally.k:
+        return np.zeros(tally.k, np.int64)
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    first = np.repeat(tally.rater[tally.start[:-1]], tally.size)
+    links = coo_array((np.ones(len(first)), (first, tally.rater)), shape=(tally.k, tally.k))
+    return connected_components(links, directed=False)[1]
+
+
+def _grouped(label: Ints) -> list[Ints]:
+    return np.split(np.argsort(label, kind="stable"), np.cumsum(np.bincount(label))[:-1])

@@ -1,0 +1,94 @@
+"""Words for the latent-class fit."""
+
+from collections.abc import Callable, Sequence
+
+from grasscard.raters.latent import LatentClassFit
+from grasscard.views.blocks import Block, Bullets, Facts, Paragraph, Table, Title
+from grasscard.views.numbers import counted, decimal, estimate, listed, percent
+
+_MOST_ROWS = 40
+_METHODS = {
+    "bootstrap": "95%, from resampling subjects",
+    "normal": "95%, from the large-sample limit of resampling subjects",
+    "bootstrap and normal": "95%, from resampling subjects or, in large sets, its limit",
+}
+
+
+def _no_estimates(reason: str) -> Callable[[Sequence[str]], str]:
+    """No raters are named where the reason holds for all."""
+    return lambda raters: (
+        "Sensitivity and specificity cannot be estimated"
+        f"{f' for {listed(raters)}' if raters else ''}: {reason}."
+    )
+
+
+NOTES: dict[str, Callable[..., str]] = {
+    "latent_too_few_raters": _no_estimates("that takes three raters who use both answers"),
+    "latent_pairs_only": _no_estimates(
+        "that takes subjects rated by three raters who use both answers, and there are none"
+    ),
+    "latent_chance": _no_estimates("the raters agree no more than chance would explain"),
+    "latent_disconnected": lambda sets: (
+        f"The raters fall into {sets:,} sets that share no subjects. Each set is fitted by itself, "
+        "and raters of different sets cannot be compared."
+    ),
+    "latent_constant_raters": lambda raters: (
+        f"{listed(raters)} gave the same answer every time, which says nothing about any subject."
+    ),
+    "latent_class_unseen": lambda raters: (
+        f"{listed(raters)} rated no subject that seems truly yes, or none that seems truly no, "
+        "so sensitivity or specificity is not estimated."
+    ),
+    "latent_not_converged": lambda: (
+        "The latent-class fit did not converge: the ratings say little about which subjects are "
+        "truly yes. Do not rely on its sensitivities and specificities."
+    ),
+}
+
+
+def latent_blocks(fit: LatentClassFit) -> list[Block]:
+    blocks: list[Block] = [Title("Latent-class fit", counted(len(fit.per_rater), "rater"))]
+    if fit.identified:
+        blocks += [*_raters(fit), _facts(fit)]
+        blocks.append(
+            Paragraph(
+                "These figures are judged from agreement alone, and assume that raters err "
+                "independently of each other."
+            )
+        )
+    if fit.notes:
+        blocks.append(Bullets([note.message for note in fit.notes]))
+    return blocks
+
+
+def _raters(fit: LatentClassFit) -> list[Block]:
+    """All the raters or, of a crowd, those who are most clearly inaccurate."""
+    fitted = {name: r for name, r in fit.per_rater.items() if r.accuracy is not None}
+    shown, rest = list(fitted.items()), []
+    if len(shown) > _MOST_ROWS:
+        shown.sort(
+            key=lambda row: row[1].accuracy_ci[1] if row[1].accuracy_ci else row[1].accuracy or 0
+        )
+        rest = [Paragraph(f"The {_MOST_ROWS} least accurate are shown; to_frame() has them all.")]
+    rows = [
+        [
+            name,
+            estimate(r.se, r.se_ci),
+            estimate(r.sp, r.sp_ci),
+            estimate(r.accuracy, r.accuracy_ci),
+        ]
+        for name, r in shown[:_MOST_ROWS]
+    ]
+    return [Table(["rater", "sensitivity", "specificity", "accuracy"], rows), *rest]
+
+
+def _facts(fit: LatentClassFit) -> Facts:
+    outcome = "converged in" if fit.converged else "stopped after"
+    steps = counted(fit.iterations or 0, "step")
+    items = [
+        ("Prevalence", f"{percent(fit.prevalence)} of subjects are estimated to be truly yes"),
+        ("Fit", f"log-likelihood {decimal(fit.log_likelihood, 2)}, {outcome} {steps}"),
+    ]
+    if fit.interval_method:
+        items.append(("Intervals", _METHODS[fit.interval_method]))
+    return Facts(items)
