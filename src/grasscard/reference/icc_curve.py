@@ -1,0 +1,122 @@
+"""The ICC that raters of a given quality produce, and the quality that a given ICC implies."""
+
+import math
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from grasscard.agreement.icc import one_way
+from grasscard.agreement.icc.interval import pooled
+from grasscard.arrays import Floats, Ints
+from grasscard.reference import model
+from grasscard.tally import Design
+
+# Logits of kappa, which runs from 0 to 1 over the qualities that can give a study's pi_hat.
+_SCAN = np.array([-16.0, -9, -6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 9, 14])
+
+
+def expected_icc(q: Any, prevalence: Any, design: Design, method: str) -> Floats:
+    """The ICC fitted to the model's expected counts. NaN where every rating would be the same.
+
+    >>> expected_icc([0.5, 0.85, 1], 0.3, Design.complete(5, 200), "quadrature").round(2)
+    array([0.  , 0.55, 1.  ])
+    """
+    q, prevalence = np.broadcast_arrays(np.asarray(q, float), np.asarray(prevalence, float))
+    expected = _expected(q.ravel(), prevalence.ravel(), design)
+    return one_way.fit_many(*expected, method).reshape(q.shape)
+
+
+def implied_quality(
+    observed: float, design: Design, pi_hat: float, method: str
+) -> tuple[float, bool]:
+    """The lowest quality whose expected counts reach this ICC, and whether it was clamped."""
+    rarer = min(pi_hat, 1 - pi_hat)
+    if observed <= 0 or rarer <= 0:
+        return 1 - rarer, True
+    if observed >= 1:
+        return 1.0, False
+    target = math.log(one_way.LOGISTIC_VARIANCE * observed / (1 - observed))
+    x = _SCAN
+    for zoom in range(9):
+        tau2 = one_way.fit(*_expected(*_at_kappa(expit(x), rarer), design), method)[1]
+        gap = np.log(np.maximum(tau2, 1e-30)) - target
+        above = int(np.argmax(gap >= 0))
+        if not above:
+            found = x[0] if gap[0] >= 0 else x[-1]
+            break
+        ends = slice(above - 1, above + 1)
+        found = np.interp(0, gap[ends], x[ends])
+        near = slice(min(max(above - 2, 0), len(x) - 4), None)
+        if zoom and abs((cubic := _root(x[near][:4], gap[near][:4])) - found) < 2e-3:
+            found = cubic
+            break
+        x = np.linspace(x[above - 1], x[above], 9)
+    return float(_at_kappa(expit(found), rarer)[0]), False
+
+
+def oracle_quality(observed: float, profile: tuple[float, float]) -> tuple[float, bool]:
+    """The quality at which the subjects' own logits of a yes call have this ICC; and if clamped.
+
+    `profile` is the mean and variance of the logit of a subject's chance of being truly yes. Even
+    perfect raters only pass that variance on, so a higher ICC is clamped to quality 1.
+    """
+    mu, tau2 = profile
+    if observed <= 0:
+        return 0.5, True
+    if observed > (most := one_way.latent_share(tau2)) - 1e-12:
+        return 1.0, bool(observed > most + 1e-12)
+    z = np.linspace(-8, 8, 2001)
+    weight = np.exp(-z * z / 2)
+    weight /= weight.sum()
+    truly_yes, truly_no = (expit(sign * (mu + math.sqrt(tau2) * z)) for sign in (1, -1))
+    low, high = 0.5, 1.0
+    for _ in range(45):
+        q = (low + high) / 2
+        logits = np.log(model.yes_rate(q, truly_yes) / model.yes_rate(q, truly_no))
+        variance = weight @ (logits - weight @ logits) ** 2
+        low, high = (q, high) if one_way.latent_share(variance) < observed else (low, q)
+    return (low + high) / 2, False
+
+
+def variance_ratio(q_hat: float, design: Design, pi_hat: float, method: str) -> float:
+    """The model variance of the ICC's implied quality over that of PABAK's. At least 1."""
+    design = pooled(design)
+    rarer = max(min(pi_hat, 1 - pi_hat), 1e-9)
+    kappa = min(max(1 - model.split(q_hat) / model.split(rarer), 0.01), 0.9999)
+    q, prevalence = _at_kappa(kappa, rarer)
+    size, yes, subjects = design.outcomes()
+    group = subjects / design.n
+    # The cells' shares, and their slopes in quality and in pi_hat with the other held still.
+    right, wrong = (np.exp(model.log_binomial(size, calls, q)) for calls in (yes, size - yes))
+    weights = group * (prevalence * right + (1 - prevalence) * wrong)
+    by_rate = group * (right - wrong) / (2 * q - 1)
+    slopes = prevalence * right * (yes - size * q) + (1 - prevalence) * wrong * (size * (1 - q) - yes)
+    by_quality = group * slopes / (q * (1 - q)) + (1 - 2 * prevalence) * by_rate
+    mu, tau2 = one_way.fit(size, yes, weights[None], method)
+    pull = one_way.influence(size, yes, weights, mu[0], tau2[0], method)
+    pull = (pull - (by_rate @ pull) * yes / size) / (by_quality @ pull)
+    which = np.searchsorted(design.size, size)
+    pull -= np.bincount(which, weights * pull)[which] / group
+    of_pabak = model.disagreement_variance(design, q) / (2 * (2 * q - 1)) ** 2
+    return max(float(weights @ pull**2 / design.n / of_pabak), 1.0)
+
+
+def _at_kappa(kappa: Any, rarer: float) -> tuple[Any, Any]:
+    """The quality and prevalence that give this kappa when the rarer answer has this share."""
+    q = model.quality((1 - kappa) * model.split(rarer))
+    return q, np.clip((rarer - 1 + q) / (2 * q - 1), 0, 1)
+
+
+def _expected(q: Floats, prevalence: Floats, design: Design) -> tuple[Ints, Ints, Floats]:
+    """The cells, and a row of their expected counts for each quality and prevalence."""
+    size, yes, subjects = pooled(design).outcomes()
+    return size, yes, subjects * model.cell_probability(size, yes, q[:, None], prevalence[:, None])
+
+
+def _root(x: Floats, y: Floats) -> float:
+    """Where y is 0, by Lagrange's polynomial for x in y. NaN unless y rises."""
+    if (np.diff(y) <= 0).any():
+        return math.nan
+    ys = y.tolist()
+    return float(x @ [math.prod(b / (b - a) for b in ys if b != a) for a in ys])
