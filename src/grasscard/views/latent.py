@@ -39,6 +39,9 @@ NOTES: dict[str, Callable[..., str]] = {
         f"{listed(raters)} rated no subject that seems truly yes, or none that seems truly no, "
         "so sensitivity or specificity is not estimated."
     ),
+    "latent_intervals_unsettled": lambda: (
+        "Many refits behind the raters' intervals did not converge, so these may be too narrow."
+    ),
     "latent_not_converged": lambda: (
         "The latent-class fit did not converge: the ratings say little about which subjects are "
         "truly yes. Do not rely on its sensitivities and specificities."

@@ -15,22 +15,13 @@ from grasscard.tally import Tally
 Reals = NDArray[np.floating[Any]]
 
 
-class Precision(NamedTuple):
-    """How far to take a fit.
-
-    `prior` subjects are added to every cell. A fit stops once no cell has further to go than
-    about `tolerance` on the square-root scale, where 0.5 is one standard error.
-    """
-
-    prior: float
-    tolerance: float
-    most_steps: int
-
-
 class Solved(NamedTuple):
+    """`slowness` is 1 / (1 - rate) for the slowest rate of convergence seen in each fit."""
+
     cells: Reals
     converged: Bools
     steps: int
+    slowness: Reals
 
 
 def incidence(tally: Tally, dtype: type = np.float64) -> Any:
@@ -73,13 +64,24 @@ def expected_yes(columns: Any, cells: Reals, weights: Any) -> Reals:
     return np.divide(weights, odds, out=odds)
 
 
-def solve(columns: Any, weights: Reals, start: Reals, precision: Precision) -> Solved:
+def solve(
+    columns: Any,
+    weights: Reals,
+    start: Reals,
+    *,
+    prior: Any,
+    tolerance: float,
+    slowness: float = 1,
+    most_steps: int = 10_000,
+) -> Solved:
     """Fit each column of `weights` (patterns x fits), from each pattern's chance of yes, `start`.
 
-    EM is sped up by squared extrapolation (Varadhan and Roland 2008) of the cells' square roots,
-    which keeps them positive and puts heavy and light raters on one scale.
+    `prior` subjects, above 0, are added to the cells at every step. A fit stops once no cell's
+    square root has more than about `tolerance` to go; 0.5 would be a standard error.
+
+    EM is sped up by squared extrapolation (Varadhan and Roland 2008) of those square roots, which
+    keeps the cells positive and puts heavy and light raters on one scale.
     """
-    prior, tolerance, most_steps = precision
     transposed = columns.T
     totals = transposed @ weights
 
@@ -91,23 +93,26 @@ def solve(columns: Any, weights: Reals, start: Reals, precision: Precision) -> S
         cells += prior
         return np.sqrt(cells, out=cells)
 
-    def step(root: Reals) -> Reals:
-        return roots(expected_yes(columns, root * root, weights))
+    def step(cells: Reals) -> Reals:
+        return roots(expected_yes(columns, cells, weights))
 
+    prior = np.full((2, *totals.shape), prior, weights.dtype)
     root = roots(weights * start)
     found = np.empty_like(root)
     active = np.arange(weights.shape[1])
     longest = np.full(len(active), 4, weights.dtype)
+    slowest = np.full(len(active), slowness, weights.dtype)
     steps = 0
     while True:
-        once = step(root)
-        twice = step(once)
+        once = step(root * root)
+        twice = step(once * once)
         steps += 2
         first, second = once - root, twice - once
         bend = second - first
         stride = np.sqrt(_squared(first) / (_squared(bend) + 1e-30))
-        going = np.abs(second).max(axis=(0, 1)) * stride.clip(1, 100) > tolerance
         stride = stride.clip(1, longest)
+        slowest[active] = np.maximum(slowest[active], stride)
+        going = np.abs(second).max(axis=(0, 1)) * slowest[active] > tolerance
         longest[stride == longest] *= 2
         root += stride * (2 * first + stride * bend)
         if steps >= most_steps or not going.all():
@@ -115,14 +120,14 @@ def solve(columns: Any, weights: Reals, start: Reals, precision: Precision) -> S
             active = active[going]
             if steps >= most_steps or not len(active):
                 break
-            root, weights, totals, longest = (
-                np.compress(going, held, axis=-1) for held in (root, weights, totals, longest)
+            root, weights, totals, prior, longest = (
+                held.compress(going, axis=-1) for held in (root, weights, totals, prior, longest)
             )
-        root = step(np.maximum(np.abs(root), prior**0.5))
+        root = step(np.maximum(root * root, prior))
         steps += 1
     converged = np.ones(found.shape[-1], np.bool_)
     converged[active] = False
-    return Solved(_oriented(found * found), converged, steps)
+    return Solved(_oriented(found * found), converged, steps, slowest)
 
 
 def _squared(change: Reals) -> Reals:
@@ -153,8 +158,3 @@ def log_likelihood(columns: Any, count: Any, cells: Floats) -> float:
     given_class = (answers / answers.sum(axis=1, keepdims=True)).reshape(2, -1)
     joint = columns @ np.log(np.vstack([given_class.T, cells[:, -1] / cells[:, -1].sum()]))
     return float(count @ np.logaddexp(joint[:, 0], joint[:, 1]))
-
-
-def fast_type(tally: Tally) -> type:
-    """Single precision, unless its rounding error in a rater's counts would disturb a refit."""
-    return np.float32 if tally.rated.max() <= 10_000 else np.float64

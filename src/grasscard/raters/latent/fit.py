@@ -45,8 +45,11 @@ def maximum_likelihood(tally: Tally) -> Fit:
     if swapped:
         tally = replace(tally, value=1 - tally.value)
     columns = em.incidence(tally)
-    # Both stay above the rounding error of sums over n subjects.
-    precision = em.Precision(1e-9 + 1e-14 * tally.n, 1e-4 + 1e-8 * tally.n**0.5, 5000)
-    weights = tally.count[:, None].astype(np.float64)
-    cells, converged, steps = em.solve(columns, weights, tally.share[:, None], precision)
+    cells, converged, steps, _ = em.solve(
+        columns,
+        tally.count[:, None].astype(np.float64),
+        tally.share[:, None],
+        prior=1e-9 + 1e-14 * tally.n,  # these two stay above the rounding error of n subjects
+        tolerance=1e-4 + 1e-8 * tally.n**0.5,
+    )
     return Fit(tally, swapped, columns, cells[..., 0].astype(np.float64), bool(converged[0]), steps)

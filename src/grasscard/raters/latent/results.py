@@ -96,15 +96,19 @@ def latent_class_fit(ratings: Any, *, bootstrap: int = 1000, seed: int = 0) -> L
     study._need_raters("The latent-class fit")
     sets = fitted_sets(study, seed)
     found = [RaterAccuracy()] * study.k
-    methods = set()
+    fits, resampled = [], []
     for one in sets:
-        if one.fit:
-            raters, method = _accuracies(one.fit, resamples, seed)
-            methods.add(method)
-            for j, rater in zip(one.raters.tolist(), raters, strict=True):
+        if fit := one.fit:
+            limits = None
+            if resamples:
+                limits = intervals.limits(fit, resamples, stream(seed, "latent-class bootstrap"))
+                resampled.append(limits)
+            fits.append(fit)
+            for j, rater in zip(one.raters.tolist(), _accuracies(fit, limits), strict=True):
                 found[j] = rater
     per_rater, notes = study._by_name(found.__getitem__), _notes(study, sets, found)
-    fits = [one.fit for one in sets if one.fit]
+    if not all(limits.settled for limits in resampled):
+        notes += (Note("latent_intervals_unsettled"),)
     if not fits:
         return LatentClassFit(False, None, None, None, None, None, per_rater, notes)
     no, yes = sum(fit.cells[:: -1 if fit.swapped else 1, -1] for fit in fits)
@@ -114,7 +118,7 @@ def latent_class_fit(ratings: Any, *, bootstrap: int = 1000, seed: int = 0) -> L
         log_likelihood=sum(fit.log_likelihood for fit in fits),
         converged=all(fit.converged for fit in fits),
         iterations=max(fit.iterations for fit in fits),
-        interval_method=" and ".join(sorted(methods)) or None,
+        interval_method=" and ".join(sorted({limits.method for limits in resampled})) or None,
         per_rater=per_rater,
         notes=notes,
     )
@@ -131,14 +135,10 @@ def checked_bootstrap(bootstrap: object) -> int:
     return resamples
 
 
-def _accuracies(fit: Fit, resamples: int, seed: int) -> tuple[list[RaterAccuracy], str]:
-    """The set's raters, and the method of their intervals."""
+def _accuracies(fit: Fit, limits: intervals.Limits | None) -> list[RaterAccuracy]:
     hits, trials = em.hits_and_trials(fit.cells)
     values, known = (hits / trials).tolist(), (trials >= _FEWEST_IN_CLASS).tolist()
-    ends, method = None, ""
-    if resamples:
-        limits, method = intervals.limits(fit, resamples, stream(seed, "latent-class bootstrap"))
-        ends = np.moveaxis(limits, 0, -1).tolist()
+    ends = limits and np.stack([limits.low, limits.high], axis=-1).tolist()
 
     def rater(j: int) -> RaterAccuracy:
         fields: list[Any] = []
@@ -146,7 +146,7 @@ def _accuracies(fit: Fit, resamples: int, seed: int) -> tuple[list[RaterAccuracy
             fields += (values[i][j], ends and tuple(ends[i][j])) if known[i][j] else (None, None)
         return RaterAccuracy(*fields)
 
-    return [rater(j) for j in range(fit.tally.k)], method
+    return [rater(j) for j in range(fit.tally.k)]
 
 
 def _notes(study: Ratings, sets: list[RaterSet], found: list[RaterAccuracy]) -> tuple[Note, ...]:

@@ -9,6 +9,7 @@ from grasscard.arrays import Floats, Ints
 from grasscard.counting import count_long
 from grasscard.randomness import checked_seed
 from grasscard.raters.latent.fit import Fit, maximum_likelihood, varies
+from grasscard.raters.screening import chance_beaten
 from grasscard.ratings import Ratings, assemble, priority
 from grasscard.tally import Tally, spans
 
@@ -59,7 +60,7 @@ def _obstacle(part: Ratings, seed: int) -> str | None:
     # Pairs show only the products of the raters' skills with the spread of the classes.
     if np.add.reduceat(varying[tally.rater], tally.start[:-1], dtype=np.int64).max() < 3:
         return "latent_pairs_only"
-    return None
+    return None if chance_beaten(part, seed) else "latent_chance"
 
 
 def _connected(ratings: Ratings) -> Iterator[tuple[Ratings, Ints, Ints]]:
