@@ -1,0 +1,144 @@
+"""The sweep p(q) = P(coefficient <= observed | quality q), and its percentile and band."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import betainc, betaincinv, expit, logit, ndtr
+
+from grasscard.arrays import Floats
+from grasscard.raters.proportions import Z95
+from grasscard.reference.model import disagreement_variance, quality, split
+from grasscard.reference.tails import Tails
+from grasscard.tally import Design
+
+AVERAGED_FROM, AVERAGED_TO = 0.55, 0.99
+_NODES = 41
+_FLAT_BEYOND = 5.5  # normal deviates past which p is 0 or 1
+_GAUSS_X, _GAUSS_W = np.polynomial.legendre.leggauss(48)
+
+
+@dataclass(frozen=True)
+class Band:
+    """Every quality that could well have given the observed agreement."""
+
+    low: float
+    high: float
+    level: float = 0.95
+    open_low: bool = False
+    open_high: bool = False
+
+
+class SweepPoint(NamedTuple):
+    q: float
+    p: float
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """The tails as normal deviates `z` on an even grid `x` of logit(q), falling as q rises.
+
+    Row 0 is for P(coefficient <= observed), row 1 for P(coefficient < observed).
+    """
+
+    x: Floats
+    z: Floats
+
+    @property
+    def percentile(self) -> float:
+        """100 times the average of p(q) over the plausible qualities."""
+        first, last = np.clip(expit(self.x[[0, -1]]), AVERAGED_FROM, AVERAGED_TO)
+        q = first + (last - first) * (_GAUSS_X + 1) / 2
+        area = first - AVERAGED_FROM + (last - first) * (self.p(q) @ _GAUSS_W) / 2
+        area += (AVERAGED_TO - last) * ndtr(self.z[0, -1])
+        return float(np.clip(100 * area / (AVERAGED_TO - AVERAGED_FROM), 0, 100))
+
+    @property
+    def band(self) -> Band | None:
+        """None if the raters disagree more than coin flips would."""
+        if self.z[0, 0] < -Z95:
+            return None
+        open_low, open_high = bool(self.z[1, 0] <= Z95), bool(self.z[0, -1] >= -Z95)
+        return Band(
+            0.5 if open_low else self._crossing(1, Z95),
+            1.0 if open_high else self._crossing(0, -Z95),
+            open_low=open_low,
+            open_high=open_high,
+        )
+
+    @property
+    def table(self) -> tuple[SweepPoint, ...]:
+        """(q, p) in steps of 0.01, and more finely where p falls."""
+        falling = expit(np.linspace(self.x[0], self.x[-1], 121))
+        q = np.unique(np.concatenate([np.arange(50, 100) / 100, falling]))
+        p = np.minimum.accumulate(self.p(q))
+        at_one = SweepPoint(1.0, float(np.isposinf(self.z[0, -1])))
+        return (*map(SweepPoint, q.tolist(), p.tolist()), at_one)
+
+    def p(self, q: Floats) -> Floats:
+        p: Floats = ndtr(self._at(0, logit(q)))
+        return p
+
+    def _at(self, row: int, x: Floats) -> Floats:
+        """Cubic interpolation through the four nearest nodes."""
+        z = self.z[row]
+        if np.isinf(z[0]):
+            return np.full(len(x), z[0])
+        place = np.clip((x - self.x[0]) / (self.x[1] - self.x[0]), 0, len(z) - 1)
+        i = np.clip(place.astype(np.int64), 1, len(z) - 3)
+        t = place - i
+        outer = t * (t - 1) * (z[i + 2] * (t + 1) - z[i - 1] * (t - 2)) / 6
+        value: Floats = outer + (t + 1) * (t - 2) * (z[i] * (t - 1) - z[i + 1] * t) / 2
+        return value
+
+    def _crossing(self, row: int, level: float) -> float:
+        past = np.flatnonzero(self.z[row] < level)
+        if not len(past):
+            return float(expit(self.x[-1]))
+        x = np.linspace(self.x[max(past[0] - 1, 0)], self.x[past[0]], 33)
+        return float(expit(np.interp(-level, np.maximum.accumulate(-self._at(row, x)), x)))
+
+
+@lru_cache(maxsize=64)
+def sweep(design: Design, observed: float, widening: float = 1.0, normal: bool = False) -> Sweep:
+    """The sweep at this `observed` mean disagreement.
+
+    `widening` multiplies the model's variance, as Phi(Phi^-1(p) / sqrt(widening)). With `normal`,
+    a normal curve stands in for the exact distribution.
+    """
+    tails = Tails(design, observed * design.n)
+    scale = np.sqrt(widening)
+    first, last = 0.0, max(np.log(design.ratings) + 7, 6)
+    while True:  # close in on the stretch where p falls
+        x = np.linspace(first, last, _NODES)
+        error = expit(-x)
+        if normal:
+            z = (split(error) - observed) / np.sqrt(disagreement_variance(design, error))
+            z = np.stack([z, z])
+        else:
+            z = tails.approximate(error)
+        varying = z[np.isfinite(z[:, 0])] / scale
+        start = int(np.argmin(np.append((varying > _FLAT_BEYOND).all(axis=0), False)))
+        end = int(np.argmax(np.append((varying < -_FLAT_BEYOND).all(axis=0), True)))
+        start, end = min(max(start - 1, 0), _NODES - 2), min(end, _NODES - 1)
+        if end - start >= _NODES // 2 or end == 0:
+            return Sweep(x, (z if normal else tails.refine(error, z)) / scale)
+        first, last = x[start], x[end]
+
+
+def pair_percentiles(shared: Floats, differing: Floats) -> Floats:
+    """The percentile of two raters who differ on so many of their shared subjects.
+
+    Here p(q) is a binomial tail, so that many pairs can be done at once.
+    """
+    distinct, which = np.unique(shared + 1j * differing, return_inverse=True)
+    a, b = np.maximum(distinct.imag, 1), distinct.real - distinct.imag + 1
+    first, last = (
+        np.clip(quality(betaincinv(a, b, tail)), AVERAGED_FROM, AVERAGED_TO)
+        for tail in (1 - 1e-7, 1e-7)
+    )
+    q = first[:, None] + np.outer(last - first, (_GAUSS_X + 1) / 2)
+    falling = betainc(a[:, None], b[:, None], split(q)) @ _GAUSS_W * (last - first) / 2
+    share = (first - AVERAGED_FROM + falling) / (AVERAGED_TO - AVERAGED_FROM)
+    return 100 * np.where(distinct.imag == 0, 1.0, np.clip(share, 0, 1))[which]
