@@ -49,9 +49,10 @@ def evidence(cells: Reals) -> Reals:
     """What each column adds to the log odds that a subject is a no."""
     answers = by_answer(cells)
     seen = answers[:, 0] + answers[:, 1]
-    odds = cells[0] / cells[1]
+    odds: Reals = cells[0] / cells[1]
     odds[:-1].reshape(answers.shape[1:])[...] *= seen[1] / seen[0]
-    return np.log(odds, out=odds)
+    np.log(odds, out=odds)
+    return odds
 
 
 def expected_yes(columns: Any, cells: Reals, weights: Any) -> Reals:
@@ -61,7 +62,8 @@ def expected_yes(columns: Any, cells: Reals, weights: Any) -> Reals:
     odds.clip(-50, 50, out=odds)
     np.exp(odds, out=odds)
     odds += 1
-    return np.divide(weights, odds, out=odds)
+    np.divide(weights, odds, out=odds)
+    return odds
 
 
 def solve(
@@ -100,7 +102,7 @@ def solve(
     root = roots(weights * start)
     found = np.empty_like(root)
     active = np.arange(weights.shape[1])
-    longest = np.full(len(active), 4, weights.dtype)
+    longest = np.ones(len(active), weights.dtype)
     slowest = np.full(len(active), slowness, weights.dtype)
     steps = 0
     while True:
@@ -110,7 +112,9 @@ def solve(
         first, second = once - root, twice - once
         bend = second - first
         stride = np.sqrt(_squared(first) / (_squared(bend) + 1e-30))
-        stride = stride.clip(1, longest)
+        # A leap that changes a class's size by much can land on another peak than EM would climb.
+        reach = 0.03 * (root[:, -1] / (np.abs(first[:, -1]) + 1e-30)).min(axis=0)
+        stride = np.minimum(stride, reach).clip(1, longest)
         slowest[active] = np.maximum(slowest[active], stride)
         going = np.abs(second).max(axis=(0, 1)) * slowest[active] > tolerance
         longest[stride == longest] *= 2

@@ -43,7 +43,8 @@ def bootstrap_limits(fit: Fit, resamples: int, rng: np.random.Generator) -> Limi
     """
     tally = fit.tally
     slowness = float(_smoothed(fit).slowness[0])
-    dtype = np.float32 if slowness * tally.rated.max() < 1e5 else np.float64
+    # Single precision is twice as quick, but a slow fit of many ratings magnifies its rounding.
+    dtype: Any = np.float32 if slowness * tally.rated.max() < 1e5 else np.float64
     columns, votes = fit.columns.astype(dtype), tally.share.astype(dtype)[:, None]
     tail = (resamples + 1) // 40
     extremes = np.empty((3, tally.k, 0), dtype)
