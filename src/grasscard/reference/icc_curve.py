@@ -91,7 +91,9 @@ def variance_ratio(q_hat: float, design: Design, pi_hat: float, method: str) -> 
     right, wrong = (np.exp(model.log_binomial(size, calls, q)) for calls in (yes, size - yes))
     weights = group * (prevalence * right + (1 - prevalence) * wrong)
     by_rate = group * (right - wrong) / (2 * q - 1)
-    slopes = prevalence * right * (yes - size * q) + (1 - prevalence) * wrong * (size * (1 - q) - yes)
+    slopes = prevalence * right * (yes - size * q) + (1 - prevalence) * wrong * (
+        size * (1 - q) - yes
+    )
     by_quality = group * slopes / (q * (1 - q)) + (1 - 2 * prevalence) * by_rate
     mu, tau2 = one_way.fit(size, yes, weights[None], method)
     pull = one_way.influence(size, yes, weights, mu[0], tau2[0], method)

@@ -7,15 +7,20 @@ from grasscard.arrays import Floats, Interval, Ints
 from grasscard.tally import Cells, Design
 
 _DRAWS = 2000
+_FEWEST_DRAWS = 400  # where the cells run to thousands
 _TAIL = 0.025
 _MOST_CELLS = 600
+_MOST_RATINGS = 2000
 
 
 def pooled(design: Design) -> Design:
-    """The design, with near sizes pooled if it has very many cells. Small sizes stay apart."""
-    size, count = np.array(design.size), np.array(design.count)
-    if (size + 1).sum() <= _MOST_CELLS:
+    """The design, with near sizes pooled if it has very many cells.
+
+    The fit hardly tells such sizes apart, nor any two in the thousands. Small ones stay as they are.
+    """
+    if sum(design.size) + len(design.size) <= _MOST_CELLS:
         return design
+    size, count = np.minimum(design.size, _MOST_RATINGS), np.array(design.count, np.float64)
     group = np.unique(np.floor(4 * np.log(size)), return_inverse=True)[1]
     subjects = np.bincount(group, count)
     typical = np.rint(np.bincount(group, count * size) / subjects)
@@ -24,16 +29,28 @@ def pooled(design: Design) -> Design:
 
 def interval(cells: Cells, design: Design, method: str, rng: np.random.Generator) -> Interval:
     """The 2.5% and 97.5% points of the ICC over the draws."""
-    size, yes, alpha = _posterior(cells, design)
-    draws = _DRAWS
+    size, yes, alpha = _posterior(_oriented(cells), design)
+    draws = min(max(2_000_000 // len(alpha), _FEWEST_DRAWS), _DRAWS)
     weights = rng.standard_gamma(alpha, (draws, len(alpha)))
     mu, tau2 = fit(size, yes, alpha[None], method)
     pull = weights @ influence(size, yes, alpha, mu[0], tau2[0], method) / weights.sum(axis=1)
     return _tails(size, yes, weights[np.argsort(pull)], method)
 
 
+def _oriented(cells: Cells) -> Cells:
+    """The cells or their mirror image: the same one when yes and no are swapped."""
+    size, yes, subjects = cells
+    mirrored = subjects[np.arange(len(size)) + size - 2 * yes]
+    first = np.argmax(subjects != mirrored)
+    return cells if subjects[first] >= mirrored[first] else Cells(size, yes, mirrored)
+
+
 def _posterior(cells: Cells, design: Design) -> tuple[Ints, Ints, Floats]:
-    """The cells with their Dirichlet parameters."""
+    """The cells with their Dirichlet parameters.
+
+    The prior is that of the other coefficients, but laid on the pooled design, so that a wide
+    panel with blanks does not carry thousands of empty cells through every fit.
+    """
     size, yes, subjects = pooled(design).outcomes()
     unanimous = (yes == 0) | (yes == size)
     prior = subjects / design.n * np.where(unanimous, 0.5, 0.5 / (size - 1))

@@ -30,7 +30,8 @@ class Lattice(NamedTuple):
     def for_ratings(cls, most: int, spread: float = 0.0) -> "Lattice":
         """For subjects with at `most` so many ratings, by raters within `spread` logits of zero."""
         reach = 4 + 1.5 * spread
-        return cls(reach, min(0.5, 1.4 / math.sqrt(most)) / reach, math.log(most) + spread)
+        step = max(min(0.5, 1.4 / math.sqrt(most)), spread / 200)  # to bound the number of nodes
+        return cls(reach, step / reach, math.log(most) + spread)
 
     def resolves(self, mean: Any, sd: Any) -> Any:
         return sd > 1.1 * self.pitch * np.hypot(self.reach, mean)

@@ -89,7 +89,7 @@ class Laplace:
 
     def __call__(self, mu: Floats, tau2: Floats) -> Floats:
         v = tau2[:, None]
-        mode = _mode(self.size, self.yes, mu[:, None], v)
+        mode = likeliest_logit(self.size, self.yes, mu[:, None], v)
         p, q = expit(mode), expit(-mode)
         s = self.yes * q - (self.size - self.yes) * p
         w = self.size * p * q
@@ -114,7 +114,7 @@ class Laplace:
         )
 
 
-def _mode(size: Floats, yes: Floats, mu: Floats, tau2: Floats) -> Floats:
+def likeliest_logit(size: Floats, yes: Floats, mu: Floats, tau2: Floats) -> Floats:
     """The likeliest logit of each cell's subjects: the root of m = mu + tau2 (yes - size p(m)).
 
     Mirrored so that the root is negative, the equation is convex and Newton's method cannot

@@ -11,6 +11,8 @@ from grasscard.arrays import Floats, Ints
 
 LOGISTIC_VARIANCE = math.pi**2 / 3
 _MOST_TAU2 = 1e16
+# Laplace's approximation can have a second peak near an ICC of 0.99. Like lme4, climb from below.
+_HIGHEST_START = {"quadrature": _MOST_TAU2, "laplace": 10.0}
 _BATCH = 60_000  # fits x cells held at once
 _TOLERANCE = 1e-3  # Newton's last step; the error left is about its square
 
@@ -46,13 +48,15 @@ def fit(size: Ints, yes: Ints, counts: Any, method: str) -> tuple[Floats, Floats
         for first in range(0, len(split), batch):
             rows = split[first : first + batch]
             weights = counts[rows] / counts[rows].sum(axis=1, keepdims=True)
-            start = _moment_estimates(size, yes, weights)
+            start = _moment_estimates(size, yes, weights, _HIGHEST_START[method])
             knee = min(8 / float(size.mean()), LOGISTIC_VARIANCE)
             mu[rows], tau2[rows], _ = _maximise(terms, weights, *start, knee)
     return mu, tau2
 
 
-def influence(size: Ints, yes: Ints, weights: Floats, mu: float, tau2: float, method: str) -> Floats:
+def influence(
+    size: Ints, yes: Ints, weights: Floats, mu: float, tau2: float, method: str
+) -> Floats:
     """How a subject in each cell moves the tau2 fitted to `weights`, up to a positive factor."""
     terms = LIKELIHOODS[method](size, yes)(np.array([mu]), np.array([tau2]))[:, 0]
     mu_mu, mu_tau2 = terms[3:5] @ weights
@@ -60,7 +64,9 @@ def influence(size: Ints, yes: Ints, weights: Floats, mu: float, tau2: float, me
     return efficient_score
 
 
-def _moment_estimates(size: Ints, yes: Ints, weights: Floats) -> tuple[Floats, Floats]:
+def _moment_estimates(
+    size: Ints, yes: Ints, weights: Floats, highest: float
+) -> tuple[Floats, Floats]:
     """Starting values from the tetrachoric correlation of two ratings of one subject."""
     rate, other = weights @ (yes / size), weights @ (1 - yes / size)
     rarer = np.minimum(rate, other)
@@ -71,7 +77,7 @@ def _moment_estimates(size: Ints, yes: Ints, weights: Floats) -> tuple[Floats, F
     for _ in range(2):
         slope = 2 / math.pi * np.exp(-z * z * (1 + a * a) / 2) / (1 + a * a)
         a = np.clip(a + (differ - 4 * owens_t(z, a)) / slope, 1e-8, 1)
-    tau2 = 1.4 * (1 / (a * a) - 1)
+    tau2 = np.minimum(1.4 * (1 / (a * a) - 1), highest)
     return np.sign(rate - other) * np.sqrt(logit(rarer) ** 2 + z * z * tau2), tau2
 
 

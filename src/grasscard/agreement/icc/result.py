@@ -1,30 +1,36 @@
 """The intraclass correlation of yes/no ratings, on the latent logit scale."""
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from grasscard.agreement.icc import one_way
+from grasscard.agreement.icc import one_way, two_way
 from grasscard.agreement.icc.interval import interval
 from grasscard.agreement.icc.likelihood import LIKELIHOODS
 from grasscard.arrays import Interval
-from grasscard.errors import choice
+from grasscard.errors import InputError, choice
 from grasscard.randomness import checked_seed, stream
 from grasscard.reading import as_ratings
 from grasscard.results import Note, Result, defined
-from grasscard.tally import Cells, Tally
+from grasscard.tally import Tally
 
 if TYPE_CHECKING:
     from grasscard.views.blocks import Block
 
 FORMS = ("1,1", "2,1", "3,1")
 METHODS = tuple(LIKELIHOODS)
+# Limits of forms 2,1 and 3,1, which work on a raters x raters matrix and on every distinct pattern.
+MOST_RATERS = 2_000
+MOST_DISTINCT_RATINGS = 2_000_000
 
 
 @dataclass(frozen=True, repr=False)
 class Icc(Result):
-    """An ICC with its 95% interval and the fitted model."""
+    """An ICC with its 95% interval, and the fitted model on the logit scale.
+
+    `mu` is the mean, `tau2` the subjects' variance and `s2` the raters' (form 2,1 only). They are
+    None where they have no finite estimate, as at an ICC of 1.
+    """
 
     observed: float | None
     ci: Interval | None
@@ -42,20 +48,79 @@ class Icc(Result):
 
 
 def icc(ratings: Any, *, form: str = "1,1", method: str = "quadrature", seed: int = 0) -> Icc:
+    """The intraclass correlation: the subjects' share of the variance on the latent logit scale.
+
+    Choose `form` as Koo and Li (2016) do: "1,1" when different raters rate different subjects,
+    "2,1" when the same raters stand for others like them, "3,1" when only these raters matter.
+    The last two need to know who gave each rating, and take up to 2,000 raters and 2,000,000
+    ratings in distinct patterns. `method` "quadrature" is the maximum likelihood; "laplace" is the
+    approximation that `lme4::glmer` makes by default.
+
+    >>> round(icc([[1, 1, 1], [1, 1, 0], [0, 0, 0], [0, 0, 0], [1, 0, 0]] * 20).observed, 2)
+    0.65
+    """
     form, method = choice("ICC form", form, FORMS), choice("ICC method", method, METHODS)
-    return estimate(as_ratings(ratings)._tally, form, method, checked_seed(seed))
+    seed = checked_seed(seed)
+    held = as_ratings(ratings)
+    if form != "1,1":
+        held._need_raters(f"ICC form {form}")
+    return estimate(held._tally, form, method, seed)
 
 
 def point(tally: Tally, form: str, method: str) -> float | None:
-    return estimate(tally, form, method, 0).observed
+    """The ICC without its interval."""
+    return defined(_value(_fit(tally, form, method)[0]))
 
 
 def estimate(tally: Tally, form: str, method: str, seed: int) -> Icc:
+    """The ICC with its interval."""
+    fit, notes = _fit(tally, form, method)
+    value = _value(fit)
+    if math.isnan(value):
+        return Icc(None, None, None, None, None, form, method, notes)
+    base = value if form == "1,1" else _value(_fit(tally, "1,1", method)[0])
+    low, high = interval(tally.cells, tally.design, method, stream(seed, "icc"))
+    ci = max(value - max(base - low, 0), 0.0), min(value + max(high - base, 0), 1.0)
+    return Icc(value, ci, defined(fit.mu), defined(fit.tau2), fit.s2, form, method, notes)
+
+
+def _value(fit: two_way.Fit) -> float:
+    return float(one_way.latent_share(fit.tau2, fit.s2 or 0.0))
+
+
+def _fit(tally: Tally, form: str, method: str) -> tuple[two_way.Fit, tuple[Note, ...]]:
+    """The fitted model, NaN where it is undefined, and what the reader should know of it."""
+    if form != "1,1":
+        _check_size(tally, form)
+    undefined = two_way.Fit(math.nan, math.nan)
     size, yes, subjects = tally.cells
-    mu, tau2 = (x[0] for x in one_way.fit(size, yes, subjects[None], method))
-    if np.isnan(tau2) or tally.n < 2:
-        return Icc(None, None, None, None, None, form, method, ())
-    value = float(one_way.latent_share(tau2))
-    low, high = interval(Cells(size, yes, subjects), tally.design, method, stream(seed, "icc"))
-    ci = min(low, value), max(high, value)
-    return Icc(value, ci, defined(mu), defined(tau2), None, form, method, ())
+    mu, tau2 = (float(x[0]) for x in one_way.fit(size, yes, subjects[None], method))
+    fit, notes = two_way.Fit(mu, tau2), []
+    if math.isnan(tau2):
+        return undefined, (Note("icc_one_answer"),)
+    if tally.n == 1:
+        return undefined, (Note("icc_one_subject"),)
+    if math.isinf(tau2):
+        return fit, (Note("icc_unanimous"),)
+    if form == "2,1":
+        fit = two_way.random_raters(tally, mu, tau2, method)
+    if form == "3,1":
+        if (rest := two_way.without_constant_raters(tally)) is None:
+            return undefined, (Note("icc_raters_explain_all"),)
+        if rest.k < tally.k:
+            notes.append(Note("icc_constant_raters", {"count": tally.k - rest.k}))
+        fit = two_way.fixed_raters(rest, mu, tau2, method)
+    if not fit.converged:
+        return undefined, (Note("icc_not_converged"),)
+    if fit.tau2 in (0, math.inf):
+        notes.append(Note("icc_ordered_raters" if fit.tau2 else "icc_at_zero"))
+    return fit, tuple(notes)
+
+
+def _check_size(tally: Tally, form: str) -> None:
+    if tally.k > MOST_RATERS or len(tally.rater) > MOST_DISTINCT_RATINGS:
+        raise InputError(
+            f"ICC form {form} takes up to {MOST_RATERS:,} raters and {MOST_DISTINCT_RATINGS:,} "
+            f"ratings in distinct patterns; this study has {tally.k:,} and {len(tally.rater):,}. "
+            "Form 1,1 has no such limit."
+        )
