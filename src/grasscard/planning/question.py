@@ -1,0 +1,134 @@
+"""A planning question: an aim, and a study with one thing left open."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from grasscard.agreement.definitions import ICC_FORMS, checked_metric
+from grasscard.errors import InputError, number, whole
+from grasscard.reference.model import implied_prevalence
+
+MOST_RATERS, MOST_SUBJECTS = 1000, 10**9
+LEAST_POWER, MOST_POWER = 0.01, 0.999
+
+
+class Aim(NamedTuple):
+    """What a study must show to succeed. `kind` is q0, target or width."""
+
+    metric: str
+    kind: str
+    value: float
+
+
+class Setting(NamedTuple):
+    """A study under the reference model, in which every rater rates every subject."""
+
+    q: float
+    prevalence: float
+    k: int
+    n: int
+
+
+@dataclass(frozen=True)
+class Question:
+    """Exactly one of q, prevalence, k, n and power is None. `pi_hat` can stand for prevalence."""
+
+    aim: Aim
+    q: float | None
+    prevalence: float | None
+    pi_hat: float | None
+    k: int | None
+    n: int | None
+    power: float | None
+
+    @property
+    def unknowns(self) -> list[str]:
+        rate = self.pi_hat if self.prevalence is None else self.prevalence
+        given = {"q": self.q, "prevalence": rate, "k": self.k, "n": self.n, "power": self.power}
+        return [name for name, value in given.items() if value is None]
+
+    @property
+    def unknown(self) -> str:
+        return self.unknowns[0]
+
+    @property
+    def least_quality(self) -> float:
+        """Raters who err a tenth of the time say yes at least a tenth of the time."""
+        return 0.5 if self.pi_hat is None else max(self.pi_hat, 1 - self.pi_hat)
+
+    @property
+    def coherent(self) -> bool:
+        """Whether the quality can produce pi_hat."""
+        return self.q is None or self.q >= self.least_quality - 1e-12
+
+    def but(self, **changes: Any) -> "Question":
+        return replace(self, **changes)
+
+    def setting(self, **filled: float) -> Setting:
+        """The study, with what is unknown filled in."""
+        given = {**vars(self), **filled}
+        prevalence = given["prevalence"]
+        if prevalence is None:
+            prevalence = implied_prevalence(given["q"], given["pi_hat"])
+        return Setting(given["q"], prevalence, int(given["k"]), int(given["n"]))
+
+
+def checked_aim(metric: Any, q0: Any, target: Any, width: Any) -> Aim:
+    metric = checked_metric(metric)
+    if ICC_FORMS.get(metric, "1,1") != "1,1":
+        raise InputError(
+            f"A plan assumes equal raters, which leaves {metric} no differences between raters to "
+            "allow for. Plan with the metric icc."
+        )
+    given = {"q0": q0, "target": target, "width": width}
+    kinds = [kind for kind, value in given.items() if value is not None]
+    if len(kinds) != 1:
+        raise InputError(
+            f"Give one aim{', not ' + ' and '.join(kinds) if kinds else ''}: q0 (show that the "
+            "quality is above it), target (a coefficient of at least this) or width (a band no "
+            "wider than this)."
+        )
+    if q0 is not None:
+        value = number("q0, the quality to be shown,", q0, 0.5, 1)
+    elif target is not None:
+        value = number("target, the coefficient to be reached,", target, 0, 1)
+    else:
+        value = number("width, the widest band of quality,", width, 0, 0.5, ends=False)
+    if (kinds[0], value) in (("q0", 1), ("target", 0)):
+        raise InputError(
+            "No study can show a quality above 1. Give a q0 below 1."
+            if value
+            else "A target of 0 asks for no agreement. Give a target above 0."
+        )
+    return Aim(metric, kinds[0], value)
+
+
+def checked_question(
+    aim: Aim, q: Any, prevalence: Any, pi_hat: Any, k: Any, n: Any, power: Any
+) -> Question:
+    if prevalence is not None and pi_hat is not None:
+        raise InputError(
+            "Give prevalence (the share of subjects that are truly yes) or pi_hat (the share of "
+            "ratings that are yes), not both."
+        )
+
+    def share(name: str, value: Any, low: float, high: float) -> float | None:
+        return None if value is None else number(name, value, low, high)
+
+    question = Question(
+        aim,
+        share("q, the share of calls that a rater gets right,", q, 0.5, 1),
+        share("prevalence, the share of subjects that are truly yes,", prevalence, 0, 1),
+        share("pi_hat, the share of ratings that are yes,", pi_hat, 0, 1),
+        None if k is None else whole("k, the number of raters,", k, 2, MOST_RATERS),
+        None if n is None else whole("n, the number of subjects,", n, 2, MOST_SUBJECTS),
+        share("power", power, LEAST_POWER, MOST_POWER),
+    )
+    if len(unknowns := question.unknowns) != 1:
+        found = "All five were given."
+        if unknowns:
+            found = f"{', '.join(unknowns[:-1])} and {unknowns[-1]} are missing."
+        raise InputError(
+            "Leave out exactly one of q, prevalence (or pi_hat), k, n and power: the one to solve "
+            f"for. {found}"
+        )
+    return question

@@ -1,0 +1,100 @@
+"""The answer to a planning question."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from grasscard.arrays import Interval
+from grasscard.planning import solve
+from grasscard.planning.question import Question
+from grasscard.planning.solve import Curve, Option
+from grasscard.results import Note, Result, plain
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from grasscard.views.blocks import Block
+
+
+@dataclass(frozen=True, repr=False)
+class Plan(Result):
+    """The arguments of `grass_power`, with the one named by `solved` filled in.
+
+    `aim` names which of `q0`, `target` and `width` was set. Solved for, `prevalence` and `pi_hat`
+    are ranges, (low, high), and the other figures are those at the end where the power runs out.
+    `achieved_power` is the design's own power, at least the `power` asked for. If the plan is not
+    `feasible`, the unknown stays None, `reason` says why, and `nearest` is a plan that works.
+    """
+
+    metric: str
+    aim: str
+    q0: float | None
+    target: float | None
+    width: float | None
+    q: float | None
+    prevalence: float | Interval | None
+    pi_hat: float | Interval | None
+    k: int | None
+    n: int | None
+    power: float | None
+    solved: str
+    feasible: bool
+    achieved_power: float | None
+    chance_power: float | None
+    expected_yes: float | None
+    expected_coefficient: float | None
+    nearest: "Plan | None"
+    notes: tuple[Note, ...]
+    _obstacle: Note | None
+    _question: Question = field(compare=False)
+    _answer: float | None = field(compare=False)
+
+    @property
+    def reason(self) -> str | None:
+        """Why the plan is not feasible."""
+        return self._obstacle.message if self._obstacle else None
+
+    @property
+    def protocol(self) -> str | None:
+        """The plan in words fit for a study protocol."""
+        from grasscard.views.plan import protocol
+
+        return protocol(self) if self.feasible else None
+
+    @cached_property
+    def trade(self) -> tuple[Option, ...]:
+        """Other numbers of raters, each with the subjects that it needs for the same power."""
+        return () if self._answer is None else solve.trade(self._question, self._answer)
+
+    @cached_property
+    def curve(self) -> Curve:
+        """Power against the solved quantity, or against n if that was the power.
+
+        A plan with a `pi_hat` that its quality cannot produce has the curve of `nearest`.
+        """
+        if self.nearest and not self._question.coherent:
+            return self.nearest.curve
+        return solve.curve(self._question, self._answer)
+
+    def plot(self, *, ax: "Axes | None" = None) -> "Figure":
+        """The power curve."""
+        from grasscard.views.plots import power_curve
+
+        return power_curve(self, ax=ax)
+
+    def to_dict(self) -> dict[str, Any]:
+        words = {"reason": self.reason, "protocol": self.protocol}
+        return {**super().to_dict(), **words, "trade": [plain(option) for option in self.trade]}
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row, so that plans stack."""
+        from grasscard.views.plan import plan_frame
+
+        return plan_frame(self)
+
+    def _blocks(self) -> "list[Block]":
+        from grasscard.views.plan import plan_blocks
+
+        return plan_blocks(self)
