@@ -17,24 +17,42 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 MOST_SUBJECTS = 10**12
+UNKNOWN = -1
 
 
 @dataclass(frozen=True)
 class Record:
-    """How the input was read: its layout, the labels found, and the columns left aside."""
+    """How the input was read: its layout, the labels found, and the part each column played.
+
+    `layout` is wide, long, transposed, counts, table or files.
+    """
 
     layout: str = "wide"
     positive: tuple[str, ...] = ()
     negative: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
     left_aside: tuple[str, ...] = ()
+    sheet: str | None = None
+    subject: str | None = None
+    rater: str | None = None
+    rating: str | None = None
+    count: str | None = None
+    occasion: str | None = None
+    gold: str | None = None
+    _labels: Any = field(default=None, repr=False, compare=False)  # for gold that comes later
 
 
 class SubjectIndex(Protocol):
     """The way back from patterns to the subjects that show them."""
 
     def find(self, patterns: Ints, limit: int | None) -> tuple[list[str], Ints]:
-        """Ids and patterns of the first `limit` subjects that show `patterns`, in that order."""
+        """Ids and patterns of the first `limit` subjects that show `patterns`, in that order.
+
+        Subjects of one pattern come by id, shortest first, so that 9 is before 10.
+        """
+
+    def locate(self, ids: Sequence[str]) -> tuple[Ints, Ints]:
+        """For each id, a number for its subject (or UNKNOWN), and that subject's pattern."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +63,41 @@ class HeldIndex:
     ids: Any = None
 
     def find(self, patterns: Ints, limit: int | None) -> tuple[list[str], Ints]:
-        place = np.full(self.pattern.max() + 2, -1)
+        place = np.full(max(self.pattern.max(initial=0), np.max(patterns, initial=0)) + 2, -1)
         place[patterns] = np.arange(len(patterns))
-        rows = np.flatnonzero(place[self.pattern] >= 0)
-        rows = rows[np.argsort(place[self.pattern[rows]], kind="stable")][:limit]
-        ids = rows + 1 if self.ids is None else self.ids[rows]
-        return [str(one) for one in ids], self.pattern[rows]
+        rank = place[self.pattern]
+        rows = np.flatnonzero(rank >= 0)
+        if limit is not None and limit < len(rows):
+            rows = rows[rank[rows] <= np.partition(rank[rows], limit)[limit]]
+        if self.ids is None:
+            rows = rows[np.argsort(rank[rows], kind="stable")][:limit]
+            return list(map(str, (rows + 1).tolist())), self.pattern[rows]
+        ids = [str(self.ids[row]) for row in rows.tolist()]
+        order = np.array(sorted(range(len(ids)), key=ids.__getitem__), np.int64)
+        lengths = np.fromiter(map(len, ids), np.int64, len(ids))
+        order = order[np.lexsort((lengths[order], rank[rows][order]))][:limit]
+        return [ids[i] for i in order.tolist()], self.pattern[rows[order]]
+
+    def locate(self, ids: Sequence[str]) -> tuple[Ints, Ints]:
+        """An id with no exact match may differ in letter case, or end in .0."""
+        own = list(map(str, range(1, len(self.pattern) + 1) if self.ids is None else self.ids))
+        order = np.argsort(self.pattern >= 0, kind="stable").tolist()  # a rated row wins its id
+        exact = {own[row]: row for row in order}
+        rows = [exact.get(text, UNKNOWN) for text in ids]
+        if UNKNOWN in rows:
+            loose: dict[str, int] = {}
+            for text, row in exact.items():
+                loose[_loosely(text)] = UNKNOWN if _loosely(text) in loose else row
+            asked = set(rows)
+            for i, text in enumerate(ids):
+                if rows[i] == UNKNOWN and (row := loose.get(_loosely(text), UNKNOWN)) not in asked:
+                    rows[i] = row
+        found = np.array(rows, np.int64)
+        return found, np.append(self.pattern, -1)[found]
+
+
+def _loosely(text: str) -> str:
+    return text.lower().removesuffix(".0")
 
 
 @dataclass(frozen=True, repr=False, eq=False)

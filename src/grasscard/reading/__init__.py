@@ -1,19 +1,140 @@
-"""From files, frames and arrays to `Ratings`."""
+"""From files, frames and arrays to `Ratings`.
 
-from typing import Any
+Every source becomes a table of text columns (`files`, `memory`, `lazy`). The columns' names and
+distinct values settle the layout (`layout`) and the labels (`labels`). Only then are rows counted
+(`tallying`), group by group.
+"""
 
-import numpy as np
+from collections.abc import Iterable
+from typing import Any, Unpack
 
-from grasscard.counting import count_wide
-from grasscard.ratings import Ratings, Record, assemble, priority
+from grasscard.errors import InputError
+from grasscard.ratings import HeldIndex, Ratings
+from grasscard.reading.gold import attach, read_gold
+from grasscard.reading.labels import Labels
+from grasscard.reading.options import Name, Options, ReadOptions, UnsettledError, Upload
+from grasscard.reading.previews import Preview, preview
+from grasscard.reading.reader import read
+
+__all__ = [
+    "Preview",
+    "ReadOptions",
+    "UnsettledError",
+    "Upload",
+    "as_ratings",
+    "preview",
+    "read_groups",
+    "read_ratings",
+]
 
 
-def as_ratings(source: Any, *, gold: Any = None, **options: Any) -> Ratings:
+def read_ratings(
+    source: Any,
+    *,
+    subject: Name | Iterable[Name] | None = None,
+    rater: Name | None = None,
+    rating: Name | None = None,
+    columns: Name | Iterable[Name] | None = None,
+    count: Name | None = None,
+    gold: Any = None,
+    positive: Any = None,
+    negative: Any = None,
+    missing: Any = None,
+    sheet: Name | None = None,
+    transpose: bool | None = None,
+    encoding: str | None = None,
+) -> Ratings:
+    """Read yes/no ratings, or raise an `InputError` that says what is unclear.
+
+    `source` is a path, a list of paths (one file a rater), "-" for standard input, a data frame,
+    a lazy frame, an array or nested list with subjects in rows, a dict of columns, or a tuple of
+    two raters' vectors. Most input needs no option.
+
+    subject, rater, rating
+        The columns of long data. Several `subject` columns may make up one id.
+    columns
+        The raters, by name or glob: a list, or a comma-separated string.
+    count
+        The column that says how many subjects each row stands for.
+    gold
+        True labels: a column's name, a path, a mapping or Series by subject or, for wide input,
+        a sequence with one value a row.
+    positive, negative, missing
+        The label or labels that mean yes, no and blank. `negative="*"` means all the rest.
+    sheet, encoding
+        A workbook's sheet, and a text file's encoding.
+    transpose
+        Whether the raters are in rows.
+
+    >>> ratings = read_ratings({"Ann": ["torn", "intact"], "Bo": ["torn", "torn"]}, positive="torn")
+    >>> ratings.raters, ratings.n, ratings.pi_hat
+    (('Ann', 'Bo'), 2, 0.75)
+    """
+    return as_ratings(
+        source,
+        subject=subject,
+        rater=rater,
+        rating=rating,
+        columns=columns,
+        count=count,
+        gold=gold,
+        positive=positive,
+        negative=negative,
+        missing=missing,
+        sheet=sheet,
+        transpose=transpose,
+        encoding=encoding,
+    )
+
+
+def as_ratings(source: Any, **options: Unpack[ReadOptions]) -> Ratings:
     """Whatever a public function accepts as `ratings`, as `Ratings`."""
+    if unknown := options.keys() & {"by", "occasion"}:
+        raise TypeError(f"Unexpected keyword argument {unknown.pop()!r}: use grass_report_by.")
+    given = Options.given(options)
     if isinstance(source, Ratings):
-        return source
-    table = np.asarray(source, dtype=float)
-    calls = np.where(np.isnan(table), -1, table).astype(np.int8)
-    names = [f"R{j + 1}" for j in range(calls.shape[1])]
-    known = None if gold is None else np.nan_to_num(np.asarray(gold, float), nan=-1).astype(np.int8)
-    return assemble(count_wide(calls, priority(names)), names, Record(), gold=known)
+        return _already_read(source, given)
+    found = read(source, given)[""]
+    if isinstance(found, InputError):
+        raise found
+    return found
+
+
+def read_groups(
+    source: Any,
+    *,
+    by: Name | None = None,
+    occasion: Name | None = None,
+    **options: Unpack[ReadOptions],
+) -> dict[str, Ratings | InputError]:
+    """The ratings of each group of `by`, in natural order. An unusable group holds its error.
+
+    With `occasion`, long data gives an entry for each rater, whose occasions take the place of
+    raters. With both, the keys are like "site / rater".
+
+    >>> table = {"site": ["b", "b", "a"], "Ann": [1, 0, 1], "Bo": [1, 1, 0]}
+    >>> {site: ratings.n for site, ratings in read_groups(table, by="site").items()}
+    {'a': 1, 'b': 2}
+    """
+    if isinstance(source, Ratings):
+        raise InputError("Ratings that are already read have no groups. Pass the file or frame.")
+    if by in (None, "") and occasion in (None, ""):
+        raise InputError("Name the column of groups with --by, or of occasions with --occasion.")
+    return read(source, Options.given({**options, "by": by, "occasion": occasion}))
+
+
+def _already_read(ratings: Ratings, options: Options) -> Ratings:
+    for name, value in vars(options).items():
+        if name != "gold" and value is not None and value != ():
+            raise InputError(f"These ratings are already read: pass {name} to read_ratings.")
+    if options.gold is None:
+        return ratings
+    record, index = ratings._record, ratings._index
+    if isinstance(options.gold, str) and options.gold == record.gold:
+        return ratings
+    if isinstance(options.gold, str) and options.gold in (*record.left_aside, *ratings.raters):
+        raise InputError("These ratings are already read: name the gold column in read_ratings.")
+    gold = read_gold(options.gold, record._labels or Labels({}, {}), options)
+    by_row = isinstance(index, HeldIndex) and record.layout == "wide"
+    rows = len(index.pattern) if isinstance(index, HeldIndex) and by_row else None
+    return attach({"": ratings}, gold, {}, rows)[""]

@@ -1,9 +1,9 @@
 """Words for what was read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from grasscard.ratings import Ratings
-from grasscard.views.blocks import Block, Facts, Title
+from grasscard.views.blocks import Block, Bullets, Facts, Title
 from grasscard.views.numbers import counted, listed
 
 NOTES: dict[str, Callable[..., str]] = {
@@ -13,14 +13,61 @@ NOTES: dict[str, Callable[..., str]] = {
     "raters_left_out": lambda raters: (
         f"{counted(len(raters), 'rater')} with no usable rating left out: {listed(raters)}."
     ),
+    "rows_left_aside": lambda rows: (
+        f"{'Row' if len(rows) == 1 else 'Rows'} {listed([str(row) for row in rows])} left aside "
+        "as totals or footnotes."
+    ),
+    "short_rows": lambda count, first: (
+        f"{counted(count, 'row')} had fewer cells than the header (the first is row {first}). "
+        "The last columns were read as blank there."
+    ),
+    "gold_unmatched": lambda count: f"{counted(count, 'gold label')} matched no subject.",
+}
+_PLACES = {
+    "wide": "one column each",
+    "transposed": "one row each",
+    "files": "joined on the subject",
+    "table": "from a 2 x 2 table",
 }
 
 
 def what_was_read(ratings: Ratings) -> str:
     """One or two sentences for the card: layout, raters, labels and what was left aside."""
-    return f"{ratings._record.layout}; raters {listed(ratings.raters)}"
+    record = ratings._record
+    place = _PLACES.get(record.layout, f"from column {record.occasion or record.rater}")
+    if record.layout == "counts":
+        place = f"with counts from column {record.count}"
+    if record.sheet is not None:
+        place += f", in sheet {record.sheet}"
+    if ratings.raters:
+        who = "Raters" if record.occasion is None else "Occasions"
+        sentences = [f"{who} {_few(ratings.raters, 6)}, {place}."]
+    else:
+        sentences = [f"Ratings from column {record.rating}, by unnamed raters."]
+    meanings = [
+        f"{meaning} is {_few([text or 'an empty cell' for text in _unlike(texts)], 3)}"
+        for meaning, texts in (("yes", record.positive), ("no", record.negative))
+        if texts
+    ]
+    if blanks := [text for text in _unlike(record.missing) if text]:
+        meanings.append(f"blank is {_few(blanks, 3)}")
+    if meanings:
+        said = "; ".join(meanings)
+        sentences.append(f"{said[0].upper()}{said[1:]}.")
+    if record.left_aside:
+        sentences.append(f"Left aside: {_few(record.left_aside, 5)}.")
+    return " ".join(sentences)
+
+
+def _unlike(texts: Sequence[str]) -> list[str]:
+    return list({text.casefold(): text for text in texts}.values())
+
+
+def _few(names: Sequence[str], most: int) -> str:
+    return listed([name if len(name) <= 30 else name[:27] + "..." for name in names], most)
 
 
 def ratings_blocks(ratings: Ratings) -> list[Block]:
     design = f"{counted(ratings.k, 'rater')}, {counted(ratings.n, 'subject')}"
-    return [Title("Ratings", design), Facts([("Read", what_was_read(ratings))])]
+    notes = [Bullets([note.message for note in ratings._notes])] if ratings._notes else []
+    return [Title("Ratings", design), Facts([("Read", what_was_read(ratings))]), *notes]

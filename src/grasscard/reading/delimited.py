@@ -1,0 +1,226 @@
+"""Delimited text. We find the separator and the header; Polars parses the rest, all as text."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import polars as pl
+
+from grasscard import progress
+from grasscard.arrays import Ints
+from grasscard.errors import InputError
+from grasscard.reading import labels, limits, series
+from grasscard.reading.cells import quoted, tidy
+from grasscard.reading.crosstab import crosstab
+from grasscard.reading.header import SAMPLE_ROWS, Rows, find_start
+from grasscard.reading.names import Role, role
+from grasscard.reading.options import Options
+from grasscard.reading.sheets import from_columns
+from grasscard.reading.table import ShortRows, Table
+
+_SEPARATORS = "\t;|,"  # a tie goes to the one that is rarer inside cells
+_BLOCK_BYTES = 2_000_000
+_QUOTE, _NEWLINE = ord('"'), ord("\n")
+
+
+def read_delimited(data: bytes, options: Options) -> Table:
+    """The table in UTF-8 text."""
+    data = _plain_line_ends(data)
+    separator = _separator(data)
+    if separator == " " or not all(_well_quoted(block, separator) for block in _blocks(data)):
+        data, separator = _rewritten(data, separator), ","
+    sample = _sample(data, separator)
+    if counted := crosstab(sample):
+        return counted
+    at, body = find_start(sample, options)
+    widths = Counter(len(row) for row in sample[body:] if any(row))
+    if not widths:
+        return Table([], [])
+    header = None if at is None else _with_row_names(sample[at], sample[body:])
+    width = max(widths, key=lambda w: (widths[w], w)) if header is None else len(header)
+    limits.check(width, limits.COLUMNS, "columns", "Subjects belong in rows.")
+    pieces: list[list[series.Piece]] = [[] for _ in range(width)]
+    short_lines, short_cells, spelled_out, line = [], [], False, 0
+    for block in _blocks(data):
+        frame, cells = _parse(block, separator, width)
+        skipped = min(max(body - line, 0), frame.height)
+        frame, first, line = frame.slice(skipped), line + skipped + 1, line + frame.height
+        _check_rows(frame, width, first, separator if b'"' in block else None)
+        if cells is not None:
+            cells = cells[skipped:]
+            short = np.flatnonzero((cells > 1) & (cells < width))
+            short_lines.append(short + first)
+            short_cells.append(cells[short])
+        unfinished = frame[:, width - 1].is_null() & frame[:, min(1, width - 1)].is_not_null()
+        spelled_out |= bool((unfinished.to_numpy() & (cells is None or cells >= width)).any())
+        for held, column in zip(pieces, frame.iter_columns(), strict=False):
+            held.append(series.piece(column))
+        progress.report("Reading")
+    columns = [series.joined(pieces.pop(0)) for _ in range(width)]
+    table = from_columns(header, columns, np.arange(body + 1, line + 1, dtype=np.int32))
+    if not any(map(len, short_lines)):
+        return table
+    # Counted among the columns that were kept, since empty ones are gone.
+    kept = np.cumsum(
+        [any(column is own for own in table.columns) or any(column.values) for column in columns]
+    )
+    lines, cells = np.concatenate(short_lines), kept[np.concatenate(short_cells) - 1]
+    return replace(table, short=ShortRows(lines, cells, spelled_out))
+
+
+def first_rows(data: bytes) -> list[list[str]]:
+    """The first rows of UTF-8 text, however untidy."""
+    data = _plain_line_ends(data)
+    return _sample(data, _separator(data))
+
+
+def _plain_line_ends(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def _reader(data: bytes, separator: str, *, strict: bool = False) -> Iterator[list[str]]:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS))
+    lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", "replace", newline="")
+    source = (line.strip() for line in lines) if separator == " " else lines
+    return csv.reader(source, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _sample(data: bytes, separator: str) -> list[list[str]]:
+    rows: list[list[str]] = []
+    cells = 0
+    with suppress(csv.Error):  # an overlong cell is refused once the separator is known
+        for row in islice(_reader(data, separator), SAMPLE_ROWS):
+            limits.check(len(row), limits.COLUMNS, "columns", "Subjects belong in rows.")
+            rows.append([tidy(cell) for cell in row])
+            cells += len(row)
+            if cells > 30_000 and len(rows) > 20:
+                break
+    return rows
+
+
+def _separator(data: bytes) -> str:
+    """Of the separators that most rows hold, the one that leaves most cells as plain labels."""
+    head = data[:_BLOCK_BYTES]
+    splits = {s: _sample(head, s) for s in _SEPARATORS if s.encode() in head}
+    rows = {s: [row for row in split if any(row)] for s, split in splits.items()}
+    parted = {s: [row for row in rows[s] if len(row) > 1] for s in rows}
+    usual = [s for s in rows if 2 * len(parted[s]) >= len(rows[s]) > 0]
+
+    def fit(separator: str) -> tuple[int, int]:
+        found = sum(labels.key(c) in labels.STANDARD for row in parted[separator][:50] for c in row)
+        return found, max(Counter(map(len, parted[separator])).values())
+
+    if usual:
+        return max(usual, key=fit)
+    spaced = [len(row) for row in _sample(head, " ") if row]
+    if spaced and 2 * sum(width > 2 or width == spaced[0] > 1 for width in spaced) > len(spaced):
+        return " "
+    return max(rows, key=lambda s: len(parted[s]), default=",")
+
+
+def _blocks(data: bytes) -> Iterator[bytes]:
+    """Whole rows, a few megabytes at a time, which keeps the work in the processor's cache."""
+    start = 0
+    while start < len(data):
+        end = data.find(b"\n", start + _BLOCK_BYTES) + 1 or len(data)
+        quotes = data.count(b'"', start, end) if data.find(b'"', start, end) >= 0 else 0
+        while quotes % 2 and end < min(len(data), start + 4 * _BLOCK_BYTES):
+            further = data.find(b"\n", end) + 1 or len(data)
+            quotes, end = quotes + data.count(b'"', end, further), further
+        yield data[start:end]
+        start = end
+
+
+def _well_quoted(block: bytes, separator: str) -> bool:
+    """Whether quotes only enclose whole cells. Polars loses its place in the rows otherwise."""
+    if b'"' not in block:
+        return True
+    text = np.frombuffer(b"\n" + block + b"\n", np.uint8)
+    quotes = np.flatnonzero(text == _QUOTE)
+    edge = np.zeros(256, np.bool_)
+    edge[[_QUOTE, _NEWLINE, ord(separator)]] = True
+    opens, closes = text[quotes[::2] - 1], text[quotes[1::2] + 1]
+    return len(opens) == len(closes) and bool(edge[opens].all() and edge[closes].all())
+
+
+def _rewritten(data: bytes, separator: str) -> bytes:
+    """Loosely quoted or space-aligned text as regular CSV."""
+    if separator != " ":
+        data = re.sub(
+            rb'(?<=[^\s"%b])" +(?=%b|\n|\Z)' % ((re.escape(separator.encode()),) * 2), b'"', data
+        )
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    done = 0
+    try:
+        for row in _reader(data, separator, strict=True):
+            writer.writerow(row)
+            done += 1
+    except csv.Error as error:
+        cause = "has a quotation mark that is not closed at the end of its cell"
+        if "limit" in str(error):
+            cause += f", or a cell past the limit of {limits.CELL_CHARACTERS:,} characters"
+        raise InputError(f"Row {done + 1} {cause}.") from None
+    return out.getvalue().encode()
+
+
+def _with_row_names(header: list[str], body: Rows) -> list[str]:
+    """R leaves its column of row names out of the header."""
+    rows = [row for row in body if any(row)]
+    longer = all(len(row) == len(header) + 1 and row[-1] for row in rows)
+    if not longer or len({row[0] for row in rows}) < len(rows):
+        return header
+    second_is_label = all(labels.key(row[1]) in labels.STANDARD for row in rows[:5])
+    return (
+        header if role(header[0]) in (Role.SUBJECT, Role.ID) and second_is_label else ["", *header]
+    )
+
+
+def _parse(block: bytes, separator: str, width: int) -> tuple[pl.DataFrame, Ints | None]:
+    """The block's rows, and how many cells each has unless all are known to have `width`."""
+
+    def read(columns: int) -> pl.DataFrame:
+        names = separator.join(map(str, range(columns))).encode() + b"\n"
+        return pl.read_csv(names + block, separator=separator, infer_schema=False)
+
+    with suppress(pl.exceptions.ComputeError):  # a row with too many cells
+        frame = read(width)
+        if not frame[:, -1].has_nulls():
+            return frame, None
+        if b'"' not in block and block.count(separator.encode()) == frame.height * (width - 1):
+            return frame, None
+    text = np.frombuffer(block.removesuffix(b"\n") + b"\n", np.uint8)
+    outside = ~np.logical_xor.accumulate(text == _QUOTE)
+    marks = text[((text == ord(separator)) | (text == _NEWLINE)) & outside]
+    cells = np.diff(np.flatnonzero(marks == _NEWLINE), prepend=-1)
+    limits.check(int(cells.max()) * len(cells), limits.SHEET_CELLS, "cells in uneven rows")
+    return read(max(width, int(cells.max()))), cells
+
+
+def _check_rows(frame: pl.DataFrame, width: int, first: int, separator: str | None) -> None:
+    """Refuse cells beyond the header, and rows swallowed by a pair of stray quotation marks."""
+    for column in frame.get_columns()[width:]:
+        if len(rows := (column.str.strip_chars() != "").arg_true()):
+            raise InputError(
+                f"Row {first + rows[0]} has more than the {width} cells of the other rows: it goes "
+                f"on with {quoted(column[rows[0]])}. Look for a stray separator, or put the cell "
+                "that holds one in quotation marks."
+            )
+    if separator is None or width < 3:
+        return
+    s = re.escape(separator) if separator != "\t" else r"\t"
+    label = r"(?:[01]|yes|no|true|false|y|n|pass|fail|include|exclude)"
+    whole_row = rf"(?i)\n(?:[^\n{s}]*{s}){{1,{min(width, 9)}}}{label}(?:{s}|$)"
+    for column in frame.iter_columns():
+        for row in column.str.contains("\n", literal=True).arg_true():
+            cell = column[row]
+            if cell.count(separator) % (width - 1) == 0 and re.search(whole_row, cell):
+                raise InputError(
+                    f"Row {first + row} opens a quotation mark that swallows the rows after it."
+                )

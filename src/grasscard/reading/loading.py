@@ -1,0 +1,125 @@
+"""From any source to planned tables: one, or one for each rater's file."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from grasscard.errors import InputError
+from grasscard.reading import labelstudio
+from grasscard.reading.cells import quoted, quoted_list
+from grasscard.reading.files import File, is_file, read_file
+from grasscard.reading.layout import Plan, make_plan
+from grasscard.reading.memory import from_object
+from grasscard.reading.options import NoRatingsError, Options, UnsettledError
+from grasscard.reading.sheets import without_totals
+from grasscard.reading.table import Source, Table
+
+Planned = tuple[Source, Plan]
+
+
+def load(source: Any, options: Options) -> tuple[list[Planned], Options]:
+    """The planned tables, and the options with any value codes replaced by their labels."""
+    if is_file(source):
+        source = [source]
+    if not (isinstance(source, list | tuple) and source and all(map(is_file, source))):
+        return [_planned(from_object(source, options), options, alone=True)], options
+    if len(source) > 1 and all(isinstance(one, str) and len(one) < 6 for one in source):
+        if not any(Path(one).exists() for one in source):
+            raise InputError(
+                "A list of ratings needs one row a subject, each with two raters or more."
+            )
+    files = [read_file(File.open(one), options) for one in source]
+    if len({tables[0].file for tables in files if tables}) < len(files):
+        files = [
+            [
+                replace(t, file=os.fspath(one)) if isinstance(one, str | os.PathLike) else t
+                for t in tables
+            ]
+            for one, tables in zip(source, files, strict=True)
+        ]
+    options = _with_value_labels([table for tables in files for table in tables], options)
+    if options.sheet is not None:
+        files = [[table] for tables in files for table in tables]
+    return [_only_sheet(tables, options, alone=len(files) == 1) for tables in files], options
+
+
+def _planned(table: Source, options: Options, *, alone: bool) -> Planned:
+    if not alone or options.transpose or labelstudio.is_export(table):
+        table = table.held()
+    if isinstance(table, Table):
+        table = without_totals(table, options)
+        if labelstudio.is_export(table):
+            table, options = labelstudio.settled(table, options, alone=alone)
+    return table, make_plan(table, options, alone=alone)
+
+
+def _only_sheet(tables: list[Source], options: Options, *, alone: bool) -> Planned:
+    """The one sheet that holds ratings. A sheet that holds faulty ones counts as one."""
+    filled = [table for table in tables if len(table.names) > 1] or tables[:1]
+    if not filled:
+        raise InputError("The workbook has no visible sheet. Name one with --sheet.")
+    if len(filled) == 1:
+        return _planned(filled[0], options, alone=alone)
+    usable = [table for table in filled if _holds_ratings(table, options, alone)]
+    if len(usable) == 1:
+        return _planned(usable[0], options, alone=alone)
+    names = [table.sheet or "" for table in usable or filled]
+    raise UnsettledError(
+        f"{'Several sheets' if usable else 'No sheet'} of {filled[0].file} "
+        f"{'hold' if usable else 'holds'} two raters' ratings. Choose among {quoted_list(names)} "
+        "with --sheet or, if each is one rater, pass --sheet '*'.",
+        "sheet",
+        names,
+    )
+
+
+def _holds_ratings(table: Source, options: Options, alone: bool) -> bool:
+    assert isinstance(table, Table)
+    repeats = any(column.profile.distinct < column.profile.filled for column in table.columns)
+    if not len(table) or not repeats:
+        return False
+    try:
+        _planned(table, options, alone=alone)
+    except NoRatingsError:
+        return False
+    except UnsettledError as error:
+        lacks_a_column = getattr(options, error.option) is not None
+        return (
+            (not lacks_a_column
+            and error.option not in ("subject", "rating"))
+            or (not lacks_a_column and len(table) > 20)
+        )
+    except InputError:
+        return True
+    return True
+
+
+def _with_value_labels(tables: list[Source], options: Options) -> Options:
+    """In an SPSS or Stata file, --positive 1 means the value that is coded 1."""
+    coded = [table for table in tables if isinstance(table, Table) and table.codes]
+    if not coded:
+        return options
+
+    def labelled(texts: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(_value_label(coded, text) for text in texts)
+
+    return replace(
+        options,
+        positive=labelled(options.positive),
+        negative=labelled(options.negative),
+        missing=labelled(options.missing),
+    )
+
+
+def _value_label(tables: list[Table], code: str) -> str:
+    found = {label for table in tables for label in table.codes.get(code, ())}
+    if len(found) > 1:  # other variables have labels too: take the one that most columns use
+        columns = [column for table in tables for column in table.columns]
+        uses = {label: sum(label in column.values for column in columns) for label in found}
+        found = {label for label in found if uses[label] == max(uses.values())}
+    if len(found) > 1:
+        raise InputError(
+            f"The code {quoted(code)} has the labels {quoted_list(sorted(found))}. Name the label."
+        )
+    return min(found, default=code)

@@ -1,0 +1,204 @@
+"""The steps of reading, in order: load, settle the labels, tally each group, match the gold."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from grasscard.errors import InputError
+from grasscard.ratings import Ratings, Record
+from grasscard.reading import labels, limits
+from grasscard.reading.cells import quoted, quoted_list
+from grasscard.reading.gold import attach, read_gold
+from grasscard.reading.groups import Groups, tally_groups
+from grasscard.reading.labels import Labels, LabelsError
+from grasscard.reading.layout import Plan
+from grasscard.reading.loading import Planned, load
+from grasscard.reading.memory import is_a
+from grasscard.reading.options import Options, UnsettledError
+from grasscard.reading.roster import Roster
+from grasscard.reading.stacking import stacked
+from grasscard.reading.table import Source, Table
+from grasscard.reading.tallying import Reading, cell_place, coded
+from grasscard.results import Note
+from grasscard.tally import BLANK, NO, YES
+
+_GOLD_COLUMN = "given gold"
+
+
+def read(source: Any, options: Options) -> dict[str, Ratings | InputError]:
+    """One entry a group. Input without groups has one entry, named by the empty string."""
+    source, options = _with_aligned_gold(source, options)
+    parts, options = load(source, options)
+    notes = [note for table, plan in parts for note in _row_notes(table, plan)]
+    known = _settle(parts, options)
+    record = _record(parts, known)
+    table, plan = parts[0]
+    if len(parts) > 1 or plan.layout == "transposed":
+        held = [(table.held(), plan) for table, plan in parts]
+        for part, own in held if plan.by is None else []:  # while rows and columns can be named
+            for j in own.ratings:
+                coded(part, j, own, known)
+        table, plan = stacked(held)
+    roster = _roster(table, plan, options, record.layout)
+    if roster is not None:
+        record = replace(record, left_aside=(*record.left_aside, *roster.aside))
+        record = replace(record, gold=record.gold or roster.gold)
+    reading = Reading(plan, known, roster, record, tuple(notes), len(parts) > 1)
+    if options.gold is None or record.gold is not None:
+        return _checked_gold(_tally(table, reading)[0], record)
+    _check_gold_name(table, options.gold)
+    gold = read_gold(options.gold, known, options)
+    if not plan.subject or gold.ids is None or gold.may_be_rows:
+        table = table.held(plan.used)
+    groups, positions = _tally(table, reading)
+    usable = {name: one for name, one in groups.items() if isinstance(one, Ratings)}
+    rows = len(table) if isinstance(table, Table) and plan.layout != "long" else None
+    return {**groups, **attach(usable, gold, positions, rows)} if usable else groups
+
+
+def _tally(table: Source, reading: Reading) -> Groups:
+    if not isinstance(table, Table):
+        from grasscard.reading.lazy import LazyTable
+        from grasscard.reading.lazy_tally import tally_lazily
+
+        assert isinstance(table, LazyTable)
+        if (found := tally_lazily(table, reading)) is not None:
+            return found, {}
+    return tally_groups(table.held(reading.plan.used), reading)
+
+
+def _with_aligned_gold(source: Any, options: Options) -> tuple[Any, Options]:
+    """A Series that has the frame's own index is one more column of it."""
+    gold = options.gold
+    if not (is_a(source, "pandas", "DataFrame") and is_a(gold, "pandas", "Series")):
+        return source, options
+    if not gold.index.equals(source.index):
+        return source, options
+    if isinstance(gold.name, str) and gold.name in source and source[gold.name].equals(gold):
+        return source, replace(options, gold=gold.name)
+    if np.array_equal(gold.index, np.arange(len(gold))):  # these may be subjects as well as rows
+        return source, options
+    return source.assign(**{_GOLD_COLUMN: gold.to_numpy()}), replace(options, gold=_GOLD_COLUMN)
+
+
+def _check_gold_name(table: Source, gold: Any) -> None:
+    if isinstance(gold, str) and gold != "-" and not os.access(os.path.expanduser(gold), os.F_OK):  # noqa: PTH111
+        raise UnsettledError(
+            f"--gold {quoted(gold)} is neither a file nor a column. The columns are "
+            f"{quoted_list(table.names, 30)}.",
+            "gold",
+            table.names,
+        )
+
+
+def _checked_gold(
+    groups: dict[str, Ratings | InputError], record: Record
+) -> dict[str, Ratings | InputError]:
+    """A group with no true label has no gold, and a gold column with none at all is an error."""
+    usable = {name: one for name, one in groups.items() if isinstance(one, Ratings)}
+    lacking = [name for name, one in usable.items() if not np.any(one._tally.gold)]
+    if record.gold is None:
+        return groups
+    if usable and len(lacking) == len(usable):
+        raise InputError(
+            f"{quoted(record.gold)} gives no gold label for any subject that was rated."
+        )
+    for name in lacking:
+        groups[name] = replace(usable[name], _tally=replace(usable[name]._tally, gold=None))
+    return groups
+
+
+def _row_notes(table: Source, plan: Plan) -> Iterator[Note]:
+    """Notes on rows that were dropped, or that end before their last rating."""
+    if not isinstance(table, Table):
+        return
+    yield from table.notes
+    if table.short is not None and table.lines is not None:
+        lines, cells, unusual = table.short
+        cut = lines[(cells <= max(plan.ratings)) & np.isin(lines, table.lines)]
+        if len(cut) and unusual and plan.layout != "long":
+            raise InputError(
+                f"Row {cut[0]}{table.inside} has fewer cells than the other rows, so it is not "
+                "clear whose rating is missing. Give it a cell, empty or not, for every column."
+            )
+        if len(cut):
+            yield Note("short_rows", {"count": len(cut), "first": int(cut[0])})
+
+
+def _settle(parts: Sequence[Planned], options: Options) -> Labels:
+    counts: Counter[str] = Counter()
+    for table, plan in parts:
+        for j in plan.ratings:
+            counts.update(table.profile(j).common)
+    try:
+        if len(counts) > limits.LABELS:
+            varied = max(((t.profile(j).distinct, t.names[j]) for t, p in parts for j in p.ratings))
+            remedy = f"Column {quoted(varied[1])} does not hold yes/no ratings: see --columns."
+            limits.check(len(counts), limits.LABELS, "different labels", remedy)
+        known = labels.settle(dict(counts), options)
+    except LabelsError as error:
+        if error.suspect is None:
+            raise
+        where = next(_places(parts, error.suspect))
+        message = f"{error} The rarest, {quoted(error.suspect)}, is in {where}."
+        raise UnsettledError(
+            message, error.option, {t: counts[t] for t in error.candidates}
+        ) from None
+    if parts[0][0].file:
+        labels.check_ticks(known, options)
+    return known
+
+
+def _places(parts: Sequence[Planned], text: str) -> Iterator[str]:
+    for source, plan in parts:
+        for j in plan.ratings:
+            if text in source.profile(j).common:
+                table = source.holding(j, text, plan.subject)
+                column = table.columns[j]
+                rows = np.flatnonzero(column.codes == column.values.index(text))
+                yield cell_place(table, plan, table.first(rows, plan.subject), j)
+
+
+def _record(parts: Sequence[Planned], known: Labels) -> Record:
+    table, plan = parts[0]
+
+    def name(column: int | None) -> str | None:
+        return None if column is None else table.names[column]
+
+    aside = [
+        own.names[j] or f"column {j + 1}"
+        for own, its in parts
+        for j in sorted(set(range(len(own.names))).difference(its.used))
+    ]
+    long = plan.layout == "long"
+    return Record(
+        layout="files" if len(parts) > 1 else plan.layout,
+        positive=known.texts(YES),
+        negative=known.texts(NO),
+        missing=known.texts(BLANK),
+        left_aside=tuple(dict.fromkeys(aside)),
+        sheet=table.sheet if len(parts) == 1 else None,
+        subject=" / ".join(table.names[j] for j in plan.subject) if plan.subject else None,
+        rater=name(plan.rater),
+        rating=name(plan.ratings[0]) if long else None,
+        count=name(plan.count) if plan.layout == "counts" else None,
+        occasion=name(plan.occasion),
+        gold=next((own.names[its.gold] for own, its in parts if its.gold is not None), None),
+        _labels=known,
+    )
+
+
+def _roster(table: Source, plan: Plan, options: Options, layout: str) -> Roster | None:
+    if plan.occasion is not None:
+        return Roster.of(table.values(plan.occasion), None, None, keep_order=False)
+    if plan.rater is None:
+        return None
+    wanted = None
+    if layout == "long" and options.columns is not None:
+        wanted = Source(table.values(plan.rater)).split(options.columns)
+    gold = options.gold if plan.gold is None else None
+    return Roster.of(table.values(plan.rater), wanted, gold, keep_order=layout == "transposed")

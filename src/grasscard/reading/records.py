@@ -1,0 +1,72 @@
+"""JSON and JSON Lines: records, columns or rows, and Label Studio's tasks."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from grasscard.errors import InputError
+from grasscard.reading import labelstudio, limits
+from grasscard.reading.memory import from_object, from_records
+from grasscard.reading.options import Options
+from grasscard.reading.table import Table
+
+_SPACE = re.compile(r"\s*")
+
+
+def read_json(text: str, name: str, options: Options) -> Table:
+    """The table in one JSON document, or in one document a line."""
+    try:
+        documents = list(_documents(text))
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{name} is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}."
+        ) from None
+    except RecursionError:
+        raise InputError(
+            f"The input is past the limit of {limits.JSON_DEPTH} levels of nesting."
+        ) from None
+    except ValueError as error:
+        raise InputError(f"{name} cannot be read: {error}") from None
+    data = _unwrapped(documents[0]) if len(documents) == 1 else documents
+    if isinstance(data, list) and data and all(isinstance(item, dict) for item in data):
+        if labelstudio.are_tasks(data):
+            return from_records(list(labelstudio.annotations(data)))
+        table = from_records(data)
+        return replace(table, lines=np.arange(len(table)) + 1)
+    if not isinstance(data, list | dict):
+        raise InputError(f"{name} holds a single value, not a table of ratings.")
+    return from_object(data, options)
+
+
+def _documents(text: str) -> Iterator[Any]:
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
+    at = 0
+    while (space := _SPACE.match(text, at)) and space.end() < len(text):
+        document, at = decoder.raw_decode(text, space.end())
+        yield document
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        keys = sorted(key for key, _ in pairs)
+        twice = next(key for key, after in zip(keys, keys[1:], strict=False) if key == after)
+        raise ValueError(f"the key {twice!r} comes twice in one object.")
+    return record
+
+
+def _unwrapped(data: Any) -> Any:
+    """The table inside pandas' split form, or inside an object with one list of rows."""
+    if not isinstance(data, dict):
+        return data
+    lists = [value for value in data.values() if isinstance(value, list) and value]
+    tables = [rows for rows in lists if all(isinstance(row, list | Mapping) for row in rows)]
+    if len(tables) != 1:
+        return data
+    if isinstance(data.get("columns"), list) and isinstance(tables[0][0], list):
+        return [dict(zip(map(str, data["columns"]), row, strict=False)) for row in tables[0]]
+    return tables[0]

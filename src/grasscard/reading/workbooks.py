@@ -1,0 +1,102 @@
+"""Excel and OpenDocument workbooks, as the raw rows of their sheets."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fnmatch import fnmatchcase
+from typing import Any
+
+import python_calamine as calamine
+
+from grasscard.errors import InputError
+from grasscard.reading import limits
+from grasscard.reading.cells import quoted, quoted_list, text_of
+from grasscard.reading.options import Name, UnsettledError
+
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)([0-9]+)"[^>]*(?<!/)>')
+
+
+class Workbook:
+    """An open workbook. `sheets` are the worksheets that a user sees."""
+
+    def __init__(self, name: str, data: bytes) -> None:
+        self._name = name
+        with self._readable():
+            if data.startswith(b"PK"):
+                _check_size(data)
+            self._book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        found = [s for s in self._book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+        self._all = [s.name for s in found]
+        self.sheets = [s.name for s in found if s.visible == calamine.SheetVisibleEnum.Visible]
+
+    def pick(self, wanted: Name) -> list[str]:
+        """The sheet of this name or number, or the sheets that match a glob."""
+        text = text_of(wanted).casefold()
+        found = [name for name in self._all if text_of(name).casefold() == text]
+        if text.isdecimal() and not (found and isinstance(wanted, str)):
+            position = int(text) - isinstance(wanted, str)  # Python counts from 0, people from 1
+            found = self.sheets[position : position + 1]
+        found = found or [name for name in self.sheets if fnmatchcase(name.casefold(), text)]
+        if not found:
+            raise UnsettledError(
+                f"--sheet {quoted(text_of(wanted))} is not in {self._name}. "
+                f"The sheets are {quoted_list(self.sheets)}.",
+                "sheet",
+                self.sheets,
+            )
+        return found
+
+    def grid(self, name: str) -> list[list[Any]]:
+        """A sheet from its cell A1. A cell merged downwards counts in each of its rows."""
+        with self._readable():
+            sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
+            last_row, last_column = sheet.end or (0, 0)
+            limits.check((last_row + 1) * (last_column + 1), limits.SHEET_CELLS, "cells in a sheet")
+            rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        grid = [[c.value if isinstance(c, calamine.CellError) else c for c in row] for row in rows]
+        try:
+            merged = sheet.merged_cell_ranges
+        except calamine.MergedCellsNotSupported:
+            merged = []
+        for (top, left), (bottom, right) in merged:
+            if left == right <= last_column:
+                for row in grid[top + 1 : bottom + 1]:
+                    row[left] = grid[top][left]
+        return grid
+
+    @contextmanager
+    def _readable(self) -> Iterator[None]:
+        try:
+            yield
+        except calamine.PasswordError:
+            raise InputError(f"{self._name} has a password. Save a copy without one.") from None
+        except (calamine.CalamineError, zipfile.BadZipFile, OSError, EOFError) as error:
+            raise InputError(
+                f"{self._name} cannot be read as a workbook ({error}). If it is a zip archive, "
+                "unpack it first."
+            ) from None
+
+
+def _check_size(data: bytes) -> None:
+    """Refuse before calamine unpacks the archive, or fills the space up to a far-off cell."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+        limits.check(size, limits.UNPACKED_BYTES, "bytes in an unpacked workbook", "Save as CSV.")
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+                rows, letters = 0, set()
+                for cell in _FILLED_CELL.finditer(archive.read(name)):
+                    letters.add(cell[1])
+                    rows = max(rows, int(cell[2]))
+                limits.check(
+                    rows * max(map(_column_number, letters), default=0),
+                    limits.SHEET_CELLS,
+                    "cells in a sheet",
+                    "Look for a stray cell far below or beside the table.",
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("@")) * 26**i for i, letter in enumerate(reversed(letters)))
