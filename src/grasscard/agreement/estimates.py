@@ -123,5 +123,8 @@ def _estimate(coefficient: Coefficient, tally: Tally, seen: Floats, drawn: Float
         low, high = -max(-low, high), max(-low, high)
     return Estimate(
         observed,
-        (min(max(observed + float(low), -1.0), observed), max(min(observed + float(high), 1.0), observed)),
+        (
+            min(max(observed + float(low), -1.0), observed),
+            max(min(observed + float(high), 1.0), observed),
+        ),
     )

@@ -127,7 +127,9 @@ class Exchange:
 
         def as_extreme(draws: int) -> Bools:
             blocks = [np.tile(self._residual[block], (draws, 1)) for block in held]
-            shuffled = np.hstack([rng.permuted(b, axis=1, out=b).reshape(draws, -1) for b in blocks])
+            shuffled = np.hstack(
+                [rng.permuted(b, axis=1, out=b).reshape(draws, -1) for b in blocks]
+            )
             shuffled = shuffled[:, order]
             scores = np.hstack([np.add.reduceat(shuffled * a, starts, axis=1) for a in axes])
             statistic: Floats = (scores**2).sum(axis=1)

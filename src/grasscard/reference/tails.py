@@ -99,7 +99,7 @@ class Tails:
         single = len(self._design.size) == 1
         too_long = total > _LONGEST_LATTICE
         if too_long or off_lattice > _MOST_ROUNDED or (single and splits > _SMOOTH_FROM):
-            steps = min(lcm(*map(_steps, self._design.size)), int(2**44 / max(total, 1)))
+            steps = min(lattice_steps(self._design), int(2**44 / max(total, 1)))
             return _Lattice(steps, _nearest(total * steps), _nearest(total * steps), False)
         slack = 0
         if off_lattice:
@@ -114,7 +114,9 @@ class Tails:
         """The nearest total that the design can produce. Bit t of `reach` is set if t can be."""
         limit = (1 << (2 * ceil(target) + 2)) - 1
         reach = 1
-        for values, count in zip(np.split(units, self._starts[1:]), self._design.count, strict=True):
+        for values, count in zip(
+            np.split(units, self._starts[1:]), self._design.count, strict=True
+        ):
             shifts = sorted({v for v in values.tolist() if 0 < v <= 2 * target + 1})
             for _ in range(count):
                 wider = reach
@@ -208,8 +210,12 @@ class Tails:
         return cgf, mean, variance, third
 
 
+def lattice_steps(design: Design) -> int:
+    """The least number of steps a unit that puts every total of this design on the lattice."""
+    return lcm(*map(_steps, design.size))
+
+
 def _steps(size: int) -> int:
-    """The least number of steps a unit that puts every d_i of this size on the lattice."""
     pairs = size * (size - 1) // 2
     return pairs // gcd(pairs, size - 1, 2 * (size - 2))
 

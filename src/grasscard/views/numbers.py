@@ -86,3 +86,14 @@ def listed(names: Sequence[str], most: int = 8) -> str:
     if len(names) > most:
         return f"{', '.join(names[: most - 1])} and {len(names) - most + 1:,} more"
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def percents(*shares: float) -> list[str]:
+    """Shares that are being compared, all with the digits that it takes to tell them apart."""
+    digits = max(digits_for(*shares, 0.0), 3 if 0 < min(shares) < 0.095 else 2) - 2
+    return [f"{100 * share:.{digits}f}%" for share in shares]
+
+
+def points(gap: float) -> str:
+    """A difference of shares: 12 points, 0.4 points."""
+    return f"{percent(abs(gap))[:-1]} points"

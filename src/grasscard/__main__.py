@@ -1,0 +1,5 @@
+import sys
+
+from grasscard.cli import main
+
+sys.exit(main())

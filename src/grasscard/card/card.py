@@ -1,0 +1,234 @@
+"""The card itself. Its costly parts are worked out on first use."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+from grasscard import __version__
+from grasscard.card.gate import Gate, checked_quality, judge
+from grasscard.card.records import FORMAT, MOST_PAIRS, Rater, Row, Sample, Settings
+from grasscard.card.rows import rows
+from grasscard.raters import latent, two
+from grasscard.raters.contrast import Contrast, contrasts
+from grasscard.raters.gold import Gold
+from grasscard.raters.pairwise import Pair, majority_table, pairs
+from grasscard.raters.screening import DIVERGENT, ChanceCheck, RaterCheck, chance_beaten
+from grasscard.ratings import Ratings, Record
+from grasscard.reference.asymmetry import Asymmetry
+from grasscard.reference.position import Study
+from grasscard.reference.sweep import Band
+from grasscard.results import Note, Result, plain
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from grasscard.views.blocks import Block
+
+_KEYS = """format version axis primary flag verdict reading next_step band settings input sample
+    coefficients delta rater_check chance_check dispersion differences without_stand_out latent_class
+    pairs_omitted pairwise table per_rater linked_raters gold gate notes"""
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Card(Result):
+    """A GRASS Report Card. Attributes are named as the keys of `to_dict()`."""
+
+    axis: str
+    primary: str
+    flag: str
+    settings: Settings
+    input: Record
+    sample: Sample
+    coefficients: Mapping[str, Row]
+    delta: Asymmetry
+    rater_check: RaterCheck | None
+    chance_check: ChanceCheck
+    dispersion: float
+    gold: Gold | None
+    _ratings: Ratings
+    _notes: tuple[Note, ...]
+    _min_quality: float | None
+
+    format = FORMAT
+    version = __version__
+
+    @property
+    def band(self) -> Band | None:
+        """The band to report. None if the raters differ, or if chance is not beaten."""
+        return None if self.flag == DIVERGENT else self._read_from(self.coefficients).band
+
+    @cached_property
+    def differences(self) -> Mapping[str, Contrast]:
+        """How each rater who stands out differs from the rest, the largest difference first."""
+        named = self.rater_check.stand_out if self.rater_check else ()
+        return contrasts(self._ratings, named) if named else {}
+
+    @cached_property
+    def without_stand_out(self) -> Mapping[str, Row] | None:
+        """The coefficients of the remaining raters, who were chosen after the fact."""
+        if not (rest := self.rater_check and self.rater_check._rest):
+            return None
+        study = Study.of(rest._tally) if chance_beaten(rest, self.settings.seed) else None
+        return rows(rest._tally, list(self.coefficients), self.settings, study)[0]
+
+    @property
+    def latent_class(self) -> latent.LatentClassFit | None:
+        """The latent-class fit, where the ratings identify one."""
+        return self._fit if self._fit and self._fit.identified else None
+
+    @property
+    def pairwise(self) -> tuple[Pair, ...]:
+        """PABAK for each pair of raters; in a crowd, for the 1,000 that share most subjects."""
+        return self._pairs[0]
+
+    @property
+    def pairs_omitted(self) -> int:
+        return self._pairs[1]
+
+    @property
+    def table(self) -> two.Table | None:
+        """Two raters' [[both no, only the second yes], [only the first yes, both yes]]."""
+        return two.two_by_two(self._ratings) if len(self.sample.raters) == 2 else None
+
+    @cached_property
+    def per_rater(self) -> Mapping[str, Rater]:
+        if self.rater_check is None:
+            return {}
+        ratings, tally = self._ratings, self._ratings._tally
+        rate = ratings._by_name(lambda j: float(tally.said_yes[j] / tally.rated[j]))
+        parts: list[Mapping[str, Any]] = [self.rater_check.per_rater]
+        if self._fit:
+            parts += [majority_table(ratings) or {}, self._fit.per_rater]
+        else:
+            parts.append(two.bounds(ratings, self.chance_check.beaten))
+        return {
+            name: Rater(
+                positive_rate=rate[name],
+                **{key: value for part in parts for key, value in vars(part[name]).items()},
+            )
+            for name in ratings.raters
+        }
+
+    @cached_property
+    def linked_raters(self) -> tuple[tuple[str, ...], ...] | None:
+        """Groups of raters who agree more than two classes explain. None if not checked."""
+        if not self.sample.raters:
+            return None
+        return latent.linked_raters(self._ratings, self.settings.seed)
+
+    @cached_property
+    def notes(self) -> tuple[Note, ...]:
+        notes = [*self._notes, *(self._fit.notes if self._fit else ())]
+        if self.linked_raters:
+            notes.append(Note("linked_raters", {"groups": self.linked_raters}))
+        return tuple(note for i, note in enumerate(notes) if note not in notes[:i])
+
+    @cached_property
+    def gate(self) -> Gate | None:
+        """The verdict on `min_quality`, if the card was asked for one."""
+        return None if self._min_quality is None else self.gate_at(self._min_quality)
+
+    def gate_at(self, q: float) -> Gate:
+        """Whether the data show a quality of at least `q`, with the reason."""
+        return judge(self, checked_quality(q))
+
+    def meets(self, q: float) -> bool:
+        """Whether the data show a quality of at least `q`."""
+        return self.gate_at(q).passed
+
+    @property
+    def verdict(self) -> str:
+        """The reading in one line."""
+        from grasscard.views.reading import verdict
+
+        return verdict(self)
+
+    @property
+    def reading(self) -> str:
+        """What the card says, in plain words, with what matters most first."""
+        from grasscard.views.reading import reading
+
+        return " ".join(reading(self))
+
+    @property
+    def next_step(self) -> str:
+        from grasscard.views.advice import next_step
+
+        return next_step(self)
+
+    def summary(self) -> str:
+        """The audit view: every row and note, the settings, the version and a timestamp."""
+        from grasscard.views.card import summary
+
+        return summary(self)
+
+    def paragraph(self) -> str:
+        """Methods and results text to paste into a paper."""
+        from grasscard.views.paragraph import paragraph
+
+        return paragraph(self)
+
+    def disputed(self, *, limit: int | None = None) -> "pd.DataFrame":
+        """The subjects on which raters differ, most uncertain first; at most `limit` of them."""
+        from grasscard.views.frames import disputed_frame
+
+        return disputed_frame(self, limit)
+
+    def plot(self, kind: str = "diagnostic", *, ax: "Axes | None" = None) -> "Figure":
+        """surface, sweep, panel, thermometer, intervals, pairwise, per_rater or diagnostic."""
+        from grasscard.views.plots import plot_card
+
+        return plot_card(self, kind, ax=ax)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the report as .html, .md, .csv, .json or .txt."""
+        from grasscard.views.saving import save_report
+
+        save_report(self, path)
+
+    def to_dict(self) -> dict[str, Any]:
+        held = {key: getattr(self, key) for key in _KEYS.split()}
+        # The raters and the notes stand once, at the top level.
+        for key, twice in (("delta", ("panel", "notes")), ("latent_class", ("per_rater", "notes"))):
+            if part := held[key]:
+                held[key] = {k: v for k, v in vars(part).items() if k not in (*twice, "_null")}
+        return dict(plain(held))
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row a coefficient, with the design and the flags, so that many studies stack."""
+        from grasscard.views.frames import card_frame
+
+        return card_frame(self)
+
+    def _blocks(self) -> "list[Block]":
+        from grasscard.views.card import card_blocks
+
+        return card_blocks(self)
+
+    def _read_from(self, table: Mapping[str, Row]) -> Row:
+        """The row that the reading rests on: the primary's or, if that has no band, PABAK's."""
+        return table[self._reads_metric(table)]
+
+    def _reads_metric(self, table: Mapping[str, Row]) -> str:
+        return self.primary if table[self.primary].band else "pabak"
+
+    @property
+    def _below_agreement(self) -> bool:
+        """Whether true labels show the raters to be worse than their agreement suggests."""
+        implied = self.band.low if self.band else self._read_from(self.coefficients).q_hat
+        return bool(self.gold and implied and self.gold.accuracy_ci[1] < implied)
+
+    @cached_property
+    def _fit(self) -> latent.LatentClassFit | None:
+        if len(self.sample.raters) < 3:
+            return None
+        bootstrap, seed = self.settings.bootstrap, self.settings.seed
+        return latent.latent_class_fit(self._ratings, bootstrap=bootstrap, seed=seed)
+
+    @cached_property
+    def _pairs(self) -> tuple[tuple[Pair, ...], int]:
+        return pairs(self._ratings, MOST_PAIRS) if self.sample.raters else ((), 0)

@@ -1,0 +1,80 @@
+"""The parts of a card. Attributes are named as the JSON keys."""
+
+from dataclasses import dataclass, field
+
+from grasscard.arrays import Interval
+from grasscard.reference.position import Position
+from grasscard.reference.sweep import Band
+
+FORMAT = 1
+MOST_PAIRS = 1000
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: int
+    bootstrap: int
+    icc_method: str
+
+
+@dataclass(frozen=True)
+class Sample:
+    """`ratings` counts the ratings used, and `left_out` the subjects with fewer than two."""
+
+    k: int
+    n: int
+    pi_hat: float
+    tau2_hat: float | None
+    ratings: int
+    left_out: int
+    raters: tuple[str, ...]
+    positive_agreement: float | None
+    negative_agreement: float | None
+
+
+@dataclass(frozen=True)
+class Row:
+    """One coefficient. It has no quality, percentile or band unless chance is beaten."""
+
+    observed: float | None
+    ci: Interval | None
+    q_hat: float | None = None
+    q_hat_stderr: float | None = None
+    percentile: float | None = None
+    band: Band | None = None
+    clamped: bool = False
+    in_delta_hat: bool = False
+    _position: Position | None = field(default=None, repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Rater:
+    """All that a card knows of one rater, with None for what does not apply.
+
+    `positive_rate` is their share of yes on their own `n` subjects. The fields that follow are
+    those of the rater check, the majority table, the latent-class fit and the two-rater bounds.
+    """
+
+    n: int
+    positive_rate: float
+    yes_gap: float
+    error_gap: float
+    term: float
+    matters: bool
+    se_tilde: float | None = None
+    sp_tilde: float | None = None
+    n_pos: int | None = None
+    n_neg: int | None = None
+    n_excl: int | None = None
+    se: float | None = None
+    se_ci: Interval | None = None
+    sp: float | None = None
+    sp_ci: Interval | None = None
+    accuracy: float | None = None
+    accuracy_ci: Interval | None = None
+    se_bounds: Interval | None = None
+    sp_bounds: Interval | None = None
+    se_floor: float | None = None
+    se_floor_limit: float | None = None
+    sp_floor: float | None = None
+    sp_floor_limit: float | None = None

@@ -1,0 +1,57 @@
+"""Which coefficients a card shows, which one to report, and where each stands."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from grasscard.agreement import icc
+from grasscard.agreement.definitions import COEFFICIENTS, ICC_FORMS
+from grasscard.agreement.estimates import Estimate, estimates, undefined_notes
+from grasscard.card.records import Row, Settings
+from grasscard.reference.position import Study, locate
+from grasscard.results import Note
+from grasscard.tally import Tally
+
+
+def _ac1(tally: Tally) -> str:
+    return "gwet_ac1" if tally.anonymous else "mean_ac1"
+
+
+def primary_metric(tally: Tally, axis: str) -> str:
+    if axis == "intra":
+        return "icc"
+    rarer = round(min(tally.pi_hat, 1 - tally.pi_hat), 12)
+    return _ac1(tally) if rarer < (0.20 if tally.k == 2 else 0.15) else "pabak"
+
+
+def row_metrics(tally: Tally, axis: str, primary: str) -> list[str]:
+    kappa = "cohen_kappa" if tally.k == 2 and not tally.anonymous else "fleiss_kappa"
+    usual = ["pabak", _ac1(tally), kappa, *["icc"] * (tally.k > 2 or axis == "intra")]
+    return usual if primary in usual else [*usual, primary]
+
+
+def rows(
+    tally: Tally, metrics: Sequence[str], settings: Settings, study: Study | None
+) -> tuple[dict[str, Row], list[Note]]:
+    """The coefficients and their notes, placed on the surface if there is a `study` to place."""
+    found = estimates(tally, [name for name in metrics if name in COEFFICIENTS], settings.seed)
+    notes = undefined_notes(tally, found)
+    for name in metrics:
+        if name in ICC_FORMS:
+            fit = icc.estimate(tally, ICC_FORMS[name], settings.icc_method, settings.seed)
+            found[name] = Estimate(fit.observed, fit.ci)
+            notes += fit.notes
+    table = {name: Row(*found[name]) for name in metrics}
+    for name, row in table.items():
+        if study and row.observed is not None:
+            at = locate(row.observed, name, study, icc_method=settings.icc_method)
+            table[name] = replace(
+                row,
+                q_hat=at.q_hat,
+                q_hat_stderr=at.q_hat_stderr,
+                percentile=at.percentile,
+                band=at.band,
+                clamped=at.clamped,
+                _position=at,
+            )
+            notes += at.notes
+    return table, notes

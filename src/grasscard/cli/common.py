@@ -1,0 +1,82 @@
+"""What the commands share: help with examples, output, and a progress bar."""
+
+import argparse
+import sys
+import textwrap
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, NoReturn
+
+from grasscard import progress
+
+if TYPE_CHECKING:
+    from grasscard.results import Result
+
+_QUIET_SECONDS = 1.0
+_display = ExitStack()
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"error: {message}. See '{self.prog} --help'.\n")
+
+
+def command(
+    commands: "argparse._SubParsersAction[Parser]", name: str, summary: str, examples: str
+) -> argparse.ArgumentParser:
+    """A subcommand whose help ends with `examples`, one a line."""
+    return commands.add_parser(
+        name,
+        help=summary,
+        description=summary,
+        epilog="examples:\n" + textwrap.indent(textwrap.dedent(examples).strip(), "  "),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+
+
+def say(text: str) -> None:
+    """Print a result, once the progress bar is out of the way."""
+    _display.close()
+    print(text, flush=True)
+
+
+def emit(result: "Result", as_json: bool) -> None:
+    from grasscard.views.saving import json_text
+
+    say(json_text(result) if as_json else str(result))
+
+
+@contextmanager
+def progress_shown() -> Iterator[None]:
+    """On a terminal, show a bar on standard error once the work has taken a second."""
+    with _display:
+        if sys.stderr.isatty():
+            _display.enter_context(_bar())
+        yield
+
+
+@contextmanager
+def _bar() -> Iterator[None]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    task = bar.add_task("Working", total=None)
+
+    def show(doing: str, done: float | None) -> None:
+        bar.tasks[0].total = None if done is None else 1.0  # update() cannot unset a total
+        bar.update(task, description=doing, completed=done or 0)
+
+    timer = threading.Timer(_QUIET_SECONDS, bar.start)
+    timer.start()
+    try:
+        with progress.listening(show):
+            yield
+    finally:
+        timer.cancel()
+        timer.join()
+        if bar.live.is_started:
+            bar.stop()

@@ -1,0 +1,128 @@
+"""`grasscard report`: from a ratings file to a card."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import Any
+
+import grasscard
+from grasscard.cli.common import Parser, command, emit, say
+from grasscard.errors import InputError
+from grasscard.examples import EXAMPLES
+
+_EXAMPLES = """
+    grasscard report --example
+    grasscard report ratings.xlsx -o report.html
+    grasscard report films.csv --positive torn --missing unreadable --disputed to_review.csv
+    grasscard report labels.csv --subject item --rater worker --rating label --gold truth.csv
+    grasscard report ann.csv bo.csv cy.csv
+    grasscard report codes.csv --by criterion --min-quality 0.85
+    grasscard report ratings.csv --plot per_rater -o raters.pdf
+"""
+_SETTINGS = ("axis", "metric", "icc_method", "bootstrap", "seed", "min_quality")
+_READING = """subject rater rating columns count sheet transpose positive negative missing encoding
+    gold"""
+
+
+def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.ArgumentParser:
+    parser = command(commands, "report", "Print the Report Card for a file of ratings.", _EXAMPLES)
+    parser.set_defaults(run=run)
+    add = parser.add_argument
+    add("files", nargs="*", metavar="FILE", help="the ratings, one file a rater, or - for stdin")
+    add("--example", nargs="?", const="aligned", choices=EXAMPLES, help="use a simulated study")
+
+    add = parser.add_argument_group("output").add_argument
+    add("--json", action="store_true", help="print the card as JSON")
+    add("--summary", action="store_true", help="print the audit view, with every row and note")
+    add("-o", "--output", metavar="OUT", help="also save as .html, .md, .csv, .json or .txt")
+    add(
+        "--plot",
+        metavar="KIND",
+        help="draw to -o (.png, .svg, .pdf): surface, sweep, panel, thermometer, intervals, "
+        "pairwise, per_rater or diagnostic",
+    )
+    add("--disputed", metavar="OUT.csv", help="save the subjects to adjudicate")
+    add("--disputed-limit", type=int, metavar="N", help="only the N most uncertain of them")
+    add("--min-quality", type=float, metavar="Q", help="exit 1 unless the data show this quality")
+
+    add = parser.add_argument_group("reading (C is a column, L a label)").add_argument
+    add("--subject", metavar="C", help="the subjects' ids")
+    add("--rater", metavar="C", help="long form: who rated")
+    add("--rating", metavar="C", help="long form: what they said")
+    add("--columns", metavar="A,B", help="the rating columns, by name or a glob such as 'Answer*'")
+    add("--count", metavar="C", help="how many subjects each row stands for")
+    add("--sheet", metavar="S", help="the sheet of a workbook")
+    add("--transpose", action=argparse.BooleanOptionalAction, help="raters are in rows, or are not")
+    add("--positive", action="append", metavar="L", help="means yes; may be repeated")
+    add("--negative", action="append", metavar="L", help="means no; '*' is all the rest")
+    add("--missing", action="append", metavar="L", help="means no rating; may be repeated")
+    add("--encoding", metavar="E", help="the text encoding, such as cp1250")
+    add("--gold", metavar="C|FILE", help="true labels for some or all subjects")
+    add("--by", metavar="C", help="a card for each value of this column")
+    add("--occasion", metavar="C", help="long form: an intra-rater card for each rater")
+
+    add = parser.add_argument_group("method").add_argument
+    add(
+        "--axis",
+        default="inter",
+        help="inter (default), or intra: columns are one rater's occasions",
+    )
+    add("--metric", default="auto", metavar="M", help="the coefficient to report (default: auto)")
+    add("--icc-method", default="quadrature", metavar="M", help="quadrature (default) or laplace")
+    add("--bootstrap", type=int, default=1000, metavar="B", help="resamples (default: 1000)")
+    add("--seed", type=int, default=0, metavar="S", help="for all simulations (default: 0)")
+    return parser
+
+
+def run(args: argparse.Namespace) -> int:
+    from grasscard.views import saving
+    from grasscard.views.card import gate_text
+
+    if bool(args.files) == bool(args.example):
+        raise InputError("Give either a file of ratings or --example.")
+    files = args.files or [EXAMPLES[args.example]]
+    drawing = _check_outputs(args, [*files, *filter(None, [args.gold])])
+    options: dict[str, Any] = {
+        name: getattr(args, name) for name in (*_SETTINGS, *_READING.split())
+    }
+    source = files[0] if len(files) == 1 else files
+    result = (
+        grasscard.grass_report(source, **options)
+        if args.by is None and args.occasion is None
+        else grasscard.grass_report_by(source, by=args.by, occasion=args.occasion, **options)
+    )
+    if drawing:
+        saving.save_figure(result.plot(args.plot) if args.plot else result.plot(), args.output)
+    elif args.output:
+        result.save(args.output)
+    if args.disputed:
+        saving.save_disputed(result, args.disputed, args.disputed_limit)
+    if args.summary:
+        say(result.summary())
+    else:
+        emit(result, args.json)
+    for path in filter(None, (args.output, args.disputed)):
+        print(f"Saved {path}", file=sys.stderr)
+    if result.gate is None:
+        return 0
+    if args.json:
+        print(f"{gate_text(result.gate)}. {result.gate.reason}", file=sys.stderr)
+    return 0 if result.gate.passed else 1
+
+
+def _check_outputs(args: argparse.Namespace, inputs: list[str]) -> bool:
+    """Refuse a bad request before any work is done. True if -o is a picture."""
+    from grasscard.views.saving import FIGURE_FORMATS, REPORT_FORMATS, checked_target
+
+    if args.json and args.summary:
+        raise InputError("Choose --json or --summary, not both.")
+    if args.plot and not args.output:
+        raise InputError("--plot needs a file to draw to, such as -o figure.png.")
+    if args.disputed:
+        checked_target(args.disputed, ("csv",), inputs)
+    if not args.output:
+        return False
+    if args.disputed and Path(args.disputed).resolve() == Path(args.output).resolve():
+        raise InputError("-o and --disputed need different files.")
+    formats = FIGURE_FORMATS if args.plot else (*REPORT_FORMATS, *FIGURE_FORMATS)
+    return checked_target(args.output, formats, inputs) in FIGURE_FORMATS

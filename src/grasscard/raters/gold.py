@@ -1,0 +1,95 @@
+"""Raters against true labels: the only way to see a mistake that they all make."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from grasscard.arrays import Floats, Interval
+from grasscard.raters.proportions import wilson
+from grasscard.ratings import Ratings
+
+
+@dataclass(frozen=True)
+class AgainstGold:
+    """Sensitivity, specificity and accuracy on `n` subjects, with Wilson intervals."""
+
+    n: int
+    se: float | None
+    se_ci: Interval | None
+    sp: float | None
+    sp_ci: Interval | None
+    accuracy: float | None
+    accuracy_ci: Interval | None
+
+
+@dataclass(frozen=True)
+class Gold:
+    """`accuracy` is the share of right ratings, averaged over the `n` subjects with a true label.
+
+    `majority` is the vote of each subject's raters, less the `majority_ties`.
+    """
+
+    n: int
+    n_yes: int
+    accuracy: float
+    accuracy_ci: Interval
+    per_rater: Mapping[str, AgainstGold]
+    majority: AgainstGold
+    majority_ties: int
+
+
+def against_gold(ratings: Ratings) -> Gold | None:
+    tally = ratings._tally
+    if tally.gold is None or not (n := int(tally.gold.sum())):
+        return None
+    no, yes = tally.gold.T.astype(np.float64)
+
+    def by_rater(per_pattern: Floats, said: object) -> Floats:
+        return np.asarray(np.bincount(tally.rater, per_pattern[tally.pattern] * said, tally.k))
+
+    sums = np.stack(
+        [
+            by_rater(yes, tally.value),
+            by_rater(yes, 1),
+            by_rater(no, 1 - tally.value),
+            by_rater(no, 1),
+        ]
+    ).T.tolist()
+    for_yes, for_no = tally.share > 0.5, tally.share < 0.5
+    decided = for_yes | for_no
+    majority = _scored(yes @ for_yes, yes @ decided, no @ for_no, no @ decided)
+
+    right, subjects = np.concatenate([1 - tally.share, tally.share]), np.concatenate([no, yes])
+    accuracy = float(subjects @ right) / n
+    # Ratings of one subject err together. Wilson's interval takes the number of independent
+    # ratings that would vary as much, allowing for half a subject all wrong and half all right.
+    spread = subjects @ (right - accuracy) ** 2 + (accuracy**2 + (1 - accuracy) ** 2) / 2
+    effective = np.clip(n * n * accuracy * (1 - accuracy) / spread, n, (no + yes) @ tally.size)
+    return Gold(
+        n,
+        int(yes.sum()),
+        accuracy,
+        _interval(accuracy, effective),
+        {} if tally.anonymous else ratings._by_name(lambda j: _scored(*sums[j])),
+        majority,
+        n - majority.n,
+    )
+
+
+def _scored(hits: float, positives: float, rejections: float, negatives: float) -> AgainstGold:
+    def share(right: float, of: float) -> tuple[float | None, Interval | None]:
+        return (float(right / of), _interval(right / of, of)) if of else (None, None)
+
+    subjects = positives + negatives
+    return AgainstGold(
+        int(subjects),
+        *share(hits, positives),
+        *share(rejections, negatives),
+        *share(hits + rejections, subjects),
+    )
+
+
+def _interval(share: float, trials: float) -> Interval:
+    low, high = wilson(share, trials)
+    return float(low), float(high)

@@ -1,0 +1,175 @@
+"""delta_hat: how far apart the qualities implied by PABAK, AC1 and Fleiss' kappa are."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from grasscard import progress
+from grasscard.agreement.definitions import COEFFICIENTS, mean_disagreement
+from grasscard.arrays import Floats
+from grasscard.errors import number, whole
+from grasscard.randomness import checked_seed, stream
+from grasscard.raters.screening import ALIGNED, CAUTION, DIVERGENT, NOT_APPLICABLE
+from grasscard.ratings import MOST_SUBJECTS
+from grasscard.reading import as_ratings
+from grasscard.reference.delta_null import delta_hat, full_layout, sampler
+from grasscard.reference.model import implied_prevalence, quality
+from grasscard.reference.position import MOST_RATINGS_OF_A_SUBJECT
+from grasscard.results import Note, Result, plain
+from grasscard.tally import Tally
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from grasscard.views.blocks import Block
+
+CAUTION_FROM, DIVERGENT_FROM = 95, 99
+MEMBERS = ("pabak", "mean_ac1", "fleiss_kappa")
+_TIE = 1e-9
+_DRAWS, _FEWEST_DRAWS = 8000, 250
+_CHEAP_WORK, _MOST_WORK, _BATCH_WORK = 3 * 10**6, 6 * 10**8, 4 * 10**6
+
+
+@dataclass(frozen=True)
+class Member:
+    """One of the coefficients that delta_hat compares."""
+
+    observed: float | None
+    q_hat: float | None
+    clamped: bool
+    in_delta_hat: bool
+
+
+@dataclass(frozen=True, repr=False)
+class Asymmetry(Result):
+    """delta_hat in points of quality, and its place among `draws` panels of equal raters."""
+
+    delta_hat: float | None
+    percentile: float | None
+    flag: str
+    caution_cut: float | None
+    divergent_cut: float | None
+    draws: int
+    panel: Mapping[str, Member]
+    notes: tuple[Note, ...]
+    _null: Floats | None = field(default=None, compare=False)
+
+    def to_frame(self) -> "pd.DataFrame":
+        from grasscard.views.frames import keyed_frame
+
+        return keyed_frame("metric", plain(self.panel))
+
+    def _blocks(self) -> "list[Block]":
+        from grasscard.views.parts import asymmetry_blocks
+
+        return asymmetry_blocks(self)
+
+
+@dataclass(frozen=True, repr=False)
+class Thresholds(Result):
+    """The 95th and 99th percentiles of delta_hat among equal raters."""
+
+    caution_cut: float
+    divergent_cut: float
+    k: int
+    n: int
+    q: float
+    prevalence: float
+
+    def _blocks(self) -> "list[Block]":
+        from grasscard.views.parts import thresholds_blocks
+
+        return thresholds_blocks(self)
+
+
+def check_asymmetry(ratings: Any, *, seed: int = 0) -> Asymmetry:
+    """Do the coefficients imply different qualities, as they would not for equal raters?
+
+    The null has the study's own raters, subjects and blanks (Semmel and Gidaro).
+
+    >>> from grasscard import simulate_panel
+    >>> panel = simulate_panel(n=1000, se=0.9, sp=[0.9, 0.9, 0.9, 0.5, 0.5], prevalence=0.4)
+    >>> check_asymmetry(panel).flag
+    'divergent'
+    """
+    read = as_ratings(ratings)
+    read._need_raters("delta_hat")
+    return asymmetry(read._tally, checked_seed(seed))
+
+
+def delta_thresholds(*, k: int, n: int, q: float, prevalence: float, seed: int = 0) -> Thresholds:
+    """The cuts of delta_hat for a planned design with no blanks.
+
+    >>> round(delta_thresholds(k=5, n=200, q=0.82, prevalence=0.27).caution_cut, 2)
+    0.03
+    """
+    k = whole("k, the number of raters,", k, 3, MOST_RATINGS_OF_A_SUBJECT)
+    n = whole("n, the number of subjects,", n, 1, MOST_SUBJECTS)
+    q, prevalence = number("q", q, 0.5, 1), number("prevalence", prevalence, 0, 1)
+    return Thresholds(*_cuts(_null(full_layout(k, n), q, prevalence, seed)), k, n, q, prevalence)
+
+
+def asymmetry(tally: Tally, seed: int) -> Asymmetry:
+    applies = tally.k > 2 and not tally.anonymous
+    d = mean_disagreement(tally)
+    observed = {name: COEFFICIENTS[name].value(tally) for name in MEMBERS}
+    implied = {
+        name: round(COEFFICIENTS[name].implied_disagreement(value, tally.pi_hat), 14)
+        for name, value in observed.items()
+        if value is not None
+    }
+    unclamped = [name for name, s in implied.items() if s <= 0.5]
+    used = (unclamped if len(unclamped) >= 2 else list(implied)) if applies else []
+    panel = {
+        name: Member(value, None, False, False)
+        if value is None
+        else Member(value, float(quality(implied[name])), name not in unclamped, name in used)
+        for name, value in observed.items()
+    }
+    if not applies:
+        return Asymmetry(None, None, NOT_APPLICABLE, None, None, 0, panel, ())
+    seen = float(delta_hat(d, implied["mean_ac1"]))
+    q = float(quality(d))
+    null = _null(tally, q, implied_prevalence(q, tally.pi_hat), seed, seen)
+    rank = _percentile(null, seen)
+    flag = DIVERGENT if rank >= DIVERGENT_FROM else CAUTION if rank >= CAUTION_FROM else ALIGNED
+    left_out = [name for name in implied if name not in used]
+    notes = (Note("delta_leaves_out", {"metrics": left_out}),) if left_out else ()
+    return Asymmetry(seen, rank, flag, *_cuts(null), len(null), panel, notes, null)
+
+
+def _null(
+    tally: Tally, q: float, prevalence: float, seed: int, seen: float | None = None
+) -> Floats:
+    """Draws of delta_hat. Where they are costly, they stop once `seen` is clear of both cuts."""
+    if q == 1:
+        return np.zeros(_DRAWS)
+    draw, cost = sampler(tally, q, round(min(prevalence, 1 - prevalence), 12))
+    rng = stream(seed, "delta")
+    most = min(max(_MOST_WORK // cost, _FEWEST_DRAWS), _DRAWS)
+    goal = most if seen is None else min(max(_CHEAP_WORK // cost, most // 4, _FEWEST_DRAWS), most)
+    null = np.empty(0)
+    while True:
+        sizes = progress.batches("Null of delta_hat", goal - len(null), _BATCH_WORK // cost)
+        null = np.concatenate([null, *(draw(rng, size) for size in sizes)])
+        if seen is None or goal == most or _clear_of_cuts(_percentile(null, seen), goal):
+            return null
+        goal = most
+
+
+def _clear_of_cuts(rank: float, draws: int) -> bool:
+    return rank == 100 or all(
+        abs(rank - cut) > 3.5 * np.sqrt(cut * (100 - cut) / draws)
+        for cut in (CAUTION_FROM, DIVERGENT_FROM)
+    )
+
+
+def _percentile(null: Floats, seen: float) -> float:
+    return float(50 * (np.mean(null < seen - _TIE) + np.mean(null <= seen + _TIE)))
+
+
+def _cuts(null: Floats) -> tuple[float, float]:
+    caution, divergent = np.percentile(null, [CAUTION_FROM, DIVERGENT_FROM]).tolist()
+    return caution, divergent

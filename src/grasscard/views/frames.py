@@ -1,0 +1,112 @@
+"""Results as tables: plain records, pandas frames, and CSV that is safe in a spreadsheet."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from grasscard.card.card import Card
+from grasscard.card.disputed import disputed_columns
+from grasscard.card.groups import Cards
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Records = list[dict[str, Any]]
+_FORMULA = re.compile(r"[\t\r]|\s*[-=+@\uff0b\uff0d\uff1d\uff20]")
+
+
+def frame(rows: Iterable[Any], columns: Sequence[str] | None = None) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(list(rows), columns=columns and list(columns))
+
+
+def keyed_frame(key: str, table: Mapping[str, Mapping[str, Any]]) -> "pd.DataFrame":
+    return frame({key: name, **_flat(row)} for name, row in table.items())
+
+
+def _flat(row: Mapping[str, Any]) -> dict[str, Any]:
+    """Intervals become a _low and a _high column."""
+    flat = {}
+    for key, value in row.items():
+        if key == "ci" or key.endswith("_ci"):
+            flat[f"{key}_low"], flat[f"{key}_high"] = value or (None, None)
+        else:
+            flat[key] = value
+    return flat
+
+
+def card_records(result: Card | Cards) -> Records:
+    """One record a coefficient. As on the printed card, a divergent panel has no band."""
+    if isinstance(result, Cards):
+        return [{"group": g, **row} for g, card in result.items() for row in card_records(card)]
+    sample, check = result.sample, result.rater_check
+    shared = {
+        "axis": result.axis,
+        "k": sample.k,
+        "n": sample.n,
+        "pi_hat": sample.pi_hat,
+        "flag": result.flag,
+        "delta_hat": result.delta.delta_hat,
+        "delta_flag": result.delta.flag,
+        "rater_check_flag": check and check.flag,
+        "chance_beaten": result.chance_check.beaten,
+        "dispersion": result.dispersion,
+    }
+    records = []
+    for name, row in result.coefficients.items():
+        band = result.band and row.band
+        own = {
+            "metric": name,
+            "is_primary": name == result.primary,
+            "observed": row.observed,
+            "ci": row.ci,
+            "q_hat": row.q_hat,
+            "percentile": row.percentile,
+            "band_low": band and band.low,
+            "band_high": band and band.high,
+            "clamped": row.clamped,
+        }
+        records.append(_flat(own) | shared)
+    return records
+
+
+def card_frame(result: Card | Cards) -> "pd.DataFrame":
+    numbers = ("observed", "ci_low", "ci_high", "q_hat", "percentile", "band_low", "band_high")
+    return frame(card_records(result)).astype(dict.fromkeys((*numbers, "delta_hat"), float))
+
+
+def disputed_table(
+    result: Card | Cards, limit: int | None
+) -> tuple[list[str], list[Sequence[Any]]]:
+    """The header and the rows of the disputed list."""
+    if isinstance(result, Card):
+        columns = disputed_columns(result._ratings, result.settings.seed, limit)
+        return [title for title, _ in columns], list(zip(*(c for _, c in columns), strict=True))
+    tables = {group: disputed_table(card, limit) for group, card in result.items()}
+    header = list(dict.fromkeys(title for titles, _ in tables.values() for title in titles))
+    rows: list[Sequence[Any]] = [
+        [group, *map(dict(zip(titles, row, strict=True)).get, header)]
+        for group, (titles, own_rows) in tables.items()
+        for row in own_rows
+    ]
+    return ["group" + "_" * ("group" in header), *header], rows
+
+
+def disputed_frame(result: Card | Cards, limit: int | None) -> "pd.DataFrame":
+    header, rows = disputed_table(result, limit)
+    return frame(rows, header)
+
+
+def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    out = io.StringIO()
+    csv.writer(out, quoting=csv.QUOTE_NONNUMERIC).writerows(
+        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
+        for row in (header, *rows)
+    )
+    text = out.getvalue()
+    # Excel reads accents rightly only after a byte-order mark.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")

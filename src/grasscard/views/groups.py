@@ -1,0 +1,72 @@
+"""Several cards laid out for reading: one table over them, then what each one says."""
+
+from grasscard.agreement.definitions import label
+from grasscard.card.card import Card
+from grasscard.card.groups import Cards
+from grasscard.views import card as card_view
+from grasscard.views.blocks import Block, Bullets, Heading, Paragraph, Table, Title
+from grasscard.views.numbers import UNKNOWN, counted, estimate, ordinal, percent
+from grasscard.views.parts import band_text
+from grasscard.views.reading import noun
+from grasscard.views.text import render
+
+_MOST_PRINTED_WHOLE = 12
+
+
+def overview_blocks(cards: Cards) -> list[Block]:
+    who = noun(next(iter(cards.values())))
+    header = [cards.by, f"{who}s", "subjects", "yes", "coefficient (95% CI)", "percentile"]
+    header += ["quality", "flag", *["gate"] * (cards.gate is not None)]
+    blocks: list[Block] = [
+        Title(
+            f"GRASS Report Cards by {cards.by}", counted(len(cards) + len(cards.errors), "group")
+        ),
+        Table(header, [_row(group, card) for group, card in cards.items()]),
+    ]
+    if cards.errors:
+        lines = [f"{group}: {message}" for group, message in cards.errors.items()]
+        blocks += [Heading("No card"), Bullets(lines)]
+    return blocks
+
+
+def _row(group: str, card: Card) -> list[str]:
+    row, sample = card.coefficients[card.primary], card.sample
+    flag = card.flag.replace("not_applicable", UNKNOWN) if card.chance_check.beaten else "chance"
+    warnings = ["shared error"] * card._below_agreement + ["linked"] * bool(card.linked_raters)
+    return [
+        group,
+        f"{sample.k:,}",
+        f"{sample.n:,}",
+        percent(sample.pi_hat),
+        f"{label(card.primary, sample.k)} {estimate(row.observed, row.ci)}",
+        ordinal(card._read_from(card.coefficients).percentile if card.band else None),
+        band_text(card.band),
+        ", ".join([flag, *warnings]),
+        *([] if card.gate is None else ["passed" if card.gate.passed else "not met"]),
+    ]
+
+
+def groups_blocks(cards: Cards) -> list[Block]:
+    blocks = overview_blocks(cards)
+    if len(cards) <= _MOST_PRINTED_WHOLE:
+        for group, card in cards.items():
+            blocks += [_title(cards, group), *card_view.card_blocks(card)[1:]]
+    else:
+        lines = [
+            f"{group}: {card.verdict}" + ("" if card.gate is None else f" {card.gate.reason}")
+            for group, card in cards.items()
+        ]
+        blocks += [Bullets(lines), Paragraph("--summary, --json and -o give every card in full.")]
+    return [*blocks, *card_view.gate_blocks(cards.gate)]
+
+
+def summary(cards: Cards) -> str:
+    blocks = overview_blocks(cards)
+    for group, card in cards.items():
+        blocks += [_title(cards, group), *card_view.audit_blocks(card)[1:]]
+    stamp = card_view.stamp_blocks(next(iter(cards.values())))
+    return render([*blocks, *card_view.gate_blocks(cards.gate), *stamp])
+
+
+def _title(cards: Cards, group: str) -> Title:
+    return Title(f"=== {cards.by}: {group}", card_view.design(cards[group]))

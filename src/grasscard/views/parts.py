@@ -1,0 +1,145 @@
+"""The results of the single methods, laid out for reading."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from grasscard.agreement.definitions import label
+from grasscard.results import Note
+from grasscard.views.blocks import Block, Bullets, Facts, Paragraph, Table, Title
+from grasscard.views.numbers import (
+    UNKNOWN,
+    counted,
+    decimal,
+    listed,
+    ordinal,
+    p_value,
+    percent,
+    percent_span,
+    points,
+    span,
+)
+
+if TYPE_CHECKING:
+    from grasscard.agreement.estimates import Coefficients
+    from grasscard.raters.pairwise import PairwiseAgreement
+    from grasscard.raters.screening import RaterCheck
+    from grasscard.reference.asymmetry import Asymmetry, Thresholds
+    from grasscard.reference.position import Position
+    from grasscard.reference.sweep import Band
+
+_MOST_ROWS = 40
+
+
+def band_text(band: "Band | None", digits: int | None = None) -> str:
+    return span((band.low, band.high), digits) if band else UNKNOWN
+
+
+def rater_check_text(check: "RaterCheck") -> str:
+    return (
+        f"{p_value(check.p_value)} ({check.flag}); largest gap {points(check.gap)}, "
+        f"matters from {points(check.matters_from)}"
+    )
+
+
+def delta_text(delta: "Asymmetry") -> str:
+    return (
+        f"{_figures(delta.delta_hat)} points, {ordinal(delta.percentile)} percentile ({delta.flag}); "
+        f"cuts {_figures(delta.caution_cut)} and {_figures(delta.divergent_cut)}"
+    )
+
+
+def _figures(value: float | None) -> str:
+    """Two significant figures, without an exponent."""
+    if not value or value < 5e-9:
+        return "0"
+    return decimal(value, max(1 - int(f"{value:.1e}".partition("e")[2]), 0))
+
+
+def _notes(notes: Sequence[Note]) -> list[Block]:
+    return [Bullets([note.message for note in notes])] if notes else []
+
+
+def coefficients_blocks(result: "Coefficients") -> list[Block]:
+    rows = [
+        [label(name, result.k), name, decimal(observed), span(ci)]
+        for name, (observed, ci) in result.items()
+    ]
+    specific = [
+        ("Positive agreement", decimal(result.positive_agreement)),
+        ("Negative agreement", decimal(result.negative_agreement)),
+    ]
+    table = Table(["", "metric", "value", "95% CI"], rows)
+    return [Title("Agreement coefficients"), table, Facts(specific), *_notes(result.notes)]
+
+
+def position_blocks(at: "Position") -> list[Block]:
+    design = (
+        f"{counted(at.k, 'rater')}, {counted(at.n, 'subject')}, {percent(at.pi_hat)} of ratings yes"
+    )
+    value = "undefined" if at.observed is None else f"{at.observed:.4g}"
+    blocks: list[Block] = [Title(f"{label(at.metric, at.k)} {value}", design)]
+    if at.q_hat is not None:
+        error = f" (standard error {_figures(at.q_hat_stderr)})" if at.q_hat_stderr else ""
+        among = " among the draws given" * (at.method == "draws")
+        facts = [("Percentile", ordinal(at.percentile) + among)]
+        facts.append(("Implied quality", decimal(at.q_hat) + error))
+        blocks.append(
+            Facts([*facts, *[("Quality band (95%)", band_text(at.band))] * bool(at.band)])
+        )
+    if at.band:
+        blocks.append(
+            Paragraph(
+                "Judged from agreement alone, and if the raters are alike, each is right on "
+                f"{percent_span((at.band.low, at.band.high))} of subjects. One coefficient cannot "
+                "show whether they are alike: the full card, from the ratings, does."
+            )
+        )
+    return [*blocks, *_notes(at.notes)]
+
+
+def asymmetry_blocks(result: "Asymmetry") -> list[Block]:
+    rows = [
+        [label(name), decimal(m.observed), decimal(m.q_hat, 5), "clamped" * m.clamped]
+        for name, m in result.panel.items()
+    ]
+    text = "Not applicable to two raters." if result.delta_hat is None else delta_text(result)
+    table = Table(["", "value", "implied quality", ""], rows)
+    return [Title("delta_hat", result.flag), Paragraph(text), table, *_notes(result.notes)]
+
+
+def thresholds_blocks(cuts: "Thresholds") -> list[Block]:
+    design = (
+        f"{counted(cuts.k, 'rater')}, {counted(cuts.n, 'subject')}, quality {cuts.q:g}, "
+        f"prevalence {cuts.prevalence:g}"
+    )
+    facts = [
+        ("Caution from", f"{_figures(cuts.caution_cut)} points of quality"),
+        ("Divergent from", f"{_figures(cuts.divergent_cut)} points of quality"),
+    ]
+    return [Title("Cuts of delta_hat", design), Facts(facts)]
+
+
+def rater_check_blocks(check: "RaterCheck") -> list[Block]:
+    raters = list(check.per_rater.items())
+    rest: list[Block] = []
+    if len(raters) > _MOST_ROWS:
+        raters = sorted(raters, key=lambda item: -item[1].term)[:_MOST_ROWS]
+        rest = [Paragraph(f"The {_MOST_ROWS} most different are shown; to_frame() has them all.")]
+    rows = [
+        [name, f"{r.n:,}", f"{100 * r.yes_gap:+.1f}", f"{100 * r.error_gap:+.1f}", f"{r.term:.1f}"]
+        for name, r in raters
+    ]
+    facts = [("Test", rater_check_text(check)), ("Stand out", listed(check.stand_out) or "no one")]
+    header = ["rater", "subjects", "yes gap (points)", "disagreement gap (points)", "term"]
+    return [Title("Rater check", check.flag), Facts(facts), Table(header, rows), *rest]
+
+
+def pairwise_blocks(result: "PairwiseAgreement") -> list[Block]:
+    from grasscard.views.raters import majority_blocks, pair_blocks
+
+    blocks = [Title("Pairwise agreement"), *pair_blocks(result.pairs, result.raters)]
+    if result.majority:
+        blocks += majority_blocks(dict(list(result.majority.items())[:_MOST_ROWS]), "rater")
+        if len(result.majority) > _MOST_ROWS:
+            blocks.append(Paragraph("majority_frame() has all the raters."))
+    return blocks

@@ -1,0 +1,94 @@
+"""Results as files. A save that fails leaves an earlier file whole."""
+
+import io
+import json
+import os
+import secrets
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grasscard.card.card import Card
+from grasscard.card.groups import Cards
+from grasscard.errors import InputError
+from grasscard.results import Result
+from grasscard.views.frames import card_records, csv_bytes, disputed_table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Where = str | os.PathLike[str]
+REPORT_FORMATS = ("html", "md", "csv", "json", "txt")
+FIGURE_FORMATS = ("png", "svg", "pdf")
+
+
+def json_text(result: Result) -> str:
+    return json.dumps(result.to_dict(), indent=2, allow_nan=False)
+
+
+def report_bytes(result: Card | Cards, form: str) -> bytes:
+    if form == "csv":
+        records = card_records(result)
+        rows = [list(record.values()) for record in records]
+        return csv_bytes(list(records[0]), rows)
+    if form in ("html", "md"):
+        from grasscard.views.report import html_report, markdown_report
+
+        return (html_report if form == "html" else markdown_report)(result).encode()
+    return ((json_text(result) if form == "json" else str(result)) + "\n").encode()
+
+
+def figure_bytes(figure: "Figure", form: str) -> bytes:
+    from grasscard.views.plots import write_figure
+
+    out = io.BytesIO()
+    write_figure(figure, out, form)
+    return out.getvalue()
+
+
+def save_report(result: Card | Cards, path: Where) -> None:
+    form = checked_target(path, REPORT_FORMATS, _sources(result))
+    write_whole(path, report_bytes(result, form))
+
+
+def save_disputed(result: Card | Cards, path: Where, limit: int | None = None) -> None:
+    checked_target(path, ("csv",), _sources(result))
+    write_whole(path, csv_bytes(*disputed_table(result, limit)))
+
+
+def save_figure(figure: "Figure", path: Where) -> None:
+    write_whole(path, figure_bytes(figure, checked_target(path, FIGURE_FORMATS)))
+
+
+def checked_target(path: Where, formats: Collection[str], inputs: Iterable[Where] = ()) -> str:
+    """The format that `path` asks for, once it is known to be a fit place to write."""
+    target = Path(path).expanduser()
+    if target.exists() and any(Path(one).exists() and target.samefile(one) for one in inputs):
+        raise InputError(f"{path} is also an input, and inputs are never overwritten.")
+    form = target.suffix.lower().removeprefix(".")
+    if form not in formats:
+        endings = ", ".join(f".{one}" for one in formats)
+        raise InputError(f"Cannot write {path}: the name must end in {endings}.")
+    if not target.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {target.parent}.")
+    return form
+
+
+def write_whole(path: Where, data: bytes) -> None:
+    """Write beside the target, then swap it in. An earlier file's permissions are kept."""
+    target = Path(path).expanduser().resolve()
+    draft = target.with_name(f".grasscard-{secrets.token_hex(8)}.tmp")
+    try:
+        draft.touch(target.stat().st_mode & 0o777 if target.exists() else 0o666, exist_ok=False)
+        try:
+            draft.write_bytes(data)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _sources(result: Card | Cards) -> set[Where]:
+    cards = result.values() if isinstance(result, Cards) else [result]
+    return {path for card in cards for path in getattr(card._ratings, "_files", ())}
