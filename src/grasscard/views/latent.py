@@ -28,6 +28,10 @@ NOTES: dict[str, Callable[..., str]] = {
         "that takes subjects rated by three raters who use both answers, and there are none"
     ),
     "latent_chance": _no_estimates("the raters agree no more than chance would explain"),
+    "latent_ridge": _no_estimates(
+        "quite different values fit equally well, as when a third rater sees only the disputed "
+        "subjects. Have three raters rate some subjects chosen at random"
+    ),
     "latent_disconnected": lambda sets: (
         f"The raters fall into {sets:,} sets that share no subjects. Each set is fitted by itself, "
         "and raters of different sets cannot be compared."

@@ -73,13 +73,14 @@ def solve(
     *,
     prior: Any,
     tolerance: float,
+    most_steps: int,
     slowness: float = 1,
-    most_steps: int = 10_000,
 ) -> Solved:
     """Fit each column of `weights` (patterns x fits), from each pattern's chance of yes, `start`.
 
-    `prior` subjects, above 0, are added to the cells at every step. A fit stops once no cell's
-    square root has more than about `tolerance` to go; 0.5 would be a standard error.
+    `prior` subjects, above 0, are added to the cells at every step. A fit stops once no cell has
+    more than about `tolerance` standard errors to go. (A cell's square root has `slowness` times
+    its last step to go, and a standard error of half the square root of `slowness`.)
 
     EM is sped up by squared extrapolation (Varadhan and Roland 2008) of those square roots, which
     keeps the cells positive and puts heavy and light raters on one scale.
@@ -116,7 +117,7 @@ def solve(
         reach = 0.03 * (root[:, -1] / (np.abs(first[:, -1]) + 1e-30)).min(axis=0)
         stride = np.minimum(stride, reach).clip(1, longest)
         slowest[active] = np.maximum(slowest[active], stride)
-        going = np.abs(second).max(axis=(0, 1)) * slowest[active] > tolerance
+        going = np.abs(second).max(axis=(0, 1)) * np.sqrt(slowest[active]) > 0.5 * tolerance
         longest[stride == longest] *= 2
         root += stride * (2 * first + stride * bend)
         if steps >= most_steps or not going.all():

@@ -29,9 +29,12 @@ def limits(fit: Fit, resamples: int, rng: np.random.Generator) -> Limits:
     tally = fit.tally
     large = tally.n >= 10_000 and len(tally.count) >= 500 and tally.k <= 500
     found = (large and normal_limits(fit)) or bootstrap_limits(fit, resamples, rng)
-    hits, trials = em.hits_and_trials(fit.cells)
-    low, high = wilson(hits / trials, trials)
-    return found._replace(low=np.minimum(found.low, low), high=np.maximum(found.high, high))
+    share, trials = fit.figures
+    low, high = wilson(share, trials)
+    low, high = np.minimum(found.low, low), np.maximum(found.high, high)
+    # A limit less than a tenth of a subject from an end owes that gap to the prior alone.
+    low[low * trials < 0.1], high[(1 - high) * trials < 0.1] = 0, 1
+    return found._replace(low=low, high=high)
 
 
 def bootstrap_limits(fit: Fit, resamples: int, rng: np.random.Generator) -> Limits:
@@ -42,29 +45,34 @@ def bootstrap_limits(fit: Fit, resamples: int, rng: np.random.Generator) -> Limi
     Gamma(1/2) draw, as Jeffreys' prior adds in a Bayesian bootstrap.
     """
     tally = fit.tally
-    slowness = float(_smoothed(fit).slowness[0])
+    pilot, slowness = _smoothed(fit)
     # Single precision is twice as quick, but a slow fit of many ratings magnifies its rounding.
     dtype: Any = np.float32 if slowness * tally.rated.max() < 1e5 else np.float64
-    columns, votes = fit.columns.astype(dtype), tally.share.astype(dtype)[:, None]
+    # From the votes, a resample may find a rival peak. A large study's would only retrace its fit.
+    start = tally.share if len(tally.rater) < 100_000 else em.expected_yes(fit.columns, pilot, 1.0)
+    columns = fit.columns.astype(dtype)
     tail = (resamples + 1) // 40
     extremes = np.empty((3, tally.k, 0), dtype)
     cut_off = 0
-    batch = max(_BATCH_ENTRIES // max(len(tally.count), tally.k), 32)
+    batch = max(_BATCH_ENTRIES // max(len(tally.count), tally.k), 16)
     for size in progress.batches("Resampling subjects", resamples, batch):
         solved = em.solve(
             columns,
             _resampled(tally, size, rng).T.astype(dtype, order="C"),
-            votes,
+            start.astype(dtype)[:, None],
             prior=0.01 + _PRIOR * rng.standard_normal((*fit.cells.shape, size), np.float32) ** 2,
-            tolerance=0.05,
+            tolerance=min(0.06 + tally.k / 10_000, 0.25),  # the slowest of many cells decides
             slowness=slowness,
-            most_steps=min(max(30_000_000 // len(tally.rater), 60), 5000),
+            most_steps=min(max(20_000_000 // len(tally.rater), 40), 5000),
         )
         cut_off += size - int(solved.converged.sum())
         hits, trials = em.hits_and_trials(solved.cells)
         ordered = np.sort(np.concatenate([extremes, hits / trials], axis=-1))
         extremes = np.delete(ordered, np.s_[tail:-tail], axis=-1)
     low, high = extremes[..., tail - 1].astype(np.float64), extremes[..., tail].astype(np.float64)
+    # Where the classes are faint, sensitivity and specificity err upwards, and resamples do so
+    # again. The long upper arm then shows how far down the truth may lie.
+    low[:2] = np.minimum(low, 2 * fit.figures[0] - high)[:2]
     return Limits(low, high, "bootstrap", settled=cut_off <= resamples / 4)
 
 
@@ -74,7 +82,7 @@ def normal_limits(fit: Fit) -> Limits | None:
     The variance is the sandwich: that of the expected counts at fixed parameters, carried through
     the fixed point of EM. It sets the number of trials in Wilson's interval.
     """
-    cells = _smoothed(fit).cells[..., 0].astype(np.float64)
+    cells = _smoothed(fit)[0]
     yes = em.expected_yes(fit.columns, cells, 1.0)
     count = fit.tally.count
     mixed = _gram(fit.columns, count * yes * (1 - yes))
@@ -99,14 +107,15 @@ def normal_limits(fit: Fit) -> Limits | None:
     more_hits, more_trials = em.hits_and_trials(response)
     share = hits / trials
     design_effect = variance(more_hits - share[..., None] * more_trials) / (hits * (1 - share))
-    hits, trials = em.hits_and_trials(fit.cells)
-    return Limits(*wilson(hits / trials, trials / np.maximum(design_effect, 1)), "normal")
+    share, trials = fit.figures
+    return Limits(*wilson(share, trials / np.maximum(design_effect, 1)), "normal")
 
 
-def _smoothed(fit: Fit) -> em.Solved:
-    """The fit moved off the boundary by the prior, where its slopes are like a resample's."""
+def _smoothed(fit: Fit) -> tuple[Floats, float]:
+    """The cells and slowness of the fit once the prior has moved it off the boundary."""
     weights, start = fit.tally.count[:, None].astype(np.float64), fit.chance_of_yes[:, None]
-    return em.solve(fit.columns, weights, start, prior=_PRIOR, tolerance=1e-3)
+    solved = em.solve(fit.columns, weights, start, prior=_PRIOR, tolerance=1e-3, most_steps=1000)
+    return solved.cells[..., 0].astype(np.float64), float(solved.slowness[0])
 
 
 def _resampled(tally: Tally, size: int, rng: np.random.Generator) -> Ints:

@@ -9,7 +9,7 @@ import numpy as np
 from grasscard.arrays import Bools, Interval
 from grasscard.errors import InputError, whole
 from grasscard.randomness import checked_seed, stream
-from grasscard.raters.latent import em, intervals
+from grasscard.raters.latent import intervals
 from grasscard.raters.latent.fit import Fit, varies
 from grasscard.raters.latent.sets import RaterSet, fitted_sets
 from grasscard.ratings import Ratings
@@ -136,8 +136,8 @@ def checked_bootstrap(bootstrap: object) -> int:
 
 
 def _accuracies(fit: Fit, limits: intervals.Limits | None) -> list[RaterAccuracy]:
-    hits, trials = em.hits_and_trials(fit.cells)
-    values, known = (hits / trials).tolist(), (trials >= _FEWEST_IN_CLASS).tolist()
+    share, trials = fit.figures
+    values, known = share.tolist(), (trials >= _FEWEST_IN_CLASS).tolist()
     ends = limits and np.stack([limits.low, limits.high], axis=-1).tolist()
 
     def rater(j: int) -> RaterAccuracy:

@@ -8,7 +8,7 @@ import numpy as np
 from grasscard.arrays import Floats, Ints
 from grasscard.counting import count_long
 from grasscard.randomness import checked_seed
-from grasscard.raters.latent.fit import Fit, maximum_likelihood, varies
+from grasscard.raters.latent.fit import Fit, maximum_likelihood, on_a_ridge, varies
 from grasscard.raters.screening import chance_beaten
 from grasscard.ratings import Ratings, assemble, priority
 from grasscard.tally import Tally, spans
@@ -31,12 +31,8 @@ def fitted_sets(ratings: Ratings, seed: int) -> list[RaterSet]:
     """The study's connected sets, fitted once for all who ask."""
 
     def fit_each() -> list[RaterSet]:
-        found = []
-        for part, raters, patterns in _connected(ratings):
-            obstacle = _obstacle(part, seed)
-            fit = None if obstacle else maximum_likelihood(part._tally)
-            found.append(RaterSet(raters, patterns, fit, obstacle))
-        return found
+        parts = _connected(ratings)
+        return [RaterSet(raters, patterns, *_fit(part, seed)) for part, raters, patterns in parts]
 
     return ratings._once(("latent_class_sets", checked_seed(seed)), fit_each)
 
@@ -52,15 +48,18 @@ def yes_probability(ratings: Ratings, seed: int) -> Floats | None:
     return None if np.isnan(chance).all() else chance
 
 
-def _obstacle(part: Ratings, seed: int) -> str | None:
+def _fit(part: Ratings, seed: int) -> tuple[Fit, None] | tuple[None, str]:
     tally = part._tally
     varying = varies(tally)
     if varying.sum() < 3:
-        return "latent_too_few_raters"
+        return None, "latent_too_few_raters"
     # Pairs show only the products of the raters' skills with the spread of the classes.
     if np.add.reduceat(varying[tally.rater], tally.start[:-1], dtype=np.int64).max() < 3:
-        return "latent_pairs_only"
-    return None if chance_beaten(part, seed) else "latent_chance"
+        return None, "latent_pairs_only"
+    if not chance_beaten(part, seed):
+        return None, "latent_chance"
+    fit = maximum_likelihood(tally)
+    return (None, "latent_ridge") if on_a_ridge(fit) else (fit, None)
 
 
 def _connected(ratings: Ratings) -> Iterator[tuple[Ratings, Ints, Ints]]:

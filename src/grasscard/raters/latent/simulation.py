@@ -44,7 +44,7 @@ class Simulator:
         for done in range(0, panels, self.batch):
             pooled, weights = self._draw(min(self.batch, panels - done), rng)
             columns, votes = em.incidence(pooled), pooled.share[:, None]
-            solved = em.solve(columns, weights, votes, prior=1e-6, tolerance=0.03, most_steps=200)
+            solved = em.solve(columns, weights, votes, prior=1e-6, tolerance=0.06, most_steps=200)
             yield columns, weights, solved.cells
 
     def _draw(self, panels: int, rng: np.random.Generator) -> tuple[Tally, em.Reals]:
