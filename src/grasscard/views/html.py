@@ -1,0 +1,37 @@
+"""Blocks as HTML. The templates escape all text, so names and labels stay text."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from grasscard.views.blocks import Block
+from grasscard.views.text import printable
+
+
+def fragment(blocks: Sequence[Block]) -> str:
+    """The blocks with their own style, for a notebook, where `$` must not start maths.
+
+    >>> from grasscard.views.blocks import Paragraph
+    >>> "<p>Ann &lt; Bo</p>" in fragment([Paragraph("Ann < Bo")])
+    True
+    """
+    return render("fragment.html", blocks=blocks)
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates().get_template(template).render(**values)
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("grasscard.views"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters.update(kind=lambda block: type(block).__name__, printable=printable)
+    return templates
