@@ -33,7 +33,7 @@ class Fit:
 
     @cached_property
     def figures(self) -> tuple[Floats, Floats]:
-        """Specificity, sensitivity and accuracy as [figure, rater], and the subjects behind them."""
+        """Specificity, sensitivity and accuracy as [figure, rater], and their denominators."""
         hits, trials = (part.astype(np.float64) for part in em.hits_and_trials(self.cells))
         share = hits / trials
         # EM only ever approaches 0 or 1.

@@ -16,10 +16,10 @@ from grasscard.raters.latent.simulation import Simulator
 from grasscard.raters.pairs import pair_counts
 from grasscard.ratings import Ratings
 
-FEWEST_SHARED = 30
-LEAST_RESIDUAL = 0.15
+_FEWEST_SHARED = 30
+_LEAST_RESIDUAL = 0.15
 _MOST_PANELS = 999
-_MOST_SIMULATED_RATINGS = 10**8
+_MOST_WORK = 10**8  # ratings and pairs, over all simulated panels
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ def linked_raters(ratings: Ratings, seed: int) -> tuple[tuple[str, ...], ...] | 
     for one in fitted_sets(ratings, seed):
         if one.fit and (pairs := _checkable(one.fit)):
             residual = pairs.observed()
-            large = residual > LEAST_RESIDUAL
+            large = residual > _LEAST_RESIDUAL
             checked.append(pairs)
             links.append(one.raters[np.column_stack([pairs.a[large], pairs.b[large]])])
             residuals.append(residual[large])
@@ -93,7 +93,7 @@ def _checkable(fit: Fit) -> _Pairs | None:
     if varying.sum() < 4:
         return None
     pairs = pair_counts(fit.tally)
-    enough = (pairs.n >= FEWEST_SHARED) & varying[pairs.a] & varying[pairs.b]
+    enough = (pairs.n >= _FEWEST_SHARED) & varying[pairs.a] & varying[pairs.b]
     return _Pairs(fit, pairs.a[enough], pairs.b[enough]) if enough.any() else None
 
 
@@ -114,7 +114,7 @@ def _linked(
     """Each rater's group. Panels are simulated only until more could not change the groups."""
     if not len(links):
         return np.arange(k)
-    affordable = _MOST_SIMULATED_RATINGS // sum(pairs.simulator.ratings for pairs in checked)
+    affordable = _MOST_WORK // sum(pairs.simulator.ratings + len(pairs.a) for pairs in checked)
     most = min(max(affordable // 100, 1) * 100 - 1, _MOST_PANELS)
     null = np.empty(0)
     while True:

@@ -14,7 +14,7 @@ from grasscard.raters.latent.fit import Fit, varies
 from grasscard.raters.latent.sets import RaterSet, fitted_sets
 from grasscard.ratings import Ratings
 from grasscard.reading import as_ratings
-from grasscard.results import Note, Result
+from grasscard.results import Note, Result, plain
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -60,18 +60,11 @@ class LatentClassFit(Result):
     notes: tuple[Note, ...]
 
     def to_frame(self) -> "pd.DataFrame":
-        """One row a rater, with each interval as a `_low` and a `_high` column."""
-        import pandas as pd
+        """One row a rater. A figure that was not estimated is NaN."""
+        from grasscard.views.frames import keyed_frame
 
-        table: dict[str, Any] = {"rater": list(self.per_rater)}
-        for figure in ("se", "sp", "accuracy"):
-            rows = [
-                (getattr(rater, figure), *(getattr(rater, f"{figure}_ci") or (None, None)))
-                for rater in self.per_rater.values()
-            ]
-            names = figure, f"{figure}_low", f"{figure}_high"
-            table.update(zip(names, np.array(rows, np.float64).T, strict=True))
-        return pd.DataFrame(table)
+        table = keyed_frame("rater", plain(self.per_rater))
+        return table.astype(dict.fromkeys(table.columns[1:], float))
 
     def _blocks(self) -> "list[Block]":
         from grasscard.views.latent import latent_blocks
