@@ -1,8 +1,22 @@
 """Solving a planning question for its unknown."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from grasscard.arrays import Floats
+import numpy as np
+from scipy.special import expit
+
+from grasscard.agreement.definitions import COEFFICIENTS
+from grasscard.arrays import Floats, Interval
+from grasscard.planning.power import expected_coefficient, power_of
+from grasscard.planning.question import MOST_RATERS, MOST_SUBJECTS, Question
+from grasscard.planning.search import edge, first_lasting, first_reaching
+from grasscard.reference.model import split, yes_rate
+from grasscard.results import Note
+
+_RAREST = -23.0  # a logit: no study in range would expect one such subject
+_CURVE_POINTS = 41
 
 
 @dataclass(frozen=True)
@@ -16,8 +30,160 @@ class Option:
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """The `power` at each `x`, rising, of the quantity `name`: n, k, q or prevalence."""
+    """The `power` at each `x`, ascending, of the quantity `name`: n, k, q or prevalence."""
 
     name: str
     x: Floats
     power: Floats
+
+
+class Solution(NamedTuple):
+    """The unknown's `value`, or the `obstacle` to it. A prevalence is one end of its `span`."""
+
+    value: float | None = None
+    obstacle: Note | None = None
+    span: Interval | None = None
+
+
+def solve(question: Question) -> Solution:
+    if not question.coherent:
+        return Solution(obstacle=Note("plan_pi_hat", {"q": question.q, "pi_hat": question.pi_hat}))
+    if question.power is None:
+        return Solution(power_of(question.aim, question.setting()))
+    if limit := beyond_any_size(question):
+        return Solution(obstacle=limit)
+    solver = {"n": _subjects, "k": _raters, "q": _quality, "prevalence": _prevalence}
+    return solver[question.unknown](question, question.power)
+
+
+def beyond_any_size(question: Question) -> Note | None:
+    """Why more subjects would not bring the aim closer, if the givens show that they would not."""
+    (metric, kind, value), q = question.aim, question.q
+    if q is None:
+        return None
+    if kind == "q0" and q <= value:
+        return Note("plan_quality_short", {"q": q, "q0": value})
+    if question.unknown == "prevalence":
+        return None
+    prevalence = question.setting(k=2, n=2).prevalence
+    if kind != "target":
+        chance = q == 0.5 or min(prevalence, 1 - prevalence) < 1e-12
+        return Note("plan_only_chance", {"q": q}) if chance else None
+    if question.k is None and metric == "icc":  # the expected ICC moves with the raters
+        return None
+    expected = expected_coefficient(metric, q, prevalence, question.k or 2)
+    if expected is None or (expected < value + 1e-9 and q < 1):
+        return Note("plan_target_high", {"metric": metric, "target": value, "expected": expected})
+    return None
+
+
+def power_along(question: Question, name: str) -> Callable[[float], float]:
+    return lambda x: power_of(question.aim, question.setting(**{name: x}))
+
+
+def _subjects(question: Question, goal: float) -> Solution:
+    n = first_lasting(power_along(question, "n"), goal, 2, MOST_SUBJECTS, _tooth(question))
+    return Solution(n) if n else Solution(obstacle=Note("plan_too_many", {"most": MOST_SUBJECTS}))
+
+
+def _tooth(question: Question) -> float:
+    """About how many subjects it takes for the aim to allow one more dissenting rating."""
+    (metric, kind, value), (q, prevalence, k, _) = question.aim, question.setting(n=2)
+    allowed = split(value if kind == "q0" else q)
+    if kind == "target" and metric in COEFFICIENTS:
+        allowed = COEFFICIENTS[metric].implied_disagreement(value, yes_rate(q, prevalence))
+    return 2 / (k * allowed) if q < 1 else 1.0
+
+
+def _raters(question: Question, goal: float) -> Solution:
+    power = power_along(question, "k")
+    k = first_reaching(power, goal, 2, MOST_RATERS)
+    if k is None:  # power can fall again as raters are added, so a short run may have been missed
+        k = next((few for few in range(3, 8) if power(few) >= goal), None)
+    if k is None:
+        best = max(map(power, [*range(2, 9), MOST_RATERS]))
+        return Solution(obstacle=Note("plan_no_raters", {"n": question.n, "best": best}))
+    return Solution(k)
+
+
+def _quality(question: Question, goal: float) -> Solution:
+    """Sought through the log of the error rate, which has digits to spare near quality 1."""
+    power, least = power_along(question, "q"), question.least_quality
+
+    def at(x: float) -> float:
+        return 1 - (1 - least) * float(np.exp(x))
+
+    if power(1.0) < goal:
+        return Solution(obstacle=Note("plan_no_quality", {"best": power(1.0)}))
+    if power(least) >= goal:
+        return Solution(least)
+    return Solution(at(edge(lambda x: power(at(x)) >= goal, 0, -40, _precision(question))))
+
+
+def _prevalence(question: Question, goal: float) -> Solution:
+    """Yes and no play the same part, so the search runs up to one half, on the logit scale."""
+    along = power_along(question, "prevalence")
+
+    def power(x: float) -> float:
+        return along(float(expit(x)))
+
+    scan = [0, -0.5, -1, -1.5, -2, -3, -4, -6, -9, _RAREST]
+    first = next((i for i, x in enumerate(scan) if power(x) >= goal), None)
+    if first is None:
+        best = max(scan, key=lambda x: round(power(x), 2))
+        found = {"best": power(best), "prevalence": float(expit(best))}
+        return Solution(obstacle=Note("plan_no_prevalence", found))
+    past = next((i for i in range(first, len(scan)) if power(scan[i]) < goal), None)
+
+    def end(short: int, enough: int) -> float:
+        x = edge(lambda x: power(x) >= goal, scan[short], scan[enough], _precision(question))
+        return float(expit(x))
+
+    low = 0.0 if past is None else end(past, past - 1)
+    high = end(first - 1, first) if first else 1 - low
+    return Solution(low or min(high, 0.5), span=(low, high))
+
+
+def _precision(question: Question) -> float:
+    return 0.02 / float(np.sqrt((question.n or 1) * (question.k or 1)))
+
+
+def settled(question: Question, answer: float) -> Question:
+    """The question with its answer written in."""
+    return question.but(**{question.unknown: answer})
+
+
+def trade(question: Question, answer: float) -> tuple[Option, ...]:
+    """The subjects needed by one rater fewer, by as many, and by more."""
+    full = settled(question, answer)
+    assert full.k is not None
+    assert full.power is not None
+    if not 0.5 <= full.power <= 0.999 and question.power is None:
+        return ()
+    near = (1, 2, 3) if full.k == 2 else (-1, 1, full.k) if full.k < 10 else (-full.k // 2, full.k)
+    options = []
+    for k in sorted({min(full.k + more, MOST_RATERS) for more in (0, *near)}):
+        n = solve(full.but(k=k, n=None)).value
+        options.append(Option(k, None, None) if n is None else Option(k, int(n), k * int(n)))
+    return tuple(options)
+
+
+def curve(question: Question, answer: float | None) -> Curve:
+    name = "n" if question.unknown == "power" else question.unknown
+    centre = question.n if question.unknown == "power" else answer
+    points = _CURVE_POINTS
+    if name == "n":
+        x = np.rint(np.linspace(2, min(max(2 * (centre or 500), 20), MOST_SUBJECTS), points))
+    elif name == "k":
+        x = np.rint(np.linspace(2, min(max(2 * (centre or 10), 10), MOST_RATERS), points // 2))
+    elif name == "q":
+        error = 1 - (centre or 0.75)
+        reach = 8 * np.sqrt(error / ((question.n or 1) * (question.k or 1)))
+        x = np.linspace(max(1 - error - reach, question.least_quality), min(1 - error + reach, 1), points)
+    else:
+        rare = np.concatenate([np.linspace(0, 0.5, points // 2), (centre or 0.01) * np.array([0.25, 0.5, 1, 2])])
+        x = np.concatenate([rare, 1 - rare]).clip(0, 1)
+    x = np.unique(x if centre is None else np.append(x, centre))
+    power = power_along(question, name)
+    at = np.minimum(x, 1 - x).round(15) if name == "prevalence" else x
+    return Curve(name, x, np.array([power(value) for value in at.tolist()]))

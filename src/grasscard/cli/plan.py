@@ -1,0 +1,51 @@
+"""`grasscard plan`: how many subjects and raters a study needs."""
+
+import argparse
+from pathlib import Path
+
+import grasscard
+from grasscard.cli.common import Parser, command, emit
+
+_EXAMPLES = """
+    grasscard plan --q0 0.8 --q 0.9 --prevalence 0.3 --k 3 --power 0.8
+    grasscard plan --width 0.1 --q 0.9 --prevalence 0.05 --n 100 --power 0.9 -o power.png
+    grasscard plan --metric fleiss_kappa --target 0.45 --q 0.95 --pi-hat 0.1 --k 3 --n 80 --json
+"""
+_OPTIONS = ("q", "q0", "target", "width", "prevalence", "pi_hat", "k", "n", "power")
+
+
+def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.ArgumentParser:
+    summary = "Plan a study: solve for its subjects, raters, quality, prevalence or power."
+    parser = command(commands, "plan", summary, _EXAMPLES)
+    parser.set_defaults(run=run)
+    add = parser.add_argument_group("the aim (give one)").add_argument
+    add("--q0", type=float, metavar="Q", help="show that the raters' quality is above Q")
+    add("--target", type=float, metavar="V", help="observe a coefficient of at least V")
+    add("--width", type=float, metavar="W", help="get a band of quality no wider than W")
+    add = parser.add_argument_group("the study (leave out the one to solve for)").add_argument
+    add("--q", type=float, help="the share of calls that you expect each rater to get right")
+    add("--prevalence", type=float, metavar="P", help="the share of subjects that are truly yes")
+    add("--pi-hat", type=float, metavar="P", help="or the share of ratings that are yes")
+    add("--k", type=int, help="the number of raters")
+    add("--n", type=int, help="the number of subjects")
+    add("--power", type=float, metavar="P", help="the chance of meeting the aim, such as 0.8")
+    add = parser.add_argument
+    add(
+        "--metric",
+        default="pabak",
+        metavar="M",
+        help="pabak (default), mean_ac1, gwet_ac1, fleiss_kappa, cohen_kappa, krippendorff_a or icc",
+    )
+    add("--json", action="store_true", help="print JSON")
+    add("-o", "--output", type=Path, metavar="OUT", help="save the power curve: .png, .svg or .pdf")
+    return parser
+
+
+def run(args: argparse.Namespace) -> int:
+    plan = grasscard.grass_power(args.metric, **{name: getattr(args, name) for name in _OPTIONS})
+    if args.output:
+        from grasscard.views.saving import save_figure
+
+        save_figure(plan.plot(), args.output)
+    emit(plan, args.json)
+    return 0

@@ -1,0 +1,107 @@
+"""The studies that a setting can produce, as counts: many at once, and at any size."""
+
+from collections import deque
+from functools import cached_property
+
+import numpy as np
+
+from grasscard.agreement.definitions import COEFFICIENTS, ac1_scale
+from grasscard.arrays import Floats, Ints
+from grasscard.planning.points import POINTS, Points
+from grasscard.planning.question import Setting
+from grasscard.reference.model import cell_probability, split
+
+MOST_FOLLOWED = 5  # raters whose own calls are drawn; for more, only how their rates spread
+_NEGLIGIBLE = 1e-5  # expected subjects in a cell
+
+
+class Studies:
+    """`counts[c, s]` subjects of study `s` have `yes[c]` of their k ratings yes."""
+
+    def __init__(self, setting: Setting) -> None:
+        q, prevalence, k, n = setting
+        self.k, self.n = k, n
+        self._points = Points()
+        chance = cell_probability(k, np.arange(k + 1), q, prevalence)
+        self.yes: Ints = np.flatnonzero(chance * n > _NEGLIGIBLE)
+        self.counts = self._deal(chance[self.yes])
+        self.said_yes: Floats = self.yes @ self.counts
+        self.differing: Floats = (self.yes * (k - self.yes)) @ self.counts  # pairs of ratings
+        self.pi_hat: Floats = self.said_yes / (k * n)
+        self.d: Floats = self.differing / (n * k * (k - 1) / 2)
+
+    def _deal(self, chance: Floats) -> Floats:
+        """Halve the cells again and again, so that the first axes decide what matters most."""
+        yes, k = self.yes, self.k
+        counts = np.empty((len(yes), POINTS))
+        waiting = deque([(np.arange(len(yes)), np.full(POINTS, float(self.n)))])
+        while waiting:
+            cells, subjects = waiting.popleft()
+            if len(cells) == 1:
+                counts[cells[0]] = subjects
+                continue
+            own = chance[cells]
+            lighter = np.cumsum(own) - own / 2 < own.sum() / 2
+            ways = (yes[cells] % k > 0, 2 * yes[cells] > k, lighter, cells == cells[0])
+            part = next(way for way in ways if 0 < way.sum() < len(cells))
+            taken = self._points.binomial(subjects, own[part].sum() / own.sum())
+            waiting += [(cells[part], taken), (cells[~part], subjects - taken)]
+        return counts
+
+    def _patterns(self) -> tuple[Ints, Floats]:
+        """Every pattern of calls (patterns x raters), and its count in each study."""
+        parts = [((), yes, count) for yes, count in zip(self.yes, self.counts, strict=True)]
+        for raters in range(self.k, 0, -1):
+            finer: list[tuple[tuple[int, ...], int, Floats]] = []
+            for calls, left, count in parts:
+                if left in (0, raters):
+                    finer.append(((*calls, int(left > 0)), max(left - 1, 0), count))
+                else:
+                    said = self._points.binomial(count, left / raters)
+                    finer += [((*calls, 1), left - 1, said), ((*calls, 0), left, count - said)]
+            parts = finer
+        return np.array([part[0] for part in parts]), np.array([part[2] for part in parts])
+
+    @cached_property
+    def margins(self) -> Floats:
+        """Each rater's rate of yes, one a row.
+
+        Past `MOST_FOLLOWED` raters, two rows stand for half of the raters each, as far apart as
+        gives the rates their variance.
+        """
+        k, n = self.k, self.n
+        if k <= MOST_FOLLOWED:
+            calls, counts = self._patterns()
+            return calls.T @ counts / n
+        variance = self.d / (2 * n) * self._points.chi_square(k - 1) / k
+        away = np.minimum(np.sqrt(variance), np.sqrt(split(self.pi_hat) / 2))
+        return np.array([self.pi_hat - away, self.pi_hat + away])
+
+    def coefficient(self, metric: str) -> Floats:
+        """An agreement coefficient in each study. NaN where it is undefined."""
+        if metric == "mean_ac1":
+            return self._mean_ac1()
+        scale = COEFFICIENTS[metric].scale(self.pi_hat, self.k * self.n)
+        if metric == "cohen_kappa":
+            scale = scale + 2 * self.margins.var(axis=0) / (self.k - 1)
+        return 1 - self.d / np.where(scale > 0, scale, np.nan)
+
+    def _mean_ac1(self) -> Floats:
+        """Pooled AC1, and the second-order effect of each pair's having its own rate of yes."""
+        k, yes, scale = self.k, self.yes, ac1_scale(self.pi_hat)
+        # How much more a rater disagrees with the others for each further yes.
+        leaning = (yes * (k - yes) * (k - 2 * yes)) @ self.counts
+        slope = leaning / ((k - 1) * np.maximum(self.differing, 1))
+        rise = (2 - 4 * self.pi_hat) / scale
+        bend = self.d * (rise * rise / 2 - 1 / scale) * (k - 2) / (k - 1)
+        value: Floats = 1 - (self.d + (slope * rise + bend) * self.margins.var(axis=0)) / scale
+        return value
+
+
+def distinct(rows: Floats) -> tuple[Ints, Ints]:
+    """For counts with one study a column: a study of each kind, and each study's kind."""
+    key = np.zeros(rows.shape[1], np.uint64)
+    for row in rows:
+        key = key * np.uint64(0x9E3779B97F4A7C15) + row.astype(np.uint64)
+    _, example, kind = np.unique(key, return_index=True, return_inverse=True)
+    return example, kind
