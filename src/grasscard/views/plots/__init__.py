@@ -1,0 +1,22 @@
+"""Pictures of cards, plans and the reference surface.
+
+Each kind is a `Chart`: its words, its size and a function that draws it. Nothing here uses pyplot
+or changes matplotlib's settings, so several threads can draw at once.
+"""
+
+from grasscard.views.plots.files import write_figure
+from grasscard.views.plots.groups import plot_groups
+from grasscard.views.plots.kinds import KINDS, caption, kinds_that_matter, plot_card
+from grasscard.views.plots.power import power_curve
+from grasscard.views.plots.surface import plot_surface
+
+__all__ = [
+    "KINDS",
+    "caption",
+    "kinds_that_matter",
+    "plot_card",
+    "plot_groups",
+    "plot_surface",
+    "power_curve",
+    "write_figure",
+]

@@ -1,0 +1,134 @@
+"""A card's coefficients, one a row: their bands or intervals, and their percentiles."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from matplotlib.axes import Axes
+
+from grasscard.agreement.definitions import ICC_FORMS, label
+from grasscard.card.card import Card
+from grasscard.card.records import Row
+from grasscard.views.numbers import counted, digits_for, estimate, listed, ordinal, span
+from grasscard.views.parts import band_text
+from grasscard.views.plots.caveats import QUALITY
+from grasscard.views.plots.forest import GOLD, LEAD, OTHER, ROW, Line, forest, reach
+from grasscard.views.plots.lettering import SMALL, printable, width
+from grasscard.views.plots.page import COLUMN, PAGE, Chart
+from grasscard.views.plots.style import padded
+from grasscard.views.reading import noun
+
+VALUE = "value (95% CI)"
+
+
+def intervals(card: Card) -> Chart:
+    return _bands(card) if card.band else _values(card)
+
+
+def panel(card: Card) -> Chart:
+    lines = [
+        replace(line, cells=[ordinal(row.percentile)], value=row.percentile, interval=None)
+        for line, row in zip(_lines(card), card.coefficients.values(), strict=True)
+    ]
+
+    def draw(ax: Axes, room: float) -> None:
+        forest(ax, lines, [""], "Percentile at this study's design", (-2, 102))
+
+    read = card._reads_metric(card.coefficients)
+    return Chart(
+        f"{label(read, card.sample.k)} is higher than {_share(card.coefficients[read])} of what a "
+        "study like this can produce",
+        f"Each coefficient's percentile among studies of this design{_marks(card)}.",
+        draw,
+        COLUMN,
+        ROW * len(lines),
+    )
+
+
+def _share(row: Row) -> str:
+    assert row.percentile is not None
+    return "over 99%" if row.percentile > 99.5 else f"{row.percentile:.0f}%"
+
+
+def _bands(card: Card) -> Chart:
+    digits = _band_digits(card.coefficients)
+    lines = [
+        replace(
+            line,
+            cells=[band_text(row.band, digits), *line.cells],
+            value=row.q_hat if row.band else None,
+            interval=row.band and (row.band.low, row.band.high),
+            instead="" if row.band else "no band",
+        )
+        for line, row in zip(_lines(card), card.coefficients.values(), strict=True)
+    ]
+    if gold := card.gold:
+        cells = [span(gold.accuracy_ci), ""]
+        lines.append(Line("Against true labels", cells, gold.accuracy, gold.accuracy_ci, GOLD))
+
+    def draw(ax: Axes, room: float) -> None:
+        forest(ax, lines, ["quality", VALUE], QUALITY, padded(reach(lines), 0, 1))
+
+    return Chart(
+        f"Quality {band_text(card.band)}, as each coefficient reads it",
+        f"The quality that each coefficient implies, with its 95% band{_marks(card)}.",
+        draw,
+        PAGE,
+        ROW * len(lines),
+    )
+
+
+def _values(card: Card) -> Chart:
+    lines, header = _lines(card), [VALUE]
+    note = f"Each coefficient with its 95% confidence interval{_marks(card)}."
+    if card.rater_check and (rest := card.without_stand_out):
+        named, who, digits = card.rater_check.stand_out, noun(card), _band_digits(rest)
+        them = printable(listed(named))
+        if width(them, SMALL, True) > 85:
+            them = counted(len(named), who)
+        others = _rows(rest, card.sample.k - len(named), None)
+        lines = [
+            Line("", heading=f"All {counted(card.sample.k, who)}"),
+            *(replace(line, cells=[*line.cells, "withheld"]) for line in lines),
+            Line("", heading=f"Without {them} (chosen after the fact)"),
+            *(
+                replace(line, cells=[*line.cells, band_text(row.band, digits)])
+                for line, row in zip(others, rest.values(), strict=True)
+            ),
+        ]
+        header.append("quality")
+        if any(r.band and r._position and r._position.dispersion > 1 for r in rest.values()):
+            note = f"{note[:-1]}; the quality of the rest is an upper estimate."
+
+    def draw(ax: Axes, room: float) -> None:
+        forest(ax, lines, header, "Value of the coefficient", padded(reach(lines), -1, 1))
+
+    return Chart("Agreement coefficients", note, draw, PAGE, ROW * len(lines))
+
+
+def _lines(card: Card) -> list[Line]:
+    lead = card.primary if card.chance_check.beaten else None
+    return _rows(card.coefficients, card.sample.k, lead)
+
+
+def _rows(table: Mapping[str, Row], k: int, lead: str | None) -> list[Line]:
+    return [
+        Line(
+            label(name, k),
+            [estimate(row.observed, row.ci)],
+            row.observed,
+            row.ci,
+            LEAD if name == lead else OTHER,
+            "undefined" * (row.observed is None),
+        )
+        for name, row in table.items()
+    ]
+
+
+def _band_digits(table: Mapping[str, Row]) -> int:
+    return max((digits_for(r.band.low, r.band.high) for r in table.values() if r.band), default=2)
+
+
+def _marks(card: Card) -> str:
+    filled = "; the filled point is the one to report" * card.chance_check.beaten
+    has_icc = card.band is not None and any(name in ICC_FORMS for name in card.coefficients)
+    return filled + ", and ICC is distribution-sensitive" * has_icc

@@ -1,0 +1,46 @@
+"""A figure as a file fit for a journal. The same figure always gives the same bytes."""
+
+import hashlib
+import io
+from typing import Any, BinaryIO
+
+from matplotlib.backends.backend_mixed import MixedModeRenderer
+from matplotlib.backends.backend_svg import RendererSVG
+from matplotlib.figure import Figure
+
+from grasscard.errors import choice
+
+DPI = 300
+
+
+def write_figure(figure: Figure, out: BinaryIO, form: str) -> None:
+    """Write a 300 dpi PNG, an SVG whose text stays text, or a PDF with its fonts embedded."""
+    form = choice("format", form, ("png", "svg", "pdf"))
+    if form == "svg":
+        out.write(_svg(figure).encode())
+    else:
+        undated = {"CreationDate": None} if form == "pdf" else {}
+        figure.savefig(out, format=form, dpi=DPI, metadata=undated)
+
+
+class _SvgWithText(RendererSVG):
+    """What the settings svg.fonttype and svg.hashsalt do, for one file and not for all threads."""
+
+    def _draw_text_as_path(self, *args: Any, **kwargs: Any) -> None:
+        self._draw_text_as_text(*args, **kwargs)  # type: ignore[attr-defined]
+
+    def _make_id(self, kind: str, content: object) -> str:
+        return kind + hashlib.sha256(str(content).encode()).hexdigest()[:10]
+
+
+def _svg(figure: Figure) -> str:
+    text, dpi, (width, height) = io.StringIO(), figure.dpi, figure.get_size_inches()
+    figure.set_dpi(72)
+    try:
+        vector = _SvgWithText(72 * width, 72 * height, text, image_dpi=DPI, metadata={"Date": None})
+        renderer: Any = MixedModeRenderer(figure, width, height, DPI, vector)
+        figure.draw(renderer)
+        renderer.finalize()
+    finally:
+        figure.set_dpi(dpi)
+    return text.getvalue()

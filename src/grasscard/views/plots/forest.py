@@ -1,0 +1,84 @@
+"""A forest plot: one interval a row, with its figures in columns at the right."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from matplotlib.axes import Axes
+
+from grasscard.arrays import Interval
+from grasscard.views.plots.lettering import GREY, SIZE, SMALL, width
+from grasscard.views.plots.style import BLUE, ORANGE, RULE, STRIPE, name_ticks, scale, write
+
+ROW = 15.0  # points
+LEAD: dict[str, Any] = {"color": BLUE, "marker": "o", "markerfacecolor": BLUE}
+OTHER: dict[str, Any] = {"color": BLUE, "marker": "o", "markerfacecolor": "white"}
+GOLD: dict[str, Any] = {"color": ORANGE, "marker": "D", "markerfacecolor": "white"}
+
+
+@dataclass(frozen=True)
+class Line:
+    """A row of the forest. With nothing to draw, `instead` is written in its place."""
+
+    name: str
+    cells: Sequence[str] = ()
+    value: float | None = None
+    interval: Interval | None = None
+    look: dict[str, Any] | None = None
+    instead: str = ""
+    heading: str = ""
+
+
+def whisker(
+    ax: Axes, y: float, value: float | None, interval: Interval | None, gid: str, **look: Any
+) -> None:
+    if interval:
+        ax.plot(
+            interval,
+            (y, y),
+            color=look["color"],
+            lw=1.3,
+            solid_capstyle="butt",
+            gid=f"{gid}-interval",
+        )
+    if value is not None:
+        ax.plot(value, y, **{"markersize": 4.2, "markeredgewidth": 1, **look}, ls="", gid=gid)
+
+
+def rows(ax: Axes, names: Sequence[str], size: float = SIZE) -> None:
+    """Named rows from the top down, every other one shaded."""
+    ax.set_ylim(len(names) - 0.5, -0.5)
+    name_ticks(ax.yaxis, range(len(names)), names, size)
+    ax.spines["left"].set_visible(False)
+    for y in range(0, len(names), 2):
+        ax.axhspan(y - 0.5, y + 0.5, color=STRIPE, linewidth=0, zorder=0)
+
+
+def forest(
+    ax: Axes, lines: Sequence[Line], header: Sequence[str], axis: str, limits: Interval
+) -> None:
+    rows(ax, [line.name for line in lines])
+    ax.set_xlim(limits)
+    scale(ax.xaxis, axis)
+    ax.grid(True, axis="x", color=RULE, linewidth=0.5)
+    across = ax.get_yaxis_transform()
+    for y, line in enumerate(lines):
+        if line.look:
+            whisker(ax, y, line.value, line.interval, f"row{y}", **line.look)
+        if words := line.instead or line.heading:
+            behind = {"facecolor": "white" if y % 2 else STRIPE, "linewidth": 0, "pad": 1}
+            look = {"bold": True} if line.heading else {"color": GREY}
+            write(ax, words, (0, y), SMALL, xycoords=across, xytext=(3, 0), bbox=behind, **look)
+    left = 8.0
+    for column, name in enumerate(header):
+        cells = {y: line.cells[column] for y, line in enumerate(lines) if line.cells}
+        write(ax, name, (1, 1), SMALL, xycoords="axes fraction", xytext=(left, 6), color=GREY)
+        for y, cell in cells.items():
+            write(ax, cell, (1, y), xycoords=across, xytext=(left, 0))
+        left += max([width(name, SMALL), *map(width, cells.values())]) + 10
+
+
+def reach(lines: Sequence[Line]) -> list[float]:
+    """Every number that is drawn."""
+    drawn = [x for line in lines if line.look for x in (line.value, *(line.interval or ()))]
+    return [x for x in drawn if x is not None]

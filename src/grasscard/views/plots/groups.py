@@ -1,0 +1,89 @@
+"""A forest over the cards of several groups."""
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from grasscard.agreement.definitions import label
+from grasscard.card.card import Card
+from grasscard.card.groups import Cards
+from grasscard.errors import InputError, choice
+from grasscard.views.numbers import UNKNOWN, estimate, listed
+from grasscard.views.parts import band_text
+from grasscard.views.plots.caveats import QUALITY, doubts, withheld
+from grasscard.views.plots.coefficients import VALUE
+from grasscard.views.plots.forest import LEAD, OTHER, ROW, Line, forest, reach
+from grasscard.views.plots.kinds import KINDS
+from grasscard.views.plots.lettering import GREY, labels, printable, shortened
+from grasscard.views.plots.page import PAGE, Chart, show
+from grasscard.views.plots.style import padded
+
+MOST_GROUPS = 60
+
+
+def plot_groups(cards: Cards, kind: str = "intervals", *, ax: Axes | None = None) -> Figure:
+    """Each group's band or, if none has one, its coefficient. Of many groups, the lowest."""
+    if choice("plot", kind, KINDS) not in ("intervals", "diagnostic"):
+        raise InputError(
+            f"The {kind} plot shows one card. Over groups there is the intervals plot; in Python, "
+            f"cards[group].plot({kind!r}) draws one group's."
+        )
+    every = [*cards, *cards.errors]
+    banded = any(card.band for card in cards.values())
+    shown = every
+    if len(every) > MOST_GROUPS:
+        shown = sorted(every, key=lambda name: _rank(cards.get(name), banded))[:MOST_GROUPS]
+    names = labels(shown, every, 100)
+    lines = [
+        _line(name, cards.get(group), banded) for name, group in zip(names, shown, strict=True)
+    ]
+    minimum = cards.gate.min_quality if cards.gate and banded else None
+
+    def draw(ax: Axes, room: float) -> None:
+        limits = padded([*reach(lines), *filter(None, [minimum])] or [0, 1], -1, 1)
+        if banded:
+            forest(ax, lines, ["quality", VALUE], QUALITY, limits)
+        else:
+            forest(ax, lines, ["no quality, as", VALUE], "Value of the coefficient", limits)
+        if minimum:
+            ax.axvline(minimum, color=GREY, linestyle="--", linewidth=0.9, gid="minimum")
+
+    note = ["Each group's coefficient, with its 95% confidence interval."]
+    if banded:
+        note = ["Each group's quality with its 95% band, judged from agreement alone."]
+        note += _doubted(
+            {name: cards[g] for name, g in zip(names, shown, strict=True) if g in cards}
+        )
+    if minimum:
+        note.append(f"The dashed line is the minimum quality, {minimum:g}.")
+    if len(shown) < len(every):
+        note.append(f"These are the lowest {len(shown)} of {len(every):,} groups.")
+    title = f"{'Quality' if banded else 'Agreement'} by {shortened(printable(cards.by), 200)}"
+    return show(Chart(title, " ".join(note), draw, PAGE, ROW * len(lines)), ax)
+
+
+def _rank(card: Card | None, banded: bool) -> tuple[bool, float]:
+    """Lowest first, and last those with nothing to draw."""
+    line = _line("", card, banded)
+    return line.value is None, line.value or 0
+
+
+def _line(name: str, card: Card | None, banded: bool) -> Line:
+    if card is None:
+        return Line(name, [UNKNOWN, UNKNOWN], instead="no card: the ratings cannot be used")
+    row = card.coefficients[card.primary]
+    value = f"{label(card.primary, card.sample.k)} {estimate(row.observed, row.ci)}"
+    if not banded:
+        return Line(name, [withheld(card), value], row.observed, row.ci, LEAD)
+    if not (band := card.band):
+        return Line(name, [UNKNOWN, value], instead=f"withheld: {withheld(card)}")
+    q_hat, look = card._read_from(card.coefficients).q_hat, OTHER if doubts(card) else LEAD
+    return Line(name, [band_text(band), value], q_hat, (band.low, band.high), look)
+
+
+def _doubted(cards: dict[str, Card]) -> list[str]:
+    by_doubt: dict[str, list[str]] = {}
+    for name, card in cards.items():
+        for doubt in doubts(card) if card.band else ():
+            by_doubt.setdefault(doubt, []).append(name)
+    found = "; ".join(f"{doubt} ({listed(names, 4)})" for doubt, names in by_doubt.items())
+    return [f"An open point's card qualifies its band: {found}."] if found else []

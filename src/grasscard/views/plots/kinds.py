@@ -1,0 +1,121 @@
+"""The pictures of a card: which apply, which matter, and all of those on one page."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from string import ascii_uppercase
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from grasscard.card.card import Card
+from grasscard.errors import InputError, choice
+from grasscard.raters.screening import CAUTION, DIVERGENT
+from grasscard.views.card import design, shows_raters
+from grasscard.views.numbers import listed
+from grasscard.views.plots.caveats import caveat, withheld
+from grasscard.views.plots.coefficients import intervals, panel
+from grasscard.views.plots.page import PAGE, Chart, page, show
+from grasscard.views.plots.pairwise import pairwise
+from grasscard.views.plots.raters import per_rater
+from grasscard.views.plots.surface import surface
+from grasscard.views.plots.sweep import sweep
+from grasscard.views.plots.thermometer import thermometer
+from grasscard.views.raters import MOST_RATERS
+from grasscard.views.reading import noun
+
+_CHARTS: dict[str, Callable[[Card], Chart]] = {
+    "surface": surface,
+    "sweep": sweep,
+    "panel": panel,
+    "thermometer": thermometer,
+    "intervals": intervals,
+    "pairwise": pairwise,
+    "per_rater": per_rater,
+}
+KINDS = (*_CHARTS, "diagnostic")
+
+
+def plot_card(card: Card, kind: str = "diagnostic", *, ax: Axes | None = None) -> Figure:
+    """One of `KINDS`. A kind that does not apply to this card raises `InputError`, saying why."""
+    kind = _checked(card, kind)
+    if kind != "diagnostic":
+        chart = _CHARTS[kind](card)
+        return show(replace(chart, note=f"{chart.note} {_context(card, kind)}"), ax)
+    if ax is not None:
+        raise InputError(
+            "The diagnostic page is several plots, so it cannot be drawn on one ax. It holds "
+            f"{listed(kinds_that_matter(card))}, and each of those can."
+        )
+    return _diagnostic(card)
+
+
+def kinds_that_matter(card: Card) -> list[str]:
+    """The one to four single plots that tell this card's story, in order."""
+    wanted = ["intervals"]
+    if shows_raters(card) or card.gold:
+        wanted.append("per_rater")
+    if card.band is None or card.linked_raters:
+        wanted.append("pairwise")
+    if card.delta.flag in (CAUTION, DIVERGENT):
+        wanted.append("thermometer")
+    return [kind for kind in (*wanted, "surface", "sweep") if not _obstacle(card, kind)][:4]
+
+
+def caption(card: Card, kind: str) -> str:
+    """Words for a figure's legend, or to stand in for the figure."""
+    kind = _checked(card, kind)
+    if kind == "diagnostic":
+        return f"GRASS Report Card for {design(card)}. {card.verdict}"
+    chart = _CHARTS[kind](card)
+    return f"{chart.title}. {chart.note}"
+
+
+def _context(card: Card, kind: str) -> str:
+    """The design, and the caveat unless it is about a band that this kind does not show."""
+    idle = card.band is not None and kind in ("thermometer", "pairwise", "per_rater")
+    return f"{design(card).capitalize()}." + ("" if idle else f" {caveat(card)}")
+
+
+def _checked(card: Card, kind: str) -> str:
+    kind = choice("plot", kind, KINDS)
+    if why := _obstacle(card, kind):
+        others = [one for one in KINDS if not _obstacle(card, one)]
+        raise InputError(f"There is no {kind} plot for this card: {why}. It has {listed(others)}.")
+    return kind
+
+
+def _obstacle(card: Card, kind: str) -> str | None:
+    """Why the kind does not apply."""
+    who = noun(card)
+    if kind in ("sweep", "panel") and card.band is None:
+        return f"{withheld(card)}, so it gives no quality or percentile"
+    if kind == "surface" and card.sample.pi_hat in (0, 1):
+        return f"{withheld(card)}, which has no place on the surface"
+    if kind in ("thermometer", "pairwise", "per_rater") and not card.sample.raters:
+        return "the data do not say who gave each rating"
+    if kind == "thermometer":
+        if card.delta._null is None:
+            return f"delta needs three {who}s or more"
+        if not card.delta.delta_hat and card.delta._null.max() < 1e-9:
+            return f"delta is 0, as it would be for any equal {who}s who agree like these"
+    if kind == "per_rater" and not (card.table or card.gold or card.latent_class):
+        why = f"too few {who}s vary" if card.chance_check.beaten else withheld(card)
+        return f"{why}, so sensitivity and specificity cannot be estimated without true labels"
+    return None
+
+
+def _diagnostic(card: Card) -> Figure:
+    rows: list[list[Chart]] = []
+    for letter, kind in zip(ascii_uppercase, kinds_that_matter(card), strict=False):
+        if kind in ("pairwise", "per_rater"):
+            chart = (pairwise if kind == "pairwise" else per_rater)(card, MOST_RATERS)
+        else:
+            chart = _CHARTS[kind](card)
+        chart = replace(chart, title=f"({letter}) {chart.title}")
+        if chart.width < PAGE:
+            chart = replace(chart, height=135)
+            if rows and len(rows[-1]) == 1 and rows[-1][0].width < PAGE:
+                rows[-1].append(chart)
+                continue
+        rows.append([chart])
+    return page(rows, PAGE, card.verdict, _context(card, "diagnostic"))

@@ -1,0 +1,196 @@
+"""The coefficient that equal raters would give, over true prevalence and quality."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from grasscard.agreement.definitions import COEFFICIENTS, ICC_FORMS, checked_metric, label
+from grasscard.arrays import Floats, Interval
+from grasscard.card.card import Card
+from grasscard.errors import number, whole
+from grasscard.ratings import MOST_SUBJECTS
+from grasscard.reference.icc_curve import expected_icc
+from grasscard.reference.model import implied_prevalence, split, yes_rate
+from grasscard.reference.position import MOST_RATINGS_OF_A_SUBJECT, position_on_surface
+from grasscard.reference.sweep import Band
+from grasscard.tally import Design
+from grasscard.views.numbers import counted, decimal, percent
+from grasscard.views.parts import band_text
+from grasscard.views.plots.lettering import INK
+from grasscard.views.plots.page import COLUMN, Chart, show
+from grasscard.views.plots.style import BLUES, ORANGE, colour_bar, key, scale
+
+_USUAL_RATERS = 5
+_RARE = 0.05
+_TINTS = ListedColormap(BLUES(np.linspace(0, 0.68, 128)))  # light enough to draw on
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A surface, and as much of a study as may be put on it."""
+
+    metric: str
+    design: Design
+    k: int
+    icc_method: str = "quadrature"
+    observed: float | None = None
+    pi_hat: float | None = None
+    q_hat: float | None = None
+    band: Band | None = None
+
+    def expected(self, q: Floats, prevalence: Floats) -> Floats:
+        if self.metric in ICC_FORMS:
+            return expected_icc(q, prevalence, self.design, self.icc_method)
+        curve = COEFFICIENTS[self.metric].curve
+        return np.asarray(curve(split(q), yes_rate(q, prevalence), self.design.ratings))
+
+
+def plot_surface(
+    metric: str = "pabak",
+    *,
+    pi_hat: float | None = None,
+    k: int | None = None,
+    n: int | None = None,
+    observed: float | None = None,
+    ax: Axes | None = None,
+) -> Figure:
+    """The value that `metric` is expected to take, over true prevalence and quality.
+
+    `observed` draws that value's contour. `pi_hat`, the share of ratings that are yes, is not the
+    true prevalence: it draws the curve of the prevalences and qualities that give it. The two
+    together pin the study, and `k` raters and `n` subjects add its band. ICC's surface depends on
+    `k`, which is 5 unless given.
+
+    >>> figure = plot_surface("fleiss_kappa", pi_hat=0.2, k=3, n=150, observed=0.45)
+    """
+    metric = checked_metric(metric)
+    if k is not None:
+        k = whole("k, the number of raters,", k, 2, MOST_RATINGS_OF_A_SUBJECT)
+    if n is not None:
+        n = whole("n, the number of subjects,", n, 1, MOST_SUBJECTS)
+    if pi_hat is not None:
+        pi_hat = number("pi_hat, the share of ratings that are yes,", pi_hat, 0, 1, ends=False)
+    if observed is not None:
+        observed = number(metric, observed, 0 if metric in ICC_FORMS else -1, 1)
+    design = Design.complete(k or _USUAL_RATERS, n or 10**6)
+    scene, notes = Scene(metric, design, k or 2, observed=observed, pi_hat=pi_hat), []
+    if observed is not None and pi_hat is not None:
+        at = position_on_surface(observed, metric, pi_hat=pi_hat, k=design.size[0], n=design.n)
+        if at.q_hat is None or at.clamped or at.q_hat < max(pi_hat, 1 - pi_hat) - 1e-9:
+            notes.append("No prevalence and quality give both this value and this share of yes.")
+        elif k and n:
+            scene = replace(scene, q_hat=at.q_hat, band=at.band)
+            notes += [note.message for note in at.notes if note.code == "chance_in_doubt"]
+            notes.append(f"The band is for {counted(k, 'rater')} and {counted(n, 'subject')}.")
+        else:
+            scene = replace(scene, q_hat=at.q_hat)
+    chart = _chart(scene, _window(scene, pi_hat))
+    return show(replace(chart, note=" ".join([chart.note, *notes])), ax)
+
+
+def surface(card: Card) -> Chart:
+    """A card with no band has only its observed value drawn."""
+    defined = card.primary if card.coefficients[card.primary].observed is not None else "pabak"
+    metric = card._reads_metric(card.coefficients) if card.band else defined
+    row, sample = card.coefficients[metric], card.sample
+    design = card._ratings._tally.design
+    scene = Scene(metric, design, sample.k, card.settings.icc_method, row.observed)
+    if card.band:
+        scene = replace(scene, pi_hat=sample.pi_hat, q_hat=row.q_hat, band=card.band)
+    return _chart(scene, _window(scene, sample.pi_hat))
+
+
+def _window(scene: Scene, pi_hat: float | None) -> tuple[Interval, Interval]:
+    """The prevalences and qualities to show: all, unless the study would be lost in a corner."""
+    rarer = 0.5 if pi_hat is None else min(pi_hat, 1 - pi_hat)
+    if pi_hat is None or rarer >= _RARE:
+        return (0, 1), (0.5, 1)
+    lowest = scene.band.low if scene.band else 1 - rarer
+    error = min(max(1.5 * (1 - lowest), 2 * rarer), 0.5)
+    return (0, 4 * rarer) if pi_hat < 0.5 else (1 - 4 * rarer, 1), (1 - error, 1)
+
+
+def _chart(scene: Scene, window: tuple[Interval, Interval]) -> Chart:
+    name = label(scene.metric, scene.k)
+
+    def draw(ax: Axes, room: float) -> None:
+        contour = _shade(ax, scene, window, name)
+        _pin(ax, scene)
+        ax.set(xlim=window[0], ylim=window[1])
+        ax.tick_params(pad=4)
+        scale(ax.xaxis, "True prevalence (share of subjects truly yes)")
+        scale(ax.yaxis, "Quality")
+        key(ax, room - 60, [*contour, *ax.get_legend_handles_labels()[0]])
+
+    title = f"Expected {name} for equal raters"
+    if scene.metric in ICC_FORMS:
+        sizes = scene.design.size
+        title += f", {'up to ' * (len(sizes) > 1)}{sizes[-1]:,} ratings a subject"
+    note = "Quality is the share of calls that are right"
+    if scene.pi_hat is not None:
+        note += "; errors add to the rarer answer, so the share of yes is not the true prevalence"
+    if window[1] != (0.5, 1) or window[0] != (0, 1):
+        note += "; only a corner of the surface is shown"
+    return Chart(title, f"{note}.", draw, COLUMN, 185)
+
+
+def _shade(ax: Axes, scene: Scene, window: tuple[Interval, Interval], name: str) -> list[Line2D]:
+    """Draw the surface and the observed value's contour, and give that contour's legend entry."""
+    # The points crowd towards the edges, where the surface is steepest, and stop short of 0/0.
+    steps = 33 if scene.metric in ICC_FORMS else 121
+    along = np.clip((1 - np.cos(np.linspace(0, np.pi, steps))) / 2, 1e-4, 1 - 1e-4)
+    prevalence, q = np.meshgrid(*(low + (high - low) * along for low, high in window))
+    values = scene.expected(q, prevalence)
+    levels = np.asarray(
+        MaxNLocator(10, steps=[1, 2, 5, 10]).tick_values(values.min(), values.max())
+    )
+    levels = levels[(levels > -1e-9) & (levels < 1 + 1e-9)]
+    shown = np.clip(values, levels[0] + 1e-12, levels[-1] - 1e-12)
+    colour_bar(ax, ax.contourf(prevalence, q, shown, levels, cmap=_TINTS), f"Expected {name}")
+    ax.contour(prevalence, q, shown, levels[1:-1], colors="white", linewidths=0.4)
+    if scene.observed is None:
+        return []
+    named = f"observed {name}, {decimal(scene.observed)}"
+    if not values.min() < scene.observed < values.max():
+        where = "the top edge" if scene.observed >= values.max() else "below all that is shown"
+        return [Line2D([], [], linestyle="", label=f"{named} ({where})")]
+    line = ax.contour(
+        prevalence, q, values, [scene.observed], colors=INK, linewidths=1.1, linestyles="-"
+    )
+    line.set_gid("observed")
+    return [Line2D([], [], color=INK, linewidth=1.1, label=named)]
+
+
+def _pin(ax: Axes, scene: Scene) -> None:
+    if (pi_hat := scene.pi_hat) is None:
+        return
+
+    def path(low: float, high: float) -> tuple[list[float], Floats]:
+        q = low + (high - low) * np.linspace(0, 1, 200) ** 2
+        return [implied_prevalence(one, pi_hat) for one in q], q
+
+    named = f"gives {percent(pi_hat)} of ratings yes"
+    rate = path(max(pi_hat, 1 - pi_hat), 1)
+    ax.plot(*rate, color=INK, linestyle="--", linewidth=0.9, label=named, gid="rate")
+    if band := scene.band:
+        named = f"95% band, {band_text(band)}"
+        look = {"linewidth": 3.5, "solid_capstyle": "butt", "clip_on": False, "zorder": 3}
+        ax.plot(*path(band.low, band.high), color=ORANGE, label=named, gid="band", **look)
+    if scene.q_hat is not None:
+        ax.plot(
+            implied_prevalence(scene.q_hat, pi_hat),
+            scene.q_hat,
+            "o",
+            color=INK,
+            markerfacecolor="white",
+            markersize=4.5,
+            clip_on=False,
+            zorder=4,
+            label="this study",
+            gid="study",
+        )

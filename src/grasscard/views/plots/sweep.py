@@ -1,0 +1,42 @@
+"""The sweep: how often raters of each quality agree no more than these did."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from grasscard.agreement.definitions import label
+from grasscard.card.card import Card
+from grasscard.reference.sweep import AVERAGED_FROM, AVERAGED_TO
+from grasscard.views.numbers import decimal, ordinal
+from grasscard.views.parts import band_text
+from grasscard.views.plots.caveats import QUALITY
+from grasscard.views.plots.page import COLUMN, Chart
+from grasscard.views.plots.style import BLUE, PALE, key, scale
+
+_NARROW = 0.025  # a band that is drawn close up
+
+
+def sweep(card: Card) -> Chart:
+    metric, band = card._reads_metric(card.coefficients), card.band
+    row, name = card.coefficients[metric], label(metric, card.sample.k)
+    assert band and row._position and row._position.sweep
+    q, p = np.array(row._position.sweep).T
+    wide = band.high - band.low
+    limits = (0.5, 1.0) if wide > _NARROW else (band.low - 2 * wide, band.high + 2 * wide)
+
+    def draw(ax: Axes, room: float) -> None:
+        named = f"95% band, {band_text(band)}"
+        ax.axvspan(band.low, band.high, color=PALE, linewidth=0, label=named, gid="band")
+        ax.plot(q, p, color=BLUE, linewidth=1.6, gid="sweep")
+        ax.set(xlim=np.clip(limits, 0.5, 1), ylim=(-0.02, 1.02))
+        scale(ax.xaxis, QUALITY)
+        scale(ax.yaxis, f"Chance of {name} ≤ {decimal(row.observed)}")
+        key(ax, room - 40)
+
+    return Chart(
+        "Which qualities fit the agreement",
+        "How often raters of each quality would agree no more than was observed; the curve's "
+        f"mean from {AVERAGED_FROM} to {AVERAGED_TO} is the percentile ({ordinal(row.percentile)}).",
+        draw,
+        COLUMN,
+        165,
+    )
