@@ -35,7 +35,7 @@ def text_of(value: Any) -> str:
     if isinstance(value, float | np.floating | Decimal):
         if value != value:
             return ""
-        return str(int(value)) if abs(value) < 1e18 and value == int(value) else str(value)
+        return str(int(value)) if abs(float(value)) < 1e18 and value == int(value) else str(value)
     if isinstance(value, bytes):
         return tidy(value.decode(errors="backslashreplace"))
     if isinstance(value, datetime.datetime):
@@ -101,6 +101,13 @@ class Column:
         return column.renamed(list(map(tidy, texts)))
 
     @classmethod
+    def merging(cls, texts: Iterable[str], codes: Ints) -> "Column":
+        """From tidy texts, one for each code, some of which may be equal."""
+        seen: dict[str, int] = {}
+        table = [seen.setdefault(text, len(seen)) for text in texts]
+        return cls(list(seen), np.array(table, code_type(len(seen))).take(codes))
+
+    @classmethod
     def stacked(cls, parts: Sequence["Column"]) -> "Column":
         """The columns end to end."""
         merged = cls.of(value for part in parts for value in part.values)
@@ -149,11 +156,7 @@ class Column:
 
     def renamed(self, texts: list[str]) -> "Column":
         """The column with each value replaced. Values that become equal are merged."""
-        if texts == self.values:
-            return self
-        seen: dict[str, int] = {}
-        table = [seen.setdefault(text, len(seen)) for text in texts]
-        return Column(list(seen), self.mapped(np.array(table, code_type(len(seen)))))
+        return self if texts == self.values else Column.merging(texts, self.codes)
 
     def take(self, rows: Any) -> "Column":
         codes = self.codes[rows]

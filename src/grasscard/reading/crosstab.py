@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 from grasscard.reading import labels
 from grasscard.reading.cells import Column
-from grasscard.reading.names import like_a_total, role
+from grasscard.reading.names import like_a_total
 from grasscard.reading.table import Table
 
 MOST_ROWS = 12
@@ -22,15 +21,18 @@ def crosstab(rows: Sequence[Sequence[str]]) -> Crosstab | None:
     rows = [row for row in rows if any(row)]
     if len(rows) > MOST_ROWS or max(map(len, rows), default=0) > 8:
         return None
-    grid = [[*row, *[""] * (8 - len(row))] for row in rows]
-    counted = [i for i, row in enumerate(grid) if _counts(row) and not _is_margin(row)]
-    for upper, lower in pairwise(counted):
-        if lower != counted[-1] or len(counted) > 3:
-            continue
-        for top in range(max(upper - 2, 0), upper):
-            for j in range(1, 7):
-                if table := _at(grid, top, (upper, lower), j):
-                    return table
+    grid = [[*row, *[""] * (9 - len(row))] for row in rows]
+    body = [i for i, row in enumerate(grid) if _counts(row) and not _is_margin(row)]
+    if len(body) < 2 or body[-1] != body[-2] + 1 or body[-2] == 0:
+        return None
+    if not all(_is_margin(row) or sum(map(bool, row)) == 1 for row in grid[body[-1] + 1 :]):
+        return None
+    for top in range(max(body[-2] - 2, 0), body[-2]):
+        for j in range(1, 7):
+            if set(body[:-2]) <= {top} and (
+                table := _at(grid[top], grid[body[-2]], grid[body[-1]], j)
+            ):
+                return table
     return None
 
 
@@ -43,20 +45,20 @@ def _is_margin(row: Sequence[str]) -> bool:
     return like_a_total(lead) or lead == "All"
 
 
-def _at(grid: list[list[str]], top: int, rows: tuple[int, int], j: int) -> Crosstab | None:
-    heads, stubs = grid[top][j : j + 2], [grid[i][j - 1] for i in rows]
-    counts = [cell for i in rows for cell in grid[i][j : j + 2]]
-    (second, across), (first, down) = _rater_and_labels(heads), _rater_and_labels(stubs)
+def _at(top: list[str], upper: list[str], lower: list[str], j: int) -> Crosstab | None:
+    """The table whose counts start in column `j`, if nothing but margins and names surround it."""
+    counts = upper[j : j + 2] + lower[j : j + 2]
+    second, across = _rater_and_labels(top[j : j + 2])
+    first, down = _rater_and_labels([upper[j - 1], lower[j - 1]])
     keys = {labels.key(text) for text in across}
-    beyond = grid[top][j + 2]
     if len(keys) < 2 or "" in keys or keys != {labels.key(text) for text in down}:
         return None
-    if (beyond and not _is_margin([beyond])) or not all(cell[:1].isdigit() for cell in counts):
+    end = j + 2 + (bool(top[j + 2]) and _is_margin(top[j + 2 :]))
+    before = top[:j] + upper[: j - 1] + lower[: j - 1]
+    if any(top[end:] + upper[end:] + lower[end:]) or any(cell.isdigit() for cell in before):
         return None
-    if keys == {"0", "1"} and {labels.key(cell) for cell in counts} <= keys:
-        corner = grid[top][j - 1]
-        if role(corner) is not None:  # two subjects and two raters, all numbered from 0
-            return None
+    if not all(cell[:1].isdigit() for cell in counts) or set(map(labels.key, counts)) <= keys:
+        return None
     names = [first, second] if first and second and first != second else ["R1", "R2"]
     columns = [[down[0], down[0], down[1], down[1]], across * 2, counts]
     return Crosstab([*names, "count"], [Column.of(cells) for cells in columns])
@@ -65,7 +67,7 @@ def _at(grid: list[list[str]], top: int, rows: tuple[int, int], j: int) -> Cross
 def _rater_and_labels(cells: list[str]) -> tuple[str, list[str]]:
     """Ann yes and Ann no, as Ann and the two labels."""
     parts = [cell.replace("=", " ").replace(":", " ").replace("_", " ").split() for cell in cells]
-    if min(map(len, parts)) > 1 and parts[0][:-1] == parts[1][:-1]:
-        if all(labels.key(words[-1]) in labels.STANDARD for words in parts):
-            return " ".join(parts[0][:-1]), [words[-1] for words in parts]
+    one_rater = min(map(len, parts)) > 1 and parts[0][:-1] == parts[1][:-1]
+    if one_rater and all(labels.key(words[-1]) in labels.STANDARD for words in parts):
+        return " ".join(parts[0][:-1]), [words[-1] for words in parts]
     return "", cells

@@ -152,9 +152,7 @@ def _well_quoted(block: bytes, separator: str) -> bool:
 def _rewritten(data: bytes, separator: str) -> bytes:
     """Loosely quoted or space-aligned text as regular CSV."""
     if separator != " ":
-        data = re.sub(
-            rb'(?<=[^\s"%b])" +(?=%b|\n|\Z)' % ((re.escape(separator.encode()),) * 2), b'"', data
-        )
+        data = re.sub(rb'" +(?=%b|\n|\Z)' % re.escape(separator.encode()), b'"', data)
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
     done = 0

@@ -11,15 +11,15 @@ from grasscard import counting
 from grasscard.arrays import Ints
 from grasscard.errors import InputError
 from grasscard.ratings import UNKNOWN, HeldIndex, Ratings
-from grasscard.reading import labels, wide
+from grasscard.reading import labels, rated
 from grasscard.reading.cells import Column, quoted, quoted_list
 from grasscard.reading.files import File, is_file, read_file
 from grasscard.reading.labels import STRAY, Labels
 from grasscard.reading.memory import column_of, from_object, is_a, is_vector
 from grasscard.reading.names import Role, role
 from grasscard.reading.options import Options
-from grasscard.reading.sheets import without_totals
 from grasscard.reading.table import Table
+from grasscard.reading.totals import without_totals
 from grasscard.results import Note
 from grasscard.tally import BLANK, NO, YES
 
@@ -125,7 +125,7 @@ def _from_table(table: Table, known: Labels, options: Options) -> Gold:
     if len(free) == 1:
         return _of(table, free[0], (), known)
     ids = [j for kind in (Role.SUBJECT, Role.ID) for j in free if roles[j] is kind]
-    ids = [j for j in ids if not wide.only_labels(table, j, options)] or ids
+    ids = [j for j in ids if not rated.only_labels(table, j, options)] or ids
     others = [j for j in free if roles[j] not in (Role.TRUTH, Role.RATING)]
     subject = subject or (ids or others or free)[:1]
     free = [j for j in free if j not in subject]
@@ -158,7 +158,7 @@ def attach(
     by_row = gold.ids is None or (gold.may_be_rows and rows == len(gold.calls))
     if by_row and rows != len(gold.calls):
         raise InputError(
-            "With one rating a row, gold must name its subjects: pass a mapping, a Series or a file."
+            "In this layout gold must name its subjects: pass a mapping, a Series or a file."
             if rows is None
             else f"gold has {len(gold.calls):,} values for {rows:,} rows of ratings."
         )

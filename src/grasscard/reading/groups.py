@@ -10,7 +10,7 @@ from grasscard.errors import InputError
 from grasscard.ratings import Ratings
 from grasscard.reading import limits
 from grasscard.reading.cells import natural, quoted
-from grasscard.reading.layout import Plan
+from grasscard.reading.plan import Plan
 from grasscard.reading.roster import spellings
 from grasscard.reading.table import Source, Table
 from grasscard.reading.tallying import Reading, tally

@@ -48,11 +48,14 @@ def find_start(rows: Rows, options: Options) -> Start:
     body_columns = {j for i in used[len(used) // 2 :] for j in filled[i]}
     headers: list[int] = []
     for i in used:
-        if is_header(i) and not (headers and is_rated(i) and fit(headers[-1])[0] >= width):
+        # A first rating row ends the search; a title such as "Blinded, yes" is too narrow to.
+        after_header = bool(headers) and fit(headers[-1])[0] >= width
+        if is_rated(i) and after_header:
+            break
+        if is_header(i):
             headers.append(i)
-        elif is_rated(i) and (len(filled[i]) > 2 or len(filled[i]) >= width or headers):
-            if not headers or max(map(fit, headers))[0] > 2 or len(filled[i]) >= width:
-                break
+        elif is_rated(i) and len(filled[i]) >= min(width, 3):
+            break
     if headers:
         header = max(headers if rated else headers[:10], key=fit)
         return Start(header, header + 1)

@@ -12,10 +12,17 @@ from grasscard.tally import BLANK, NO, YES
 
 STRAY = -2
 REST = "*"
-_PAIRS = [
-    pair.split("/")
-    for pair in ["1/0", "true/false", "yes/no", "positive/negative", "+/-", "present/absent", "case/control", "include/exclude", "pass/fail"]
-]
+_PAIRS = (
+    ("1", "0"),
+    ("true", "false"),
+    ("yes", "no"),
+    ("positive", "negative"),
+    ("+", "-"),
+    ("present", "absent"),
+    ("case", "control"),
+    ("include", "exclude"),
+    ("pass", "fail"),
+)
 STANDARD = {word: value for pair in _PAIRS for word, value in zip(pair, (YES, NO), strict=True)}
 FAMILY = {word: pair[0] for pair in _PAIRS for word in pair}
 _SPELLINGS = {

@@ -67,7 +67,7 @@ def tally_lazily(table: LazyTable, reading: Reading) -> Found | None:
 
 @dataclass(frozen=True)
 class _Query:
-    """`rows` has the columns `keys` (a number for each grouping column), `id` and the three sums."""
+    """`rows` has the columns `keys` (the groups, as numbers), `id` and the three sums."""
 
     table: LazyTable
     reading: Reading
@@ -155,7 +155,7 @@ class _Query:
         most = 1 if plan.layout != "long" else rated if anonymous else np.bitwise_count(rated)
         faulty = (marks % _GOLD_NO > most) | (gold_no & gold_yes)
         present = np.arange(len(self.names))
-        if plan.layout == "long":  # a group's raters are those who rated in it
+        if plan.layout == "long" and key:  # a group's raters are those who rated in it
             present = present[(np.bitwise_or.reduce(rated) >> present) & 1 > 0]
         if plan.occasion is not None and len(present) == 1 and not faulty.any():
             return one_occasion(self.table.names[plan.occasion])
@@ -213,8 +213,9 @@ def _wide(table: LazyTable, reading: Reading, frame: Frame) -> tuple[Frame, list
 
 def _long(table: LazyTable, reading: Reading, frame: Frame) -> tuple[Frame, list[str]]:
     plan, roster = reading.plan, reading.roster
-    who = plan.rater if plan.occasion is None else plan.occasion
-    worth, names = nw.lit(1, nw.Int64), []
+    who = plan.who
+    worth = nw.lit(1, nw.Int64)
+    names: list[str] = []
     if roster is not None and who is not None:
         texts = table.values(who)
         seats, names = roster.seats(texts)

@@ -2,33 +2,31 @@
 
 import os
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from grasscard.errors import InputError
-from grasscard.reading import labelstudio
+from grasscard.reading import labels, labelstudio
 from grasscard.reading.cells import quoted, quoted_list
 from grasscard.reading.files import File, is_file, read_file
-from grasscard.reading.layout import Plan, make_plan
+from grasscard.reading.layout import make_plan
 from grasscard.reading.memory import from_object
 from grasscard.reading.options import NoRatingsError, Options, UnsettledError
-from grasscard.reading.sheets import without_totals
+from grasscard.reading.plan import Plan
 from grasscard.reading.table import Source, Table
+from grasscard.reading.totals import without_totals
 
 Planned = tuple[Source, Plan]
+_COVER_ROWS = 20
 
 
 def load(source: Any, options: Options) -> tuple[list[Planned], Options]:
     """The planned tables, and the options with any value codes replaced by their labels."""
     if is_file(source):
         source = [source]
+    elif isinstance(source, list) and all(_is_label(one) for one in source[:1]):
+        raise InputError("A list of ratings needs one row a subject, each with two raters or more.")
     if not (isinstance(source, list | tuple) and source and all(map(is_file, source))):
         return [_planned(from_object(source, options), options, alone=True)], options
-    if len(source) > 1 and all(isinstance(one, str) and len(one) < 6 for one in source):
-        if not any(Path(one).exists() for one in source):
-            raise InputError(
-                "A list of ratings needs one row a subject, each with two raters or more."
-            )
     files = [read_file(File.open(one), options) for one in source]
     if len({tables[0].file for tables in files if tables}) < len(files):
         files = [
@@ -42,6 +40,10 @@ def load(source: Any, options: Options) -> tuple[list[Planned], Options]:
     if options.sheet is not None:
         files = [[table] for tables in files for table in tables]
     return [_only_sheet(tables, options, alone=len(files) == 1) for tables in files], options
+
+
+def _is_label(value: Any) -> bool:
+    return isinstance(value, str) and value != "-" and labels.key(value) in labels.STANDARD
 
 
 def _planned(table: Source, options: Options, *, alone: bool) -> Planned:
@@ -84,12 +86,9 @@ def _holds_ratings(table: Source, options: Options, alone: bool) -> bool:
     except NoRatingsError:
         return False
     except UnsettledError as error:
-        lacks_a_column = getattr(options, error.option) is not None
-        return (
-            (not lacks_a_column
-            and error.option not in ("subject", "rating"))
-            or (not lacks_a_column and len(table) > 20)
-        )
+        if getattr(options, error.option) is not None:  # it lacks a column that was named
+            return False
+        return error.option not in ("subject", "rating", "rater") or len(table) > _COVER_ROWS
     except InputError:
         return True
     return True

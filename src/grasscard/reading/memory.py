@@ -29,7 +29,7 @@ def is_vector(value: Any) -> bool:
     return hasattr(value, "__len__") and not isinstance(value, str | bytes | Mapping | set)
 
 
-def from_object(source: Any, options: Options) -> Any:
+def from_object(source: Any, options: Options) -> Source:
     """Whatever is not a file, as a table or as a lazy frame's stand-in for one."""
     if isinstance(source, np.ndarray):
         return _from_array(source)
@@ -54,8 +54,7 @@ def column_of(vector: Any) -> Column:
     if is_a(vector, "pandas", "Series") or is_a(vector, "pandas", "Index"):
         if not isinstance(vector.dtype, np.dtype):
             codes, values = vector.factorize(use_na_sentinel=False)
-            cells = values.tolist()
-            return Column(cells, codes).renamed(list(map(text_of, cells)))
+            return Column.merging(map(text_of, values.tolist()), codes)
         vector = vector.to_numpy()
     if isinstance(vector, np.ndarray):
         if vector.ndim != 1:
@@ -180,9 +179,9 @@ def _from_mapping(source: Mapping[Any, Any]) -> Table:
     """Columns by name. Those that are themselves keyed by subject are matched on their keys."""
     values = list(source.values())
     if values and all(is_a(value, "pandas", "Series") for value in values):
-        if not all(value.index.equals(values[0].index) for value in values):
-            if not all(value.index.is_unique for value in values):
-                raise InputError("The Series have different indexes, in which some labels repeat.")
+        aligned = all(value.index.equals(values[0].index) for value in values)
+        if not aligned and not all(value.index.is_unique for value in values):
+            raise InputError("The Series have different indexes, in which some labels repeat.")
         return _from_pandas(sys.modules["pandas"].DataFrame(source))
     if values and all(isinstance(value, Mapping) for value in values):
         ids = list(dict.fromkeys(subject for value in values for subject in value))

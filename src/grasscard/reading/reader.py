@@ -15,10 +15,10 @@ from grasscard.reading.cells import quoted, quoted_list
 from grasscard.reading.gold import attach, read_gold
 from grasscard.reading.groups import Groups, tally_groups
 from grasscard.reading.labels import Labels, LabelsError
-from grasscard.reading.layout import Plan
 from grasscard.reading.loading import Planned, load
 from grasscard.reading.memory import is_a
 from grasscard.reading.options import Options, UnsettledError
+from grasscard.reading.plan import Plan
 from grasscard.reading.roster import Roster
 from grasscard.reading.stacking import stacked
 from grasscard.reading.table import Source, Table

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,7 @@ def read_json(text: str, name: str, options: Options) -> Table:
         return replace(table, lines=np.arange(len(table)) + 1)
     if not isinstance(data, list | dict):
         raise InputError(f"{name} holds a single value, not a table of ratings.")
-    return from_object(data, options)
+    return from_object(data, options).held()
 
 
 def _documents(text: str) -> Iterator[Any]:
@@ -54,7 +55,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     record = dict(pairs)
     if len(record) < len(pairs):
         keys = sorted(key for key, _ in pairs)
-        twice = next(key for key, after in zip(keys, keys[1:], strict=False) if key == after)
+        twice = next(key for key, after in pairwise(keys) if key == after)
         raise ValueError(f"the key {twice!r} comes twice in one object.")
     return record
 

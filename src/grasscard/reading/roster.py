@@ -17,7 +17,7 @@ NOBODY, ASIDE, GOLD = -1, -2, -3
 
 
 def spellings(texts: Iterable[str]) -> dict[str, str]:
-    """One spelling for each name, by its lower-case form: Ann rather than ANN or ann."""
+    """One spelling for each name, by its lower-case form: Ann before ann, and ann before ANN."""
     best: dict[str, str] = {}
     for text in texts:
         rivals = (text, best.get(text.casefold(), text))

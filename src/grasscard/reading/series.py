@@ -17,6 +17,7 @@ _PIECE_ROWS = 250_000
 def column_of(series: pl.Series) -> Column:
     if series.dtype.is_nested() or series.dtype in (pl.Object, pl.Null):
         return Column.of(series.to_list())
+    series = series.alias("")  # Polars takes some names for patterns
     starts = range(0, max(len(series), 1), _PIECE_ROWS)
     return joined([piece(series.slice(start, _PIECE_ROWS)) for start in starts])
 
@@ -42,7 +43,7 @@ def joined(pieces: Sequence[Piece]) -> Column:
     cells = values.to_list()
     if values.dtype == pl.String and not values.has_nulls():
         return Column.of_texts(cells, codes)
-    return Column(cells, codes).renamed(list(map(text_of, cells)))
+    return Column.merging(map(text_of, cells), codes)
 
 
 def _twins(hashes: NDArray[np.uint64]) -> NDArray[Any]:

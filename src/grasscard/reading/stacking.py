@@ -7,8 +7,8 @@ import numpy as np
 
 from grasscard.errors import InputError
 from grasscard.reading.cells import Column, quoted, quoted_list
-from grasscard.reading.layout import Plan
 from grasscard.reading.options import UnsettledError
+from grasscard.reading.plan import Plan
 from grasscard.reading.table import Table
 
 Part = tuple[Table, Plan]

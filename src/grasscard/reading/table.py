@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grasscard.arrays import Ints
+from grasscard.arrays import Bools, Ints
 from grasscard.reading.cells import Column, Profile, quoted, quoted_list, text_of
 from grasscard.reading.options import Name, UnsettledError, several
 from grasscard.results import Note
@@ -136,6 +136,10 @@ class Table(Source):
             lines=None if self.lines is None else self.lines[rows],
             rows=rows if self.rows is None else self.rows[rows],
         )
+
+    def without(self, unwanted: Bools) -> "Table":
+        """The table as if it never had these rows, but for their numbers in the file."""
+        return replace(self.take(np.flatnonzero(~unwanted)), rows=None)
 
     def key(self, columns: Sequence[int]) -> Column:
         """One column, or several that together identify something."""

@@ -14,7 +14,7 @@ from grasscard.reading import labels, limits
 from grasscard.reading.cells import Column, quoted
 from grasscard.reading.gold import gold_codes
 from grasscard.reading.labels import STRAY, Labels
-from grasscard.reading.layout import Plan
+from grasscard.reading.plan import Plan
 from grasscard.reading.roster import ASIDE, GOLD, NOBODY, Roster
 from grasscard.reading.table import Table
 from grasscard.results import Note
@@ -134,8 +134,9 @@ def check_size(sizes: Ints) -> None:
 
 def _long(table: Table, reading: Reading) -> Ratings:
     plan, roster = reading.plan, reading.roster
-    who = plan.rater if plan.occasion is None else plan.occasion
-    rater, names, counts = None, [], None
+    who = plan.who
+    rater, counts = None, None
+    names: list[str] = []
     if roster is not None and who is not None:
         seats, names = roster.seats(table.columns[who].values)
         rater = table.columns[who].mapped(seats)
@@ -182,7 +183,7 @@ def _alike_merged(ids: Column, loose_numbers: bool) -> Column:
     """Ids that differ only in letter case as one, under the least spelling."""
     keys = ids.values
     if loose_numbers:
-        keys = [text.lstrip("0") or text if text.isdigit() else text for text in keys]
+        keys = [text.lstrip("0") or "0" if text.isdigit() else text for text in keys]
     joined = "".join(keys)
     if keys is ids.values and joined in (joined.lower(), joined.upper()):
         return ids
@@ -196,7 +197,7 @@ def _alike_merged(ids: Column, loose_numbers: bool) -> Column:
 
 
 def _pairs(subject: Ints, rater: Ints, n: int, k: int) -> Ints:
-    pairs = subject.astype(np.int32 if n * k < 2**31 else np.int64)
+    pairs: Ints = subject.astype(np.int32 if n * k < 2**31 else np.int64)
     pairs *= k
     pairs += rater
     return pairs
@@ -217,14 +218,15 @@ def _refuse_repeats(table: Table, plan: Plan, rows: Ints, keys: Ints, size: int)
     _, kind, times = np.unique(keys, return_inverse=True, return_counts=True)
     row = table.first(rows[times[kind] > 1], plan.subject)
     subject = table.key(plan.subject)
-    who = plan.rater if plan.occasion is None else plan.occasion
+    who = plan.who
     own = (times[kind] > 1) & (subject.codes[rows] == subject.codes[row])
     if who is None:
         problem = f"Subject {quoted(subject[row])} has more than one row"
     else:
         row = min(rows[own].tolist(), key=table.columns[who].__getitem__)
         label = "Rater" if plan.occasion is None else "Occasion"
-        problem = f"{label} {quoted(table.columns[who][row])} has more than one rating of subject {quoted(subject[row])}"
+        name = quoted(table.columns[who][row])
+        problem = f"{label} {name} has more than one rating of subject {quoted(subject[row])}"
     if table.lines is not None:
         first, second = rows[keys == keys[np.searchsorted(rows, row)]][:2]
         problem += f" (rows {table.line(first)} and {table.line(second)})"

@@ -1,133 +1,193 @@
-"""Which columns of a wide table are raters. What might be one is asked about, never dropped."""
+"""The columns of a table with one row a subject, a pattern or a rater."""
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
-from grasscard.reading import labels
-from grasscard.reading.cells import quoted_list
-from grasscard.reading.names import Role, like_a_rater, like_a_subject, role, series
-from grasscard.reading.options import Options, UnsettledError
-from grasscard.reading.table import Source
-from grasscard.tally import BLANK, NO
+from grasscard.errors import InputError
+from grasscard.reading import labels, rated
+from grasscard.reading.cells import quoted, quoted_list
+from grasscard.reading.names import Role, like_a_rater, like_a_subject, series, words
+from grasscard.reading.options import NoRatingsError, UnsettledError
+from grasscard.reading.plan import ID_ROLES, Plan, Survey
+from grasscard.reading.table import Table
 
-
-def spelled(table: Source, column: int, options: Options) -> Counter[str]:
-    """A column's labels by key, without those that are or may be blanks."""
-    given = labels.declared(options)
-    counts: Counter[str] = Counter()
-    for text, count in table.profile(column).common.items():
-        if given.get(labels.key(text), BLANK if labels.may_be_blank(text) else NO) != BLANK:
-            counts[labels.key(text)] += count
-    return counts
+_NO_NAME = ((), ("unnamed",))
 
 
-def known_words(options: Options) -> set[str]:
-    return {*labels.STANDARD, *labels.declared(options)}
+def rater_columns(survey: Survey) -> list[int]:
+    """The columns that --columns names or, without it, those that hold ratings."""
+    table, options = survey.table, survey.options
+    if options.columns is not None:
+        return rated.picked(table, survey.free, options)
+    candidates = survey.of(None, Role.RATER)
+    if not table.named:
+        return candidates
+    nameless = [j for j in survey.of(Role.SERIAL) if words(table.names[j])[:1] in _NO_NAME]
+    nameless = [j for j in nameless if j or not survey.varied(j)]
+    found = set(rated.rating_columns(table, candidates + nameless, options))
+    if "" in options.negative:  # a rater who ticked nothing
+        found.update(j for j in candidates if not survey.distinct(j))
+    return sorted(found)
 
 
-def only_labels(table: Source, column: int, options: Options) -> bool:
-    """Whether the column holds known labels and nothing else."""
-    words = spelled(table, column, options)
-    return bool(words) and words.keys() <= known_words(options)
+def wide_plan(survey: Survey, raters: list[int]) -> Plan:
+    table, options = survey.table, survey.options
+    guessed = options.columns is None and table.named
+    if guessed and len(raters) < 2 and survey.alone:  # perhaps a scale of more than two grades
+        raters = rated.rating_columns(table, survey.of(None, Role.RATER), options, variety=12)
+    _claim(survey, raters, 1 + survey.alone)
+    plan = replace(survey.given, ratings=tuple(raters))
+    if plan.count is not None:
+        plan = replace(plan, layout="counts")
+    elif options.subject is None:
+        plan = replace(plan, subject=_subject(survey))
+    if table.named and options.transpose is None and options.subject is None:
+        _check_orientation(survey, plan)
+    if guessed:
+        _check_counts(survey, plan)
+        _check_odd_columns(survey, raters)
+    return plan
 
 
-def rating_columns(
-    table: Source, candidates: Sequence[int], options: Options, variety: int = 4
-) -> list[int]:
-    """The columns that hold ratings, slips and all.
-
-    A study's own labels show by being shared among columns of at most `variety` values.
-    """
-    words = {j: spelled(table, j, options) for j in candidates}
-    given = {word for word, value in labels.declared(options).items() if value != BLANK}
-    narrow = [own for own in words.values() if len(own) <= variety]
-    shared = {word for word, n in Counter(w for own in narrow for w in own).items() if n > 1}
-    beside = {w for own in words.values() if len(own) <= 12 and given & own.keys() for w in own}
-    known = known_words(options) | shared | (beside if labels.REST in options.negative else set())
-
-    def is_rated(j: int) -> bool:
-        own = words[j]
-        if not own:
-            return any(labels.key(text) in ("-", "none") for text in table.profile(j).common)
-        hits = sum(count for word, count in own.items() if word in known)
-        if j == 0 and len(own) == own.total() > 2 and own.keys() - known:
-            return False  # ids, even if they run 0, 1, 2
-        if 2 * hits >= own.total() or (hits and len(own) <= 3):
-            return True
-        repeats = len(own) <= 12 and len(own) < own.total()
-        named = role(table.names[j]) is None and like_a_rater(table.names[j])
-        return named and (repeats or (j > 0 and series(table.names[j]) is not None))
-
-    return [j for j in candidates if is_rated(j)]
-
-
-def picked(table: Source, free: Sequence[int], options: Options) -> list[int]:
-    """The columns that --columns names, in the table's order.
-
-    A glob passes over columns named like a truth or a note, unless it fits nothing else.
-    """
-    chosen: set[int] = set()
-    for pattern in table.split(options.columns):
-        matches = sorted(set(table.matching(pattern)).intersection(free))
-        plain = [j for j in matches if role(table.names[j]) in (None, Role.RATER)]
-        chosen.update(plain or matches or [table.find(pattern, "columns")])
-    return sorted(chosen)
-
-
-def check_raters(table: Source, raters: Sequence[int], options: Options) -> None:
-    """Ask about a yes/no column that is unlike the raters beside it."""
-    names = [table.names[j] for j in raters]
-    stems = Counter(filter(None, map(series, names)))
-    families = [
-        frozenset(labels.FAMILY.get(word) for word in spelled(table, j, options)) for j in raters
-    ]
-    usual, sharing = Counter(families).most_common(1)[0]
-    in_series = 2 * max(stems.values(), default=0) > len(names)
-    one_wording = sharing >= max(2, 2 * len(names) / 3) and None not in usual
-    odd = [
-        name or f"column {j + 1}"
-        for j, name, family in zip(raters, names, families, strict=True)
-        if role(name) is Role.SERIAL
-        or (
-            not like_a_rater(name)
-            and only_labels(table, j, options)
-            and (in_series or (one_wording and not family & usual))
+def transposed_plan(survey: Survey) -> Plan:
+    plan = replace(survey.given, layout="transposed")
+    if plan.subject or plan.ratings or plan.count is not None:
+        raise InputError(
+            "With --transpose the columns are the subjects: pick them with --columns, and leave "
+            "out --subject, --rating and --count."
         )
-    ]
-    if odd:
-        raise UnsettledError(
-            f"Is {quoted_list(odd)} a rater? It holds yes and no, but is not named or filled in "
-            f"like the others{table.inside}. Name the raters' columns with --columns.",
-            "columns",
-            filter(None, names),
-        )
+    if plan.rater is None:
+        leading = [j for j in survey.of(*ID_ROLES) if j < 3 and not survey.pure(j)]
+        leading = [j for j in leading if survey.roles[j] is not None or j == survey.free[0]]
+        leading = [j for j in leading if plan.by is not None or survey.varied(j)]
+        leading = [j for j in leading if not rated.shares_labels(survey.table, j, survey.options)]
+        if found := survey.of(Role.RATER) or sorted(leading, key=lambda j: _rank(survey, j)):
+            plan = replace(plan, rater=found[0])
+            survey.claim(found[:1])
+    subjects = rater_columns(survey)
+    _claim(survey, subjects, 1)
+    return replace(plan, ratings=tuple(subjects))
 
 
-def check_orientation(
-    table: Source, raters: Sequence[int], who: Sequence[int], subject: Sequence[int]
-) -> None:
+def _rank(survey: Survey, column: int) -> int:
+    return ID_ROLES.index(survey.roles[column])
+
+
+def _claim(survey: Survey, raters: list[int], least: int) -> None:
+    table, names = survey.table, survey.names(raters)
+    if len(raters) < least:
+        found = f"only {quoted_list(names)} holds" if raters else "no column holds"
+        message = f"Agreement needs at least two raters, but {found} ratings{table.inside}."
+        if others := [name for name in table.names if name not in names]:
+            message += (
+                f" Not taken for raters: {quoted_list(others)}. Name the raters' columns with "
+                "--columns or, for one rating a row, use --subject, --rater and --rating."
+            )
+        raise NoRatingsError(message, "columns", table.names)
+    survey.claim(raters)
+    for name, times in Counter(filter(None, names)).items():
+        if times > 1:
+            raise InputError(f"Two columns are named {quoted(name)}{table.inside}. Rename one.")
+
+
+def _subject(survey: Survey) -> tuple[int, ...]:
+    """The likeliest id column. One that repeats is still chosen, to be refused by name."""
+    ids = survey.of(*ID_ROLES)
+    if len(ids) == 1 and words(survey.table.names[ids[0]]) in (("id",), ("subject",)):
+        return (ids[0],)
+    ids = [j for j in ids if survey.roles[j] in (Role.SUBJECT, Role.ID) or _leads(survey, j)]
+    ids = [j for j in ids if survey.distinct(j) > 1 and not (survey.pure(j) and survey.repeats(j))]
+    ids.sort(key=lambda j: _rank(survey, j))
+    named = [j for j in ids if survey.roles[j] is not Role.SERIAL]
+    fine = list(filter(survey.varied, named))
+    best = [j for j in fine if survey.roles[j] is survey.roles[fine[0]] and not survey.repeats(j)]
+    if not ids and 0 in survey.of(Role.GROUP, Role.OTHER) and survey.table.profile(0).unique:
+        return (0,)  # such as "code" or "title"
+    return tuple((best or fine or named or ids)[:1])
+
+
+def _leads(survey: Survey, column: int) -> bool:
+    """Whether a column of no telling name is placed and filled like ids."""
+    second = column == 1 and (survey.roles[0] in (Role.SERIAL, Role.GROUP) or survey.given.by == 0)
+    if column and not second:
+        return False
+    profile = survey.table.profile(column)
+    return 2 * profile.distinct >= profile.filled or profile.distinct > 20
+
+
+def _check_orientation(survey: Survey, plan: Plan) -> None:
     """Ask for --transpose where the headers say that raters are in rows."""
-    names = [table.names[j] for j in raters]
-    lead = subject[0] if subject else None
-    if lead is not None and role(table.names[lead]) is Role.SUBJECT:
-        if table.profile(lead).distinct > 1:
-            return
-    if 2 * sum((like_a_rater(n) and not n[-1:].isdigit()) or bool(series(n)) for n in names) > len(
-        names
-    ):
+    table, names = survey.table, survey.names(plan.ratings)
+    lead = survey.roles[plan.subject[0]] if plan.subject else Role.ID
+    raters = sum(
+        like_a_rater(name) and len(name) > 3 and not like_a_subject(name) for name in names
+    )
+    if lead is Role.SUBJECT or 2 * raters > len(names):
         return
-    evidence = None
+    heads = [j for j in survey.who() if j < plan.ratings[0] and not survey.repeats(j)]
+    rows = [] if lead is Role.ID else list(table.profile(plan.subject[0]).common)
     if 2 * sum(map(like_a_subject, names)) > len(names):
         evidence = f"the columns are named like subjects ({quoted_list(names, 3)})"
-    elif heads := [j for j in who if table.profile(j).unique and j < raters[0]]:
-        evidence = f"each row has its own {quoted_list([table.names[heads[0]]])}"
-    elif lead is not None and role(table.names[lead]) is not Role.ID:
-        rows = list(table.profile(lead).common)
-        if 2 * sum(series(row) not in (None, "r") for row in rows) >= len(rows):
-            evidence = f"the rows are named like raters ({quoted_list(rows, 3)})"
-    if evidence:
-        raise UnsettledError(
-            f"The raters seem to be in rows{table.inside}: {evidence}. Pass --transpose if they "
-            "are, or --no-transpose if each column is a rater.",
-            "transpose",
-        )
+    elif heads:
+        evidence = f"each row has its own {quoted(table.names[heads[0]])}"
+    elif 2 * sum(series(row) not in (None, "r") for row in rows) >= len(rows) > 0:
+        evidence = f"the rows are named like raters ({quoted_list(sorted(rows), 3)})"
+    else:
+        return
+    raise UnsettledError(
+        f"The raters{table.inside} seem to be in rows: {evidence}. Pass --transpose if they are, "
+        "or --no-transpose if each column is a rater.",
+        "transpose",
+    )
+
+
+def _check_counts(survey: Survey, plan: Plan) -> None:
+    """Rows that stand for many subjects must not be counted once each."""
+    if plan.count is not None:
+        return
+    suspects = survey.of(Role.COUNT)
+    if not plan.subject and _each_pattern_once(survey, plan):
+        suspects += survey.of(None, Role.SUMMARY, Role.SERIAL)
+    for j in suspects:
+        texts = [text for text in survey.table.profile(j).common if text]
+        if 2 * sum(labels.key(text)[0].isdigit() for text in texts) > len(texts):
+            name = survey.table.names[j]
+            raise UnsettledError(
+                f"Column {quoted(name)}{survey.table.inside} looks like a count. If each row "
+                f"stands for that many subjects, pass --count {quoted(name)}. If not, name the "
+                "raters' columns with --columns.",
+                "count",
+                [name],
+            )
+
+
+def _each_pattern_once(survey: Survey, plan: Plan) -> bool:
+    table = survey.table
+    if not isinstance(table, Table) or len(plan.ratings) > 12 or not 2 < len(table) <= 5000:
+        return False
+    columns = [j for j in (*plan.ratings, plan.by) if j is not None]
+    return len(table.key(columns).values) == len(table)
+
+
+def _check_odd_columns(survey: Survey, raters: Sequence[int]) -> None:
+    """Ask about a yes/no column that is unlike the raters beside it."""
+    table, names = survey.table, survey.names(raters)
+    stems = Counter(filter(None, map(series, names)))
+    in_series = 2 * max(stems.values(), default=0) > len(names)
+    wordings = [
+        frozenset(labels.FAMILY.get(word) for word in rated.spelled(table, j, survey.options))
+        for j in raters
+    ]
+    usual, sharing = Counter(wordings).most_common(1)[0]
+    one_wording = sharing >= max(2, 2 * len(names) / 3) and None not in usual
+    for j, name, wording in zip(raters, names, wordings, strict=True):
+        unlike = in_series or (one_wording and not wording & usual)
+        if survey.roles[j] is Role.SERIAL or (unlike and not like_a_rater(name) and survey.pure(j)):
+            raise UnsettledError(
+                f"Is column {quoted(name) if name else j + 1}{table.inside} a rater? It holds "
+                "ratings, but is not named or filled in like the others. Name the raters' columns "
+                "with --columns.",
+                "columns",
+                filter(None, names),
+            )

@@ -1,0 +1,91 @@
+"""Rows that are not subjects: totals, subtotals and footnotes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from grasscard.errors import InputError
+from grasscard.reading import labels
+from grasscard.reading.cells import Column
+from grasscard.reading.names import like_a_total
+from grasscard.reading.options import Options
+from grasscard.reading.table import Table
+from grasscard.results import Note
+from grasscard.tally import YES
+
+_FOOT_ROWS = 12
+_KEPT_BY_HAND = 10_000  # subjects; larger tables are searched for totals at their foot only
+
+
+def without_totals(table: Table, options: Options) -> Table:
+    """The table less its totals and footnotes, with a note of their rows."""
+    if not len(table):
+        raise InputError(f"There are no ratings{table.inside}.")
+    if len(table.columns) < 2 or (not table.named and table.lines is None):
+        return table
+    meaning = {**labels.STANDARD, **labels.declared(options)}
+    foot = max(len(table) - _FOOT_ROWS, 1)
+    suspects = set(range(foot, len(table)))
+    if table.lines is not None and len((first := table.columns[0]).values) <= _KEPT_BY_HAND:
+        marked = first.mapped([like_a_total(text) for text in first.values])
+        suspects.update(np.flatnonzero(marked)[:1000].tolist())
+    rows = {row for row in suspects if _is_called_total(table, row, meaning)}
+    last = len(table) - 1
+    while last >= foot and (last in rows or _is_footnote(table, last)):
+        rows.add(last)
+        last -= 1
+    if last >= foot and _adds_up(table, last, meaning):
+        rows.add(last)
+    if not rows:
+        return table
+    note = Note("rows_left_aside", {"rows": sorted(map(table.line, rows))})
+    unwanted = np.isin(np.arange(len(table)), list(rows))
+    return replace(table.without(unwanted), notes=(*table.notes, note))
+
+
+def _lead(table: Table, row: int) -> str:
+    return next((column[row] for column in table.columns[:3] if column[row]), "")
+
+
+def _is_called_total(table: Table, row: int, meaning: dict[str, int]) -> bool:
+    """A row headed Total or the like, with a figure of its own where the others hold labels."""
+    if not like_a_total(lead := _lead(table, row)):
+        return False
+    cells = [column for column in table.columns if column[row] not in ("", lead)]
+    return not cells or any(
+        column[row][0] in "0123456789="
+        and labels.key(column[row]) not in meaning
+        and _repeated_labels(column, row)
+        for column in cells
+    )
+
+
+def _repeated_labels(column: Column, row: int) -> bool:
+    """Whether two other values make up most of the column."""
+    counts = {text: n for text, n in column.profile.common.items() if text}
+    usual = sorted(counts, key=counts.__getitem__)[-2:]
+    own = counts.get(column[row], 1)
+    others = sum(counts[text] for text in usual if text != column[row])
+    return (own == 1 or column[row] not in usual) and 2 * others >= column.profile.filled - own > 1
+
+
+def _adds_up(table: Table, row: int, meaning: dict[str, int]) -> bool:
+    """A row of each rater's number of yeses. If these are all 0 or 1 it must be called a total."""
+    pairs = []
+    for column in table.columns:
+        counts = [(meaning.get(labels.key(text)), n) for text, n in column.profile.common.items()]
+        if 2 * sum(n for value, n in counts if value is not None) > column.profile.filled:
+            word = labels.key(column[row])
+            yes = sum(n for value, n in counts if value == YES) - (meaning.get(word) == YES)
+            pairs.append((word, str(yes)))
+    if len(pairs) < 2 or any(word != total for word, total in pairs):
+        return False
+    return like_a_total(_lead(table, row)) or sum(word not in meaning for word, _ in pairs) > 1
+
+
+def _is_footnote(table: Table, row: int) -> bool:
+    """Words in the first cell alone, unlike the cells above them."""
+    first, *others = table.row(row)
+    if any(others) or table.lines is None:
+        return False
+    return len(first.split()) > max(len(table.columns[0][0].split()) + 1, 2)
