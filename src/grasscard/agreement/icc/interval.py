@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from grasscard.agreement.icc.one_way import fit, fit_many, influence
+from grasscard.agreement.icc.one_way import fit, fit_many, influence, latent_share
 from grasscard.arrays import Floats, Interval, Ints
 from grasscard.tally import Cells, Design
 
@@ -28,13 +28,20 @@ def pooled(design: Design) -> Design:
 
 
 def interval(cells: Cells, design: Design, method: str, rng: np.random.Generator) -> Interval:
-    """The 2.5% and 97.5% points of the ICC over the draws."""
-    size, yes, alpha = _posterior(_oriented(cells), design)
+    """An interval around the fit to `cells`, from the 2.5% and 97.5% points of the draws.
+
+    With many raters the prior's subjects are far outliers and drag all the draws along, so both
+    ends are moved out by as much as the prior moves the fit.
+    """
+    size, yes, seen, alpha = _posterior(_oriented(cells), design)
     draws = min(max(2_000_000 // len(alpha), _FEWEST_DRAWS), _DRAWS)
     weights = rng.standard_gamma(alpha, (draws, len(alpha)))
-    mu, tau2 = fit(size, yes, alpha[None], method)
-    pull = weights @ influence(size, yes, alpha, mu[0], tau2[0], method) / weights.sum(axis=1)
-    return _tails(size, yes, weights[np.argsort(pull)], method)
+    mu, tau2 = fit(size, yes, [seen, alpha], method)
+    pull = weights @ influence(size, yes, alpha, mu[1], tau2[1], method) / weights.sum(axis=1)
+    low, high = _tails(size, yes, weights[np.argsort(pull)], method)
+    value, dragged = latent_share(tau2).tolist()
+    drag = abs(dragged - value)
+    return max(min(low - drag, value), 0.0), min(max(high + drag, value), 1.0)
 
 
 def _oriented(cells: Cells) -> Cells:
@@ -45,19 +52,21 @@ def _oriented(cells: Cells) -> Cells:
     return cells if subjects[first] >= mirrored[first] else Cells(size, yes, mirrored)
 
 
-def _posterior(cells: Cells, design: Design) -> tuple[Ints, Ints, Floats]:
-    """The cells with their Dirichlet parameters.
+def _posterior(cells: Cells, design: Design) -> tuple[Ints, Ints, Floats, Floats]:
+    """The cells' size and yes, their counts, and their counts with the prior's subjects added.
 
-    The prior is that of the other coefficients, but laid on the pooled design, so that a wide
-    panel with blanks does not carry thousands of empty cells through every fit.
+    The prior is half a subject in each unanimous cell and one spread over the split ones. It is
+    laid on the pooled design, so that a wide panel with blanks does not carry thousands of empty
+    cells through every fit.
     """
     size, yes, subjects = pooled(design).outcomes()
-    unanimous = (yes == 0) | (yes == size)
-    prior = subjects / design.n * np.where(unanimous, 0.5, 0.5 / (size - 1))
-    seen = cells.subjects > 0
-    size, yes = np.append(size, cells.size[seen]), np.append(yes, cells.yes[seen])
+    prior = subjects / design.n / np.where((yes == 0) | (yes == size), 2, size - 1)
+    held = cells.subjects > 0
+    size, yes = np.append(size, cells.size[held]), np.append(yes, cells.yes[held])
     _, first, cell = np.unique(size * (size + 1) // 2 + yes, return_index=True, return_inverse=True)
-    return size[first], yes[first], np.bincount(cell, np.append(prior, cells.subjects[seen]))
+    seen = np.zeros(len(first))
+    seen[cell[len(prior) :]] = cells.subjects[held]
+    return size[first], yes[first], seen, seen + np.bincount(cell[: len(prior)], prior, len(first))
 
 
 def _tails(size: Ints, yes: Ints, ranked: Floats, method: str) -> Interval:
