@@ -11,6 +11,11 @@ from grasscard.tally import BLANK, YES, Tally, spans
 
 Hashes = NDArray[np.uint64]
 _MOST_REFINEMENTS = 24
+_CACHED = 65_536  # entries whose working arrays stay in the processor's cache
+
+
+class RepeatError(Exception):
+    """Some rater has two ratings of one subject."""
 
 
 class Counted(NamedTuple):
@@ -37,14 +42,20 @@ def count_wide(calls: Ints, priority: Ints, weight: Ints | None = None) -> Count
 def count_long(
     subject: Ints, rater: Ints, value: Ints, n: int, priority: Ints, weight: Ints | None = None
 ) -> Counted | None:
-    """Tally one YES or NO an entry, of `n` subjects. No subject and rater may come twice."""
+    """Tally one YES or NO an entry, of `n` subjects. A subject and rater twice is a RepeatError."""
     k = len(priority)
     if n * k <= 16 * len(value):
-        calls = np.full((n, k), BLANK, np.int8)
-        calls[subject, rater] = value
-        return count_wide(calls, priority, weight)
+        calls = np.full(n * k, BLANK, np.int8)
+        for start in range(0, len(value), _CACHED):
+            part = slice(start, start + _CACHED)
+            calls[subject[part].astype(np.int64) * k + rater[part]] = value[part]
+        if np.count_nonzero(calls != BLANK) < len(value):
+            raise RepeatError
+        return count_wide(calls.reshape(n, k), priority, weight)
     symbol = (subject.astype(np.int64) * k + rater) * 2 + value
     symbol.sort()
+    if not np.diff(symbol >> 1).all():
+        raise RepeatError
     symbol %= 2 * k
     size = np.bincount(subject, minlength=n)
     first = np.cumsum(size) - size

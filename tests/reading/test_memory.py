@@ -113,10 +113,14 @@ def test_ratings_pass_through_but_take_no_reading_options():
         as_ratings(CALLS, postive=1)
 
 
-def test_distinct_values_of_a_long_series(monkeypatch):
+@pytest.mark.parametrize("arrange", [list, sorted])
+def test_distinct_values_of_a_long_series(monkeypatch, arrange):
     monkeypatch.setattr(series, "_PIECE_ROWS", 3000)
-    cells = [f"S{i}" for i in np.random.default_rng(0).integers(0, 8000, 20_000)]
+    monkeypatch.setattr(series, "_MANY", 100)
+    cells = arrange(f"S{i}" for i in np.random.default_rng(0).integers(0, 8000, 50_000))
     column = series.column_of(pl.Series(cells))
+    assert column.values[column.values.index("S7")] == "S7"
+    assert "S8000" not in column.values
     assert sorted(column.values) == sorted(set(cells))
     assert [column.values[code] for code in column.codes] == cells
 

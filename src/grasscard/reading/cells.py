@@ -3,7 +3,7 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -77,8 +77,9 @@ class Profile:
 class Column:
     """Cell `i` holds `values[codes[i]]`. The values are tidy and distinct, and all occur."""
 
-    values: list[str]
+    values: Sequence[str]
     codes: Ints
+    one_case: bool = False  # whether it is known that no two values differ in letter case alone
 
     @classmethod
     def of(cls, cells: Iterable[Any]) -> "Column":
@@ -119,15 +120,19 @@ class Column:
     def __len__(self) -> int:
         return len(self.codes)
 
+    def __iter__(self) -> Iterator[str]:
+        return map(list(self.values).__getitem__, self.codes.tolist())
+
     def __getitem__(self, row: Any) -> str:
         return self.values[int(self.codes[row])]
 
     @cached_property
     def counts(self) -> Ints:
         """How many cells hold each value."""
-        if len(self.values) <= 8:
-            return np.array([np.count_nonzero(self.codes == i) for i in range(len(self.values))])
-        return np.bincount(self.codes, minlength=len(self.values))
+        size = len(self.values)
+        if size <= 24:
+            return np.array([np.count_nonzero(self.codes == i) for i in range(size)], np.int64)
+        return np.bincount(self.codes, minlength=size)
 
     @cached_property
     def empty(self) -> int:
@@ -156,7 +161,7 @@ class Column:
 
     def renamed(self, texts: list[str]) -> "Column":
         """The column with each value replaced. Values that become equal are merged."""
-        return self if texts == self.values else Column.merging(texts, self.codes)
+        return self if texts == list(self.values) else Column.merging(texts, self.codes)
 
     def take(self, rows: Any) -> "Column":
         codes = self.codes[rows]

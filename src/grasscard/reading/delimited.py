@@ -16,7 +16,7 @@ from grasscard import progress
 from grasscard.arrays import Ints
 from grasscard.errors import InputError
 from grasscard.reading import labels, limits, series
-from grasscard.reading.cells import quoted, tidy
+from grasscard.reading.cells import Column, quoted, tidy
 from grasscard.reading.crosstab import crosstab
 from grasscard.reading.header import SAMPLE_ROWS, Rows, find_start
 from grasscard.reading.names import Role, role
@@ -33,7 +33,9 @@ def read_delimited(data: bytes, options: Options) -> Table:
     """The table in UTF-8 text."""
     data = _plain_line_ends(data)
     separator = _separator(data)
-    if separator == " " or not all(_well_quoted(block, separator) for block in _blocks(data)):
+    if separator == " " or (
+        b'"' in data and not all(_well_quoted(b, separator) for b in _blocks(data))
+    ):
         data, separator = _rewritten(data, separator), ","
     sample = _sample(data, separator)
     if counted := crosstab(sample):
@@ -44,34 +46,40 @@ def read_delimited(data: bytes, options: Options) -> Table:
         return Table([], [])
     header = None if at is None else _with_row_names(sample[at], sample[body:])
     width = max(widths, key=lambda w: (widths[w], w)) if header is None else len(header)
-    limits.check(width, limits.COLUMNS, "columns", "Subjects belong in rows.")
-    pieces: list[list[series.Piece]] = [[] for _ in range(width)]
-    short_lines, short_cells, spelled_out, line = [], [], False, 0
+    columns, short = _columns(data, separator, width, body)
+    table = from_columns(header, columns, body + 1)
+    # Empty columns are gone, so count a short row's cells among those that are left.
+    kept = np.cumsum(
+        [bool(header and header[j]) or c.values != [""] for j, c in enumerate(columns)]
+    )
+    return replace(table, short=short._replace(cells=kept[short.cells - 1]))
+
+
+def _columns(data: bytes, separator: str, width: int, skip: int) -> tuple[list[Column], ShortRows]:
+    """The columns below the first `skip` rows."""
+    encoders = [series.Encoder() for _ in range(width)]
+    lines: list[Ints] = [np.zeros(0, np.int64)]
+    sizes = lines.copy()
+    spelled_out, line, done = False, 0, 0
     for block in _blocks(data):
+        progress.report("Reading", done / len(data))
         frame, cells = _parse(block, separator, width)
-        skipped = min(max(body - line, 0), frame.height)
-        frame, first, line = frame.slice(skipped), line + skipped + 1, line + frame.height
+        skipped = min(max(skip - line, 0), frame.height)
+        first, line, done = line + skipped + 1, line + frame.height, done + len(block)
+        frame = frame.slice(skipped)
         _check_rows(frame, width, first, separator if b'"' in block else None)
         if cells is not None:
             cells = cells[skipped:]
             short = np.flatnonzero((cells > 1) & (cells < width))
-            short_lines.append(short + first)
-            short_cells.append(cells[short])
-        unfinished = frame[:, width - 1].is_null() & frame[:, min(1, width - 1)].is_not_null()
-        spelled_out |= bool((unfinished.to_numpy() & (cells is None or cells >= width)).any())
-        for held, column in zip(pieces, frame.iter_columns(), strict=False):
-            held.append(series.piece(column))
-        progress.report("Reading")
-    columns = [series.joined(pieces.pop(0)) for _ in range(width)]
-    table = from_columns(header, columns, np.arange(body + 1, line + 1, dtype=np.int32))
-    if not any(map(len, short_lines)):
-        return table
-    # Counted among the columns that were kept, since empty ones are gone.
-    kept = np.cumsum(
-        [any(column is own for own in table.columns) or any(column.values) for column in columns]
-    )
-    lines, cells = np.concatenate(short_lines), kept[np.concatenate(short_cells) - 1]
-    return replace(table, short=ShortRows(lines, cells, spelled_out))
+            lines.append(short + first)
+            sizes.append(cells[short])
+        if width > 1 and (last := frame.to_series(width - 1)).has_nulls():
+            ends_empty = (last.is_null() & frame.to_series(1).is_not_null()).to_numpy()
+            spelled_out |= bool((ends_empty if cells is None else ends_empty[cells >= width]).any())
+        for encoder, column in zip(encoders, frame.iter_columns(), strict=False):
+            encoder.add(column)
+    columns = [encoders.pop().column() for _ in range(width)][::-1]
+    return columns, ShortRows(np.concatenate(lines), np.concatenate(sizes), spelled_out)
 
 
 def first_rows(data: bytes) -> list[list[str]]:
@@ -189,7 +197,7 @@ def _parse(block: bytes, separator: str, width: int) -> tuple[pl.DataFrame, Ints
 
     with suppress(pl.exceptions.ComputeError):  # a row with too many cells
         frame = read(width)
-        if not frame[:, -1].has_nulls():
+        if not frame.to_series(-1).has_nulls():
             return frame, None
         if b'"' not in block and block.count(separator.encode()) == frame.height * (width - 1):
             return frame, None

@@ -108,12 +108,7 @@ def read_gold(source: Any, known: Labels, options: Options) -> Gold:
 
 def _of(table: Table, column: int, subject: Sequence[int], known: Labels) -> Gold:
     calls = gold_codes(table, column, subject, known)
-    return Gold("given", calls, _cells(table.key(subject)) if subject else None)
-
-
-def _cells(column: Column) -> list[str]:
-    cells: list[str] = np.array(column.values, object)[column.codes].tolist()
-    return cells
+    return Gold("given", calls, list(table.key(subject)) if subject else None)
 
 
 def _from_table(table: Table, known: Labels, options: Options) -> Gold:
@@ -129,7 +124,9 @@ def _from_table(table: Table, known: Labels, options: Options) -> Gold:
     others = [j for j in free if roles[j] not in (Role.TRUTH, Role.RATING)]
     subject = subject or (ids or others or free)[:1]
     free = [j for j in free if j not in subject]
-    fitting = [j for j in free if STRAY not in gold_meanings(table.columns[j].values[:50], known)]
+    fitting = [
+        j for j in free if STRAY not in gold_meanings(list(table.columns[j].values[:50]), known)
+    ]
     fitting = [j for j in fitting if table.profile(j).filled and roles[j] is not Role.OTHER]
     truths = [j for j in free if roles[j] is Role.TRUTH]
     found = truths or [j for j in free if roles[j] is Role.RATING] or fitting or free
@@ -139,7 +136,7 @@ def _from_table(table: Table, known: Labels, options: Options) -> Gold:
             f"{quoted_list(table.names[j] for j in found)}. Name it 'gold'."
         )
     gold = _of(table, found[0], subject, known)
-    return gold if by is None else replace(gold, groups=_cells(table.columns[by]))
+    return gold if by is None else replace(gold, groups=list(table.columns[by]))
 
 
 def attach(

@@ -117,7 +117,7 @@ def _row_notes(table: Source, plan: Plan) -> Iterator[Note]:
     if not isinstance(table, Table):
         return
     yield from table.notes
-    if table.short is not None and table.lines is not None:
+    if table.short is not None and len(table.short.lines) and table.lines is not None:
         lines, cells, unusual = table.short
         cut = lines[(cells <= max(plan.ratings)) & np.isin(lines, table.lines)]
         if len(cut) and unusual and plan.layout != "long":

@@ -1,6 +1,7 @@
 """Polars series as columns. Only each distinct value becomes a Python object."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,60 +9,136 @@ import polars as pl
 from numpy.typing import NDArray
 
 from grasscard.arrays import Ints
+from grasscard.reading import limits
 from grasscard.reading.cells import Column, code_type, text_of
 
-Piece = tuple[pl.Series, Ints]
-_PIECE_ROWS = 250_000
+Hashes = NDArray[np.uint64]
+_PIECE_ROWS = 200_000
+_FREE = -1
+_MANY = 100_000
 
 
 def column_of(series: pl.Series) -> Column:
     if series.dtype.is_nested() or series.dtype in (pl.Object, pl.Null):
         return Column.of(series.to_list())
     series = series.alias("")  # Polars takes some names for patterns
-    starts = range(0, max(len(series), 1), _PIECE_ROWS)
-    return joined([piece(series.slice(start, _PIECE_ROWS)) for start in starts])
+    encoder = Encoder()
+    for start in range(0, len(series), _PIECE_ROWS):
+        encoder.add(series.slice(start, _PIECE_ROWS))
+    return encoder.column()
 
 
-def piece(series: pl.Series) -> Piece:
-    """The distinct values, and each cell's place among them."""
-    twin = _twins(series.hash().to_numpy())
-    examples = np.flatnonzero(twin == np.arange(len(twin), dtype=np.int32))
-    place = np.empty(len(twin), code_type(len(examples)))
-    place[examples] = np.arange(len(examples))
-    return series.gather(examples), place.take(twin)
+class _Texts(Sequence[str]):
+    """Many ids, left in Polars until they are needed one by one. Most never are."""
+
+    def __init__(self, series: pl.Series) -> None:
+        self._series = series
+
+    @cached_property
+    def _listed(self) -> list[str]:
+        return self._series.to_list()
+
+    def __len__(self) -> int:
+        return len(self._series)
+
+    def __getitem__(self, at: Any) -> Any:
+        return vars(self).get("_listed", self._series)[at]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._listed)
+
+    def __contains__(self, text: object) -> bool:
+        return bool((self._series == text).any())
+
+    def index(self, value: Any, *_: Any) -> int:
+        return int((self._series == value).arg_true()[0])
 
 
-def joined(pieces: Sequence[Piece]) -> Column:
-    """The pieces of one column, end to end."""
-    values, codes = pieces[0]
-    if len(pieces) > 1:
-        values, merged = piece(pl.concat([own for own, _ in pieces], rechunk=True))
-        tables = np.split(merged, np.cumsum([len(own) for own, _ in pieces[:-1]]))
-        codes = np.concatenate([t.take(own) for t, (_, own) in zip(tables, pieces, strict=True)])
-    if values.dtype.is_integer():
-        values = values.cast(pl.String)
-    cells = values.to_list()
-    if values.dtype == pl.String and not values.has_nulls():
-        return Column.of_texts(cells, codes)
-    return Column.merging(map(text_of, cells), codes)
+class Encoder:
+    """Numbers a column's distinct values, piece by piece, in a table of their 64-bit hashes.
 
-
-def _twins(hashes: NDArray[np.uint64]) -> NDArray[Any]:
-    """For each cell, one cell with the same hash: the same one for all that share it.
-
-    Every cell writes its number into a slot picked by its hash. Those that find an equal there
-    are done, and the rest try again with other bits. This is several times faster than sorting,
-    or than Polars' categoricals on a million shuffled ids.
+    On a million shuffled ids this is several times faster than Polars' categoricals.
     """
-    cells = np.arange(len(hashes), dtype=np.int32)
-    if not len(cells):
-        return cells
-    bits = min(len(cells).bit_length(), 22)
-    scrambled = hashes * np.uint64(0x9E3779B97F4A7C15)
-    slot = (scrambled >> np.uint64(64 - bits)).view(np.int64)
-    owner = np.empty(1 << bits, np.int32)
-    owner[slot] = cells
-    twin = owner.take(slot)
-    waiting = np.flatnonzero(hashes.take(twin) != hashes)
-    twin[waiting] = waiting[_twins(scrambled[waiting])]
-    return twin
+
+    def __init__(self) -> None:
+        self._hashes: Hashes = np.zeros(1, np.uint64)  # by code, with room to grow
+        self._slots: Ints = np.full(2, _FREE, np.int32)
+        self._size = 0
+        self._values: list[pl.Series] = []
+        self._codes: list[Ints] = []
+
+    def add(self, piece: pl.Series) -> None:
+        if not len(piece):
+            return
+        hashes = piece.hash().to_numpy()
+        changes = hashes[1:] != hashes[:-1]
+        if 4 * np.count_nonzero(changes) > len(piece):
+            codes, new = self._encode(hashes)
+        else:  # sorted data comes in runs, and one look-up serves a run
+            starts = np.append(0, np.flatnonzero(changes) + 1)
+            codes, new = self._encode(hashes[starts])
+            codes, new = np.repeat(codes, np.diff(starts, append=len(piece))), starts[new]
+        self._codes.append(codes.astype(code_type(self._size), copy=False))
+        if len(new):
+            self._values.append(piece.gather(new))
+
+    def column(self) -> Column:
+        if not self._codes:
+            return Column.of([])
+        values, codes = pl.concat(self._values), np.concatenate(self._codes)
+        self._codes.clear()
+        if values.dtype.is_integer():
+            values = values.cast(pl.String)
+        if values.dtype != pl.String or (values.has_nulls() and (values == "").any()):
+            return Column.merging(map(text_of, values.to_list()), codes)
+        values = values.fill_null("")
+        if len(values) > _MANY and not values.str.contains("[^!-~]").any():
+            limits.check(
+                int(values.str.len_bytes().to_numpy().max()),
+                limits.CELL_CHARACTERS,
+                "characters in a cell",
+            )
+            joined = values.str.join().item()
+            return Column(
+                _Texts(values), codes, one_case=joined in (joined.lower(), joined.upper())
+            )
+        return Column.of_texts(values.to_list(), codes)
+
+    def _encode(self, hashes: Hashes) -> tuple[Ints, Ints]:
+        """Each hash's code, and the positions of those that got a new one, in code order."""
+        self._make_room(len(hashes))
+        slot = self._home(hashes)
+        codes = self._slots.take(slot)
+        waiting = np.flatnonzero((self._hashes.take(codes) != hashes) | (codes < 0))
+        slot, new = slot[waiting], [waiting[:0]]
+        while len(waiting):
+            free = np.flatnonzero(self._slots.take(slot) == _FREE)
+            self._slots[slot[free]] = free  # of those that want one slot, one is left holding it
+            won = free[self._slots.take(slot[free]) == free]
+            fresh = slice(self._size, self._size + len(won))
+            self._slots[slot[won]] = np.arange(fresh.start, fresh.stop)
+            self._hashes[fresh], self._size = hashes[waiting[won]], fresh.stop
+            new.append(waiting[won])
+            codes[waiting] = found = self._slots.take(slot)
+            taken = np.flatnonzero(self._hashes.take(found) != hashes[waiting])
+            waiting, slot = waiting[taken], (slot[taken] + 1) & (len(self._slots) - 1)
+        return codes, np.concatenate(new)
+
+    def _home(self, hashes: Hashes) -> Ints:
+        return (hashes >> np.uint64(65 - len(self._slots).bit_length())).view(np.int64)
+
+    def _make_room(self, more: int) -> None:
+        """Keep the table at most half full."""
+        if self._size + more <= len(self._hashes):
+            return
+        known = self._hashes[: self._size]
+        room = 1 << (2 * self._size + more).bit_length()
+        self._hashes = np.zeros(room, np.uint64)
+        self._hashes[: self._size] = known
+        self._slots = np.full(2 * room, _FREE, np.int32)
+        codes, slot = np.arange(self._size), self._home(known)
+        while len(codes):
+            free = self._slots.take(slot) == _FREE
+            self._slots[slot[free]] = codes[free]
+            taken = np.flatnonzero(self._slots.take(slot) != codes)
+            codes, slot = codes[taken], (slot[taken] + 1) & (len(self._slots) - 1)

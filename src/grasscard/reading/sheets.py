@@ -23,19 +23,22 @@ def from_grid(grid: Sequence[Sequence[Any]], options: Options) -> Table:
         return counted
     header, body = find_start(sample, options)
     columns = [Column.of(cells) for cells in zip_longest(*grid[body:])]
-    lines = np.arange(body, len(grid)) + 1
-    return from_columns(None if header is None else sample[header], columns, lines)
+    return from_columns(None if header is None else sample[header], columns, body + 1)
 
 
-def from_columns(header: Sequence[str] | None, columns: list[Column], lines: Any) -> Table:
+def from_columns(header: Sequence[str] | None, columns: list[Column], first_line: int) -> Table:
     """The table under a sheet's header, less its empty rows and columns."""
     names = [*(header or []), *[""] * len(columns)]
-    kept = [j for j, column in enumerate(columns) if names[j] or any(column.values)]
+    kept = [
+        j
+        for j, column in enumerate(columns)
+        if names[j] or len(column.values) > (column.empty >= 0)
+    ]
     if header is None:
         table = unnamed([columns[j] for j in kept])
     else:
         table = Table([names[j] for j in kept], [columns[j] for j in kept])
-    table = replace(table, lines=lines)
+    table = replace(table, lines=np.arange(first_line, first_line + len(table), dtype=np.int32))
     empty = _rows_like(table, [""] * len(kept))
     unwanted = empty | _rows_like(table, table.names) if table.named else empty
     return table.without(unwanted) if unwanted.any() else table

@@ -118,7 +118,7 @@ class Table(Source):
         return self.columns[column].profile
 
     def values(self, column: int) -> list[str]:
-        return self.columns[column].values
+        return list(self.columns[column].values)
 
     def held(self, columns: Sequence[int] | None = None) -> "Table":
         return self

@@ -1,8 +1,9 @@
 """From a planned table to `Ratings`, with every check that needs the rows themselves."""
 
 import re
-from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -68,7 +69,8 @@ def _wide(table: Table, reading: Reading) -> Ratings:
     ids = table.key(plan.subject) if plan.subject else None
     if ids is not None and len(ids.values) < len(ids) and plan.count is None:
         rows = np.flatnonzero(ids.filled() & (calls != BLANK).any(axis=1))
-        _refuse_repeats(table, plan, rows, ids.codes[rows], len(ids.values))
+        if np.bincount(ids.codes[rows]).max(initial=0) > 1:
+            raise _repeat(table, plan, rows, ids.codes[rows])
     weight = None if plan.count is None else _weights(table, plan, plan.count)
     names = [table.names[j] for j in plan.ratings]
     limits.check(len(names), limits.RATERS, "raters")
@@ -87,11 +89,13 @@ def _wide(table: Table, reading: Reading) -> Ratings:
     )
 
 
-def _row_ids(table: Table, ids: Column | None) -> Sequence[str] | Ints | None:
+def _row_ids(table: Table, ids: Column | None) -> Any:
     """Each row's id or, in a group of rows that have none, its number."""
     if ids is None:
         return None if table.rows is None else table.rows + 1
-    named = np.array(ids.values, object)[ids.codes]
+    if ids.empty < 0:
+        return ids
+    named = list(ids)
     for row in np.flatnonzero(~ids.filled()).tolist():
         named[row] = f"row {table.line(row)}"
     return named
@@ -149,25 +153,18 @@ def _long(table: Table, reading: Reading) -> Ratings:
     if rater is not None and who is not None and rater.min(initial=0) < 0:
         _refuse_unnamed(table, plan, rated & (rater == NOBODY), who)
         rated &= rater >= 0
-    rows: slice | Ints = slice(None) if rated.all() else np.flatnonzero(rated)
-    for subjects in (_alike_merged(ids, reading.loose_numbers), ids):
-        subject, n = subjects.codes[rows], len(subjects.values)
-        if rater is None or not _any_repeat(
-            pairs := _pairs(subject, rater[rows], n, len(names)), n * len(names)
-        ):
-            break
-    else:
-        _refuse_repeats(table, plan, np.flatnonzero(rated), pairs, n * len(names))
+    rows: slice | Bools = slice(None) if rated.all() else rated
+    subjects = _alike_merged(ids, reading.loose_numbers)
     if rater is None:
-        size = np.bincount(subject, minlength=n)
-        check_size(size)
-        counted = counting.count_anonymous(
-            size, np.bincount(subject[value[rows] == YES], minlength=n)
-        )
+        counted = _count(subjects, rows, None, value, names)
     else:
-        if len(names) > limits.RATINGS_OF_A_SUBJECT:
-            check_size(np.bincount(subject))
-        counted = counting.count_long(subject, rater[rows], value[rows], n, priority(names))
+        for candidate in (subjects, ids):  # ids that differ in case and share a rater stay apart
+            with suppress(counting.RepeatError):
+                subjects, counted = candidate, _count(candidate, rows, rater, value, names)
+                break
+        else:
+            pairs = ids.codes.astype(np.int64) * len(names) + rater
+            raise _repeat(table, plan, np.flatnonzero(rated), pairs[rated])
     gold = None
     if plan.gold is not None:
         known = gold_codes(table, plan.gold, plan.subject, reading.labels)
@@ -179,15 +176,26 @@ def _long(table: Table, reading: Reading) -> Ratings:
     )
 
 
+def _count(
+    subjects: Column, rows: slice | Bools, rater: Ints | None, value: Ints, names: list[str]
+) -> counting.Counted | None:
+    subject, n = subjects.codes[rows], len(subjects.values)
+    if rater is None:
+        size = np.bincount(subject, minlength=n)
+        check_size(size)
+        return counting.count_anonymous(size, np.bincount(subject[value[rows] == YES], minlength=n))
+    if len(names) > limits.RATINGS_OF_A_SUBJECT:
+        check_size(np.bincount(subject))
+    return counting.count_long(subject, rater[rows], value[rows], n, priority(names))
+
+
 def _alike_merged(ids: Column, loose_numbers: bool) -> Column:
     """Ids that differ only in letter case as one, under the least spelling."""
-    keys = ids.values
+    if ids.one_case and not loose_numbers:
+        return ids
+    keys = [text.lower() for text in ids.values]
     if loose_numbers:
         keys = [text.lstrip("0") or "0" if text.isdigit() else text for text in keys]
-    joined = "".join(keys)
-    if keys is ids.values and joined in (joined.lower(), joined.upper()):
-        return ids
-    keys = [text.lower() for text in keys]
     if len(set(keys)) == len(keys):
         return ids
     least: dict[str, str] = {}
@@ -196,25 +204,8 @@ def _alike_merged(ids: Column, loose_numbers: bool) -> Column:
     return ids.renamed([least[key] for key in keys])
 
 
-def _pairs(subject: Ints, rater: Ints, n: int, k: int) -> Ints:
-    pairs: Ints = subject.astype(np.int32 if n * k < 2**31 else np.int64)
-    pairs *= k
-    pairs += rater
-    return pairs
-
-
-def _any_repeat(keys: Ints, size: int) -> bool:
-    if size > 16 * len(keys):
-        return not np.diff(np.sort(keys)).all()
-    seen = np.zeros(size, np.bool_)
-    seen[keys] = True
-    return int(np.count_nonzero(seen)) < len(keys)
-
-
-def _refuse_repeats(table: Table, plan: Plan, rows: Ints, keys: Ints, size: int) -> None:
-    """Refuse if two of these rows have one key: a subject or, in long data, a subject and rater."""
-    if not _any_repeat(keys, size):
-        return
+def _repeat(table: Table, plan: Plan, rows: Ints, keys: Ints) -> InputError:
+    """The error for rows with one key: a subject or, in long data, a subject and rater."""
     _, kind, times = np.unique(keys, return_inverse=True, return_counts=True)
     row = table.first(rows[times[kind] > 1], plan.subject)
     subject = table.key(plan.subject)
@@ -231,7 +222,7 @@ def _refuse_repeats(table: Table, plan: Plan, rows: Ints, keys: Ints, size: int)
         first, second = rows[keys == keys[np.searchsorted(rows, row)]][:2]
         problem += f" (rows {table.line(first)} and {table.line(second)})"
     again = "--occasion COLUMN" if who is not None else "one column an occasion and --axis intra"
-    raise InputError(
+    return InputError(
         f"{problem}{table.inside}. Remove the repeat. If these are separate criteria or rounds, "
         "name their column with --by. If one rater rated again, that is the intra-rater axis: "
         f"use {again}. If it takes two columns to identify a subject, pass --subject A,B."
@@ -256,7 +247,7 @@ def _by_subject(table: Table, subjects: Column, known: Ints) -> Ints:
     for value in (NO, YES):
         said[value, subjects.codes[known == value]] = True
     if (both := said.all(axis=0)).any():
-        name = min(subjects.values[i] for i in np.flatnonzero(both))
+        name = min(subjects.values[i] for i in np.flatnonzero(both).tolist())
         raise InputError(
             f"Subject {quoted(name)} has both yes and no as its gold label{table.inside}."
         )

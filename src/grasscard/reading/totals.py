@@ -72,7 +72,7 @@ def _repeated_labels(column: Column, row: int) -> bool:
 def _adds_up(table: Table, row: int, meaning: dict[str, int]) -> bool:
     """A row of each rater's number of yeses. If these are all 0 or 1 it must be called a total."""
     pairs = []
-    for column in table.columns:
+    for column in (column for column in table.columns if len(column.values) < 100):
         counts = [(meaning.get(labels.key(text)), n) for text, n in column.profile.common.items()]
         if 2 * sum(n for value, n in counts if value is not None) > column.profile.filled:
             word = labels.key(column[row])
