@@ -7,7 +7,6 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from grasscard.views.blocks import Block
-from grasscard.views.text import printable
 
 
 def fragment(blocks: Sequence[Block]) -> str:
@@ -21,6 +20,7 @@ def fragment(blocks: Sequence[Block]) -> str:
 
 
 def render(template: str, **values: Any) -> str:
+    """A template of the report or of the local page, filled in."""
     return _templates().get_template(template).render(**values)
 
 
@@ -33,5 +33,5 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(kind=lambda block: type(block).__name__, printable=printable)
+    templates.filters["kind"] = lambda block: type(block).__name__
     return templates

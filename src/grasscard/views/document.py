@@ -1,0 +1,195 @@
+"""A report's sections in reading order, for HTML and Markdown alike."""
+
+import base64
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from grasscard.card.card import Card
+from grasscard.card.disputed import disputed_count
+from grasscard.card.groups import Cards
+from grasscard.views import card as card_view
+from grasscard.views import raters
+from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Table, Title
+from grasscard.views.frames import disputed_table
+from grasscard.views.glossary import glossary
+from grasscard.views.groups import overview_blocks
+from grasscard.views.numbers import UNKNOWN, counted
+from grasscard.views.paragraph import paper
+from grasscard.views.saving import figure_bytes
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_DISPUTED = 20
+_MOST_CALLS_SHOWN = 8
+_MOST_GROUPS_DRAWN = 12
+_MOST_RATERS_FOLDED = 1000
+_DISPUTED_TITLES = {"vote": "majority", "p_yes": "chance of yes"}
+# The card's advice names options of the command line, which a report's reader may never have seen.
+_WITHOUT_OPTIONS = (
+    (r" \(--[a-z-]+\)", ""),
+    (r"--summary and --json list", "the JSON report lists"),
+    (r"`grasscard plan`", "the study planner"),
+)
+
+
+@dataclass(frozen=True)
+class Picture:
+    """`source` is a data address: as an image, an SVG can run nothing and load nothing."""
+
+    kind: str
+    caption: str
+    source: str
+
+    @classmethod
+    def of(cls, kind: str, caption: str, figure: "Figure") -> "Picture":
+        drawn = base64.b64encode(figure_bytes(figure, "svg")).decode()
+        return cls(kind, caption, f"data:image/svg+xml;base64,{drawn}")
+
+
+@dataclass(frozen=True)
+class Section:
+    """`folded` blocks are long: a heading and what it opens on the screen."""
+
+    name: str
+    blocks: Sequence[Block] = ()
+    pictures: Sequence[Picture] = ()
+    folded: Sequence[Block] = ()
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """One card, or the overview. `group` is set for a group's card."""
+
+    title: Title
+    sections: Sequence[Section]
+    group: str | None = None
+
+
+@dataclass(frozen=True)
+class Document:
+    chapters: Sequence[Chapter]
+    closing: Sequence[Section]
+
+
+def document(result: Card | Cards, *, drawn: bool) -> Document:
+    if isinstance(result, Card):
+        cards = [result]
+        chapters = [Chapter(card_view.title(result), _sections(result, drawn))]
+    else:
+        cards = list(result.values())
+        chapters = [_overview(result, drawn)]
+        for group, card in result.items():
+            title = Title(f"{result.by}: {group}", card_view.design(card))
+            sections = _sections(card, drawn and len(cards) <= _MOST_GROUPS_DRAWN)
+            chapters.append(Chapter(title, sections, group))
+    terms = Section("glossary", [Heading("Glossary"), glossary(cards)])
+    return Document(chapters, [terms, Section("colophon", [_colophon(cards[0])])])
+
+
+def _overview(cards: Cards, drawn: bool) -> Chapter:
+    title, *blocks = overview_blocks(cards)
+    assert isinstance(title, Title)
+    blocks = [Heading("Overview"), *blocks, *card_view.gate_blocks(cards.gate)]
+    caption = "The overview's figures for each group, with their 95% ranges."
+    pictures = [Picture.of("intervals", caption, cards.plot())] if drawn else []
+    return Chapter(title, [Section("overview", blocks, pictures)])
+
+
+def _sections(card: Card, drawn: bool) -> list[Section]:
+    sections = [
+        Section("reading", [*card_view.reading_blocks(card), *card_view.gate_blocks(card.gate)]),
+        Section("agreement", [*card_view.coefficient_blocks(card), *card_view.check_blocks(card)]),
+        Section("notes", card_view.note_blocks(card)),
+        Section("pictures", pictures=_pictures(card) if drawn else []),
+        _raters(card),
+        Section("disputed", _disputed(card)),
+        Section("paper", _paper(card)),
+        Section("input", card_view.input_blocks(card)),
+    ]
+    return [replace(s, blocks=_plainly(s.blocks)) for s in sections if s.blocks or s.pictures]
+
+
+def _plainly(blocks: Iterable[Block]) -> list[Block]:
+    def reworded(text: str) -> str:
+        for option, words in _WITHOUT_OPTIONS:
+            text = re.sub(option, words, text)
+        return text
+
+    return [Paragraph(reworded(b.text)) if isinstance(b, Paragraph) else b for b in blocks]
+
+
+def _pictures(card: Card) -> list[Picture]:
+    from grasscard.views.plots import caption, kinds_that_matter
+
+    return [Picture.of(k, caption(card, k), card.plot(k)) for k in kinds_that_matter(card)]
+
+
+def _raters(card: Card) -> Section:
+    blocks = [*raters.gold_blocks(card), *raters.rater_blocks(card)]
+    if card_view.shows_raters(card):
+        blocks += [*raters.card_majority_blocks(card), *raters.card_pair_blocks(card)]
+    if not raters.MOST_RATERS < len(card.per_rater) <= _MOST_RATERS_FOLDED:
+        return Section("raters", blocks)
+    everyone = [*raters.gold_blocks(card, None), *raters.rater_blocks(card, None)]
+    return Section("raters", blocks, folded=[Heading(f"Show all {card.sample.k:,}"), *everyone])
+
+
+def _disputed(card: Card) -> list[Block]:
+    heading, total = Heading("Disputed subjects"), disputed_count(card._ratings)
+    if not total:
+        return [heading, Paragraph("There are none: every subject's ratings agree.")]
+    titles, rows = disputed_table(card, _MOST_DISPUTED)
+    names = set(card.sample.raters)
+    columns = [
+        _disputed_column(title, values, title in names)
+        for title, *values in zip(titles, *rows, strict=True)
+        if _worth_showing(title, names)
+    ]
+    header, *body = zip(*columns, strict=True)
+    text = f"The ratings disagree on {total:,} of {counted(card.sample.n, 'subject')}."
+    if card._ratings._index is None:
+        text += " The input holds counts, so each row is a pattern of ratings."
+    elif total > len(rows):
+        text += f" These are the {len(rows)} most uncertain; the disputed list (CSV) has them all."
+    if "p_yes" in titles:
+        text += " The chance of yes is estimated from agreement."
+    return [heading, Paragraph(text), Table(header, body)]
+
+
+def _worth_showing(title: str, names: set[str]) -> bool:
+    """A crowd's calls do not fit a page, and two raters' vote is always a tie."""
+    if title in names or title.startswith("said_"):
+        return len(names) <= _MOST_CALLS_SHOWN
+    return len(names) != 2 or title.startswith("subject")
+
+
+def _disputed_column(title: str, values: list[Any], is_rater: bool) -> list[str]:
+    if is_rater:
+        return [title, *(UNKNOWN if call is None else ("no", "yes")[call] for call in values)]
+    title = title.rstrip("_")
+    if title == "p_yes":
+        cells = [UNKNOWN if p is None else _chance(p) for p in values]
+    else:
+        cells = [value if isinstance(value, str) else f"{value:,}" for value in values]
+    return [_DISPUTED_TITLES.get(title, title), *cells]
+
+
+def _chance(p: float) -> str:
+    return "<1%" if p < 0.01 else ">99%" if p > 0.99 else f"{p:.0%}"
+
+
+def _paper(card: Card) -> list[Block]:
+    methods, results, references = paper(card)
+    texts = Facts([("Methods", methods), ("Results", results)])
+    return [Heading("For your paper"), texts, Bullets(references)]
+
+
+def _colophon(card: Card) -> Paragraph:
+    settings = card.settings
+    return Paragraph(
+        f"Made with grasscard {card.version} (seed {settings.seed}, {settings.bootstrap:,} "
+        "resamples). GRASS is the method of Austin Semmel and Rachel Gidaro."
+    )

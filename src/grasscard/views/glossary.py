@@ -1,0 +1,75 @@
+"""The terms of a report, for readers who have not seen the docs."""
+
+from collections.abc import Collection
+
+from grasscard.agreement.definitions import ICC_FORMS
+from grasscard.card.card import Card
+from grasscard.views.blocks import Facts
+
+
+def glossary(cards: Collection[Card]) -> Facts:
+    """Only the terms that these cards use."""
+    metrics = {metric for card in cards for metric in card.coefficients}
+    placed = any(card.chance_check.beaten for card in cards)
+    terms = [
+        (
+            "Quality",
+            "The share of subjects that a rater gets right, judged from agreement alone: 0.5 is "
+            "guessing and 1 is faultless. Its band holds the qualities that fit the data (95%).",
+            placed,
+        ),
+        (
+            "Percentile",
+            "Where the coefficient falls among the values that a study of this design would give "
+            "with raters of quality 0.55 to 0.99. It is not a rank among published studies.",
+            placed,
+        ),
+        ("95% CI", "Confidence interval: the values that the data leave plausible.", True),
+        ("PABAK", "Agreement rescaled so that coin flips give 0 and full agreement gives 1.", True),
+        (
+            "AC1",
+            "Agreement beyond chance, in a form that stays steady when one answer is rare.",
+            True,
+        ),
+        (
+            "Kappa",
+            "Agreement beyond what the rates of yes would give by chance. For the same raters, it "
+            "falls as one answer gets rarer.",
+            True,
+        ),
+        ("Alpha", "Krippendorff's coefficient, a close kin of kappa.", "krippendorff_a" in metrics),
+        (
+            "ICC",
+            "The share of the variation in ratings that lies between subjects. It depends on how "
+            "the subjects vary as well as on the raters: it is distribution-sensitive.",
+            bool(metrics & ICC_FORMS.keys()),
+        ),
+        (
+            "Flag",
+            "Aligned: no sign that the raters differ. Caution: a weak sign, or a small difference. "
+            "Divergent: they differ by enough that no single quality describes them.",
+            any(card.rater_check for card in cards),
+        ),
+        (
+            "Delta",
+            "How far apart the qualities implied by PABAK, AC1 and kappa are, in percentage "
+            "points. It is near 0 for raters who are alike.",
+            any(card.delta.delta_hat is not None for card in cards),
+        ),
+        (
+            "Dispersion",
+            "Above 1 when disagreement clusters on subjects that are hard for everyone.",
+            any(card.dispersion > 1 and card.chance_check.beaten for card in cards),
+        ),
+        (
+            "Linked",
+            "Raters who agree with each other more than the true answer alone would explain.",
+            any(card.linked_raters is not None for card in cards),
+        ),
+        (
+            "Sensitivity",
+            "How often a rater says yes when the truth is yes. Specificity is the same for no.",
+            any(card.per_rater or card.gold for card in cards),
+        ),
+    ]
+    return Facts([(term, meaning) for term, meaning, used in terms if used])

@@ -1,0 +1,202 @@
+"""Text for a paper: the methods, the results (from `findings`) and the references."""
+
+from typing import NamedTuple
+
+from grasscard.agreement.definitions import ICC_FORMS, label
+from grasscard.card.card import Card
+from grasscard.card.rows import primary_metric
+from grasscard.reading import labels
+from grasscard.views import references as cite
+from grasscard.views.findings import findings, gives_latent_class, placed_row, reported_metrics
+from grasscard.views.numbers import counted, listed
+from grasscard.views.reading import Case, case, noun
+from grasscard.views.text import printable
+
+_SMALL_NUMBERS = ("Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten")
+_ICC_MODELS = {"icc": "", "icc_2_1": " and random {}s", "icc_3_1": " and fixed {}s"}
+_ICC_METHODS = {"quadrature": "numerical integration", "laplace": "the Laplace approximation"}
+
+
+class Paper(NamedTuple):
+    methods: str
+    results: str
+    references: list[str]
+
+
+def paragraph(card: Card) -> str:
+    """Methods, results and references as plain text to paste.
+
+    >>> from grasscard import grass_report, simulate_panel
+    >>> paragraph(grass_report(simulate_panel(n=200, se=[0.85] * 5, prevalence=0.3)))[:55]
+    'Methods. Five raters each rated 200 subjects yes or no.'
+    """
+    methods, results, references = paper(card)
+    return "\n".join(
+        [f"Methods. {methods}", "", f"Results. {results}", "", "References", *references]
+    )
+
+
+def paper(card: Card) -> Paper:
+    analysis = _joined([*_coefficients(card), *_grass(card), _additions(card)])
+    design = _joined([_design(card), _coding(card), _exclusions(card)])
+    return Paper(f"{design} {analysis}", _joined(findings(card)), cite.cited_in(analysis))
+
+
+def _joined(sentences: list[str]) -> str:
+    return printable(" ".join(filter(None, sentences)))
+
+
+def _design(card: Card) -> str:
+    sample, sizes = card.sample, card._ratings._tally.design.size
+    k, subjects, cells = sample.k, counted(sample.n, "subject"), sample.k * sample.n
+    fewest, most = min(sizes), max(sizes)
+    each = f"{fewest:,}" + f" {'to' if most > fewest + 1 else 'or'} {most:,}" * (most > fewest)
+    many = _SMALL_NUMBERS[k - 2] if k - 2 < len(_SMALL_NUMBERS) else f"A total of {k:,}"
+    if not sample.raters:
+        source = "the same rater" if card.axis == "intra" else "unidentified raters"
+        whose = f"Each of {subjects}" if sample.n > 1 else "One subject"
+        return f"{whose} received {each} yes/no ratings from {source}."
+    if card.axis == "intra":
+        text = f"One rater rated {subjects} yes or no on {many.lower()} occasions"
+    else:
+        text = f"{many} raters {'each ' * (sample.ratings == cells)}rated {subjects} yes or no"
+    if sample.ratings == cells:
+        return text + "."
+    if 2 * sample.ratings <= cells:
+        return (
+            f"{text}, with {each} ratings per subject ({sample.ratings:,} in all). No rating "
+            "was imputed."
+        )
+    blanks = cells - sample.ratings
+    return (
+        f"{text}. Of {cells:,} possible ratings, {blanks:,} {_was(blanks)} missing; each subject "
+        f"contributed the {each} ratings it had, and none was imputed."
+    )
+
+
+def _coding(card: Card) -> str:
+    """The study's own labels, and what they were taken to mean."""
+    record = card.input
+    usual = all(
+        labels.STANDARD.get(labels.key(text)) == value
+        for value, texts in enumerate((record.negative, record.positive))
+        for text in texts
+    )
+    own = [
+        ("yes", () if usual else record.positive),
+        ("no", () if usual else record.negative),
+        ("missing", [text for text in record.missing if not labels.may_be_blank(text)]),
+    ]
+    parts = [
+        listed(list({labels.key(t): f'"{t}"' if t else "empty cells" for t in texts}.values()))
+        + f" as {meaning}"
+        for meaning, texts in own
+        if texts
+    ]
+    return f"The analysis counted {listed(parts)}." if parts else ""
+
+
+def _exclusions(card: Card) -> str:
+    subjects = card.sample.left_out
+    raters = sum(len(n.fields["raters"]) for n in card._notes if n.code == "raters_left_out")
+    parts = [
+        *[f"{counted(subjects, 'subject')} with fewer than two ratings"] * bool(subjects),
+        *[f"{counted(raters, noun(card))} with no usable rating"] * bool(raters),
+    ]
+    return f"A further {listed(parts)} {_was(subjects + raters)} excluded." if parts else ""
+
+
+def _was(count: int) -> str:
+    return "was" if count == 1 else "were"
+
+
+def _coefficients(card: Card) -> list[str]:
+    primary, *others = (_introduced(card, metric) for metric in reported_metrics(card))
+    if card.primary != primary_metric(card._ratings._tally, card.axis):
+        why = "chosen by the analyst"
+    elif card.axis == "intra":
+        why = "as GRASS recommends for repeated ratings"
+    else:
+        rare = "neither answer is" if card.primary == "pabak" else "one answer is"
+        why = f"as GRASS recommends when {rare} rare"
+    return [
+        f"{card.axis.title()}-rater agreement was assessed with the Guide for Rater Agreement "
+        f"under Structural Skew (GRASS; {cite.GRASS}), as implemented in grasscard "
+        f"{card.version} (random seed {card.settings.seed}).",
+        f"The primary coefficient, {why}, was {primary}.",
+        f"For comparison, {listed(others)} {'are' if others[1:] else 'is'} also given."
+        * bool(others),
+    ]
+
+
+def _introduced(card: Card, metric: str) -> str:
+    """A coefficient's full name and source."""
+    name, k = label(metric, card.sample.k), card.sample.k
+    if metric in ICC_FORMS:
+        return (
+            f"the latent-scale intraclass correlation ({name}; {cite.ICC}) of a logistic model "
+            f"with random subjects{_ICC_MODELS[metric].format(noun(card))}, fitted by maximum "
+            f"likelihood with {_ICC_METHODS[card.settings.icc_method]}"
+        )
+    return {
+        "pabak": f"the prevalence-adjusted bias-adjusted kappa (PABAK; {cite.PABAK})",
+        "mean_ac1": f"AC1 ({cite.AC1})" + f" averaged over pairs of {noun(card)}s" * (k > 2),
+        "gwet_ac1": f"{name} ({cite.AC1})",
+        "fleiss_kappa": f"{name} ({cite.FLEISS})",
+        "cohen_kappa": f"{name} ({cite.CONGER if k > 2 else cite.COHEN})",
+        "krippendorff_a": f"{name} ({cite.ALPHA})",
+    }[metric]
+
+
+def _grass(card: Card) -> list[str]:
+    """What is Semmel and Gidaro's, as far as the results use it."""
+    who = noun(card)
+    if not card.chance_check.beaten:
+        return []
+    sentences = [
+        "GRASS reads agreement against a model in which errors are independent and every rating "
+        "is correct with the same probability, called quality."
+    ]
+    if placed_row(card):
+        sentences.append(
+            "The percentile places the coefficient among the values that this design would give "
+            "at qualities from 0.55 to 0.99, and the 95% consistency band holds the qualities "
+            "compatible with it."
+        )
+    if card.delta.delta_hat is not None:
+        sentences.append(
+            f"Differences among {who}s are screened with delta-hat, the spread of the qualities "
+            "implied by PABAK, AC1 and Fleiss' kappa, which is flagged from the 95th percentile "
+            "of its null distribution."
+        )
+    if gives_latent_class(card):
+        sentences.append(
+            f"Each {who}'s sensitivity and specificity were estimated with a latent-class model "
+            f"({cite.LATENT_CLASS})."
+        )
+    return sentences
+
+
+def _additions(card: Card) -> str:
+    """What is grasscard's own, and must not be credited to the authors of GRASS."""
+    who, found = noun(card), case(card)
+    chance = "Fisher's exact test (one-sided)" if card.table else "a one-sided test"
+    parts = [
+        "95% confidence intervals (CI) for the coefficients from a Bayesian bootstrap of subjects",
+        f"{chance} of agreement beyond chance",
+    ]
+    if card.chance_check.beaten:
+        if card.table:
+            parts.append(f"McNemar's exact test of a difference between the two {who}s")
+            parts.append("lower bounds on their sensitivity and specificity")
+        elif card.rater_check:
+            parts.append(f"a test that the {who}s are interchangeable")
+        if card.linked_raters is not None:
+            parts.append(f"a check for dependence between {who}s")
+        if card.dispersion > 1 and placed_row(card):
+            parts.append("a widening of the band when disagreement clusters on some subjects")
+    if card.gold:
+        parts.append("a comparison with reference labels")
+    if card.sample.ratings < card.sample.k * card.sample.n and found is not Case.ONE_ANSWER:
+        parts.append("the handling of incomplete designs")
+    return f"The following are the software's additions to GRASS: {listed(parts)}."

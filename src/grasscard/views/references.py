@@ -1,0 +1,40 @@
+"""The works that the paragraph may cite, by the form in which it cites them."""
+
+GRASS = "Semmel and Gidaro, 2026"
+PABAK = "Byrt et al., 1993"
+AC1 = "Gwet, 2008"
+FLEISS = "Fleiss, 1971"
+COHEN = "Cohen, 1960"
+CONGER = "Conger, 1980"
+ALPHA = "Hayes and Krippendorff, 2007"
+ICC = "Nakagawa and Schielzeth, 2010"
+LATENT_CLASS = "Dawid and Skene, 1979"
+
+_WORKS = {
+    GRASS: "Semmel A, Gidaro R (2026). grassr: Context-Conditioned Reporting for Binary Rater "
+    "Reliability. R package version 0.7.4. https://github.com/defense031/grassr",
+    PABAK: "Byrt T, Bishop J, Carlin JB (1993). Bias, prevalence and kappa. Journal of Clinical "
+    "Epidemiology 46(5), 423-429. doi:10.1016/0895-4356(93)90018-V",
+    AC1: "Gwet KL (2008). Computing inter-rater reliability and its variance in the presence of "
+    "high agreement. British Journal of Mathematical and Statistical Psychology 61(1), 29-48. "
+    "doi:10.1348/000711006X126600",
+    FLEISS: "Fleiss JL (1971). Measuring nominal scale agreement among many raters. Psychological "
+    "Bulletin 76(5), 378-382. doi:10.1037/h0031619",
+    COHEN: "Cohen J (1960). A coefficient of agreement for nominal scales. Educational and "
+    "Psychological Measurement 20(1), 37-46. doi:10.1177/001316446002000104",
+    CONGER: "Conger AJ (1980). Integration and generalization of kappas for multiple raters. "
+    "Psychological Bulletin 88(2), 322-328. doi:10.1037/0033-2909.88.2.322",
+    ALPHA: "Hayes AF, Krippendorff K (2007). Answering the call for a standard reliability measure "
+    "for coding data. Communication Methods and Measures 1(1), 77-89. "
+    "doi:10.1080/19312450709336664",
+    ICC: "Nakagawa S, Schielzeth H (2010). Repeatability for Gaussian and non-Gaussian data: a "
+    "practical guide for biologists. Biological Reviews 85(4), 935-956. "
+    "doi:10.1111/j.1469-185X.2010.00141.x",
+    LATENT_CLASS: "Dawid AP, Skene AM (1979). Maximum likelihood estimation of observer "
+    "error-rates using the EM algorithm. Applied Statistics 28(1), 20-28. doi:10.2307/2346806",
+}
+
+
+def cited_in(text: str) -> list[str]:
+    """The full references of what `text` cites, in alphabetical order."""
+    return sorted(work for citation, work in _WORKS.items() if citation in text)

@@ -1,0 +1,65 @@
+"""A job runs in a thread, and its progress and results stream back as lines of JSON.
+
+An event is one of {"task", "done"}, {"read": html}, {"result": html}, {"file", "data"},
+{"error": text} and, last of all, {"end": true}.
+"""
+
+import json
+import queue
+import threading
+from collections.abc import Iterator
+from typing import Any
+
+from grasscard import progress
+from grasscard.errors import InputError
+from grasscard.web.guards import own_fault
+from grasscard.web.wording import in_page_words
+
+Event = dict[str, Any]
+_TICK_SECONDS = 0.25
+
+
+class _Abandoned(BaseException):
+    """Nobody is waiting for the job any more."""
+
+
+class _Run:
+    def __init__(self, job: Iterator[Event]) -> None:
+        self.job = job
+        self.events: queue.SimpleQueue[Event] = queue.SimpleQueue()
+        self.status: Event = {"task": "Working", "done": None}
+        self.abandoned = False
+
+    def hear(self, task: str, done: float | None) -> None:
+        if self.abandoned:
+            raise _Abandoned
+        self.status = {"task": task, "done": done}
+
+    def work(self) -> None:
+        try:
+            with progress.listening(self.hear):
+                for event in self.job:
+                    self.events.put(event)
+        except _Abandoned:
+            pass
+        except InputError as error:
+            self.events.put({"error": in_page_words(str(error))})
+        except BaseException as error:  # a panic in a Rust library is no Exception
+            self.events.put({"error": own_fault(error)})
+        self.events.put({"end": True})
+
+
+def streamed(job: Iterator[Event]) -> Iterator[str]:
+    """The job's events, with its status in the gaps. Closing this stops the job at its next step."""
+    run = _Run(job)
+    threading.Thread(target=run.work, daemon=True).start()
+    event: Event = {}
+    try:
+        while "end" not in event:
+            try:
+                event = run.events.get(timeout=_TICK_SECONDS)
+            except queue.Empty:
+                event = run.status
+            yield json.dumps(event) + "\n"
+    finally:
+        run.abandoned = True

@@ -1,0 +1,76 @@
+"""One simulated card of every kind, for the tests of the paragraph and the reports."""
+
+from functools import cache
+
+import numpy as np
+
+import grasscard as gc
+from tests.support import draw, panel
+
+ODD_NAMES = ["<b>Ann</b>", "$x$ & *y*", "a|b [c](d)", "=1+1", "1. www.example.org"]
+
+
+def _drawn(n, se, sp=None, seed=1, **options):
+    return draw(np.random.default_rng(seed), n, se, sp, **options)
+
+
+def _reversed():
+    calls, _ = _drawn(150, [0.9] * 4)
+    calls[:, 3] = 1 - calls[:, 3]
+    return calls, {}
+
+
+def _gold(share_misleading):
+    calls, truth = _drawn(200, [0.9] * 4)
+    truth[: int(200 * share_misleading)] ^= 1
+    return calls, {"gold": truth}
+
+
+def _linked():
+    calls, _ = _drawn(400, [0.85] * 5)
+    calls[:, 4] = calls[:, 3]
+    return calls, {}
+
+
+def _blanks():
+    calls, _ = _drawn(100, [0.9] * 5, blanks=0.1)
+    calls[:3, 1:], calls[:, 4] = np.nan, np.nan
+    return calls, {}
+
+
+def _anonymous():
+    calls = panel("symmetric")
+    table = {"subject": np.repeat(np.arange(200), 5), "rating": calls.ravel()}
+    return table, {"subject": "subject", "rating": "rating", "rater": ""}
+
+
+_STUDIES = {
+    "aligned": lambda: (panel("symmetric"), {}),
+    "caution": lambda: (panel("headline"), {}),
+    "trivial": lambda: (_drawn(20000, [0.9, 0.9, 0.88])[0], {}),
+    "differ": lambda: (_drawn(1500, [0.95, 0.7, 0.95, 0.7], [0.7, 0.95, 0.7, 0.95])[0], {}),
+    "stand_out": lambda: (panel("two_overcallers"), {}),
+    "reversed": _reversed,
+    "two": lambda: (panel("two_raters"), {}),
+    "two_rare": lambda: (panel("two_raters_rare"), {}),
+    "two_differ": lambda: (gc.Ratings.from_table([[80, 30], [4, 60]]), {}),
+    "intra": lambda: (panel("three_raters"), {"axis": "intra"}),
+    "intra_hard": lambda: (_drawn(300, [0.97] * 6, hard=0.3)[0], {"axis": "intra"}),
+    "chance": lambda: (panel("no_signal"), {}),
+    "one_answer": lambda: (np.zeros((12, 3)), {}),
+    "gold": lambda: _gold(0),
+    "shared_error": lambda: _gold(0.3),
+    "linked": _linked,
+    "blanks": _blanks,
+    "crowd": lambda: (_drawn(150, [0.88] * 16, blanks=0.7)[0], {}),
+    "anonymous": _anonymous,
+    "alpha": lambda: (panel("three_raters"), {"metric": "krippendorff_a"}),
+    "odd_names": lambda: (dict(zip(ODD_NAMES, panel("two_overcallers").T, strict=True)), {}),
+}
+KINDS = tuple(_STUDIES)
+
+
+@cache
+def card_of(kind):
+    ratings, options = _STUDIES[kind]()
+    return gc.grass_report(ratings, bootstrap=40, **options)

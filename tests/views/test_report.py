@@ -1,0 +1,84 @@
+import base64
+import re
+from xml.etree import ElementTree
+
+import pytest
+
+import grasscard as gc
+from grasscard.views.report import html_report, markdown_report
+from tests.support import panel
+from tests.views.kinds import KINDS, ODD_NAMES, card_of
+from tests.views.pages import Page
+
+
+@pytest.fixture(scope="module")
+def page():
+    return Page(html_report(card_of("odd_names")))
+
+
+@pytest.fixture(scope="module")
+def groups():
+    calls = panel("three_raters")
+    calls[-1, 1:] = float("nan")
+    sites = ["<i>north</i>"] * 75 + ["south"] * 74 + ["empty"]
+    table = {"site": sites, **dict(zip(("Ann", "Bo", "Cy"), calls.T, strict=True))}
+    return gc.grass_report_by(table, by="site", bootstrap=40)
+
+
+def test_the_reading_comes_first_and_the_rest_in_order(page):
+    sections = [attrs["class"] for tag, attrs in page.elements if tag == "section"]
+    wanted = [
+        "reading",
+        "agreement",
+        "pictures",
+        "raters",
+        "disputed",
+        "paper",
+        "input",
+        "glossary",
+    ]
+    assert [name for name in sections if name in wanted] == wanted
+    assert card_of("odd_names").verdict in page.text
+
+
+def test_the_file_needs_no_network_and_runs_nothing(page):
+    assert all(address.startswith("data:") for address in page.values("src") + page.values("href"))
+    assert not page.tags & {"script", "iframe", "object"}
+    assert any("default-src 'none'" in content for content in page.values("content"))
+
+
+def test_names_stay_text_in_the_page_and_its_pictures(page):
+    assert "b" not in page.tags
+    assert all(name in page.text for name in ODD_NAMES)
+    pictures = [base64.b64decode(source.partition(",")[2]) for source in page.values("src")]
+    lettering = {text for svg in pictures for text in ElementTree.fromstring(svg).itertext()}
+    assert {"<b>Ann</b>", "$x$ & *y*"} <= lettering
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_of_card_has_a_report_free_of_command_line_options(kind):
+    text = markdown_report(card_of(kind))
+    assert text.startswith("# GRASS Report Card")
+    assert "## For your paper" in text
+    assert not re.search(r"--[a-z]|`", text)
+
+
+def test_the_disputed_subjects_show_each_call():
+    table = {"film": ["f1", "f2", "f3"], "Ann": [1, 0, 1], "Bo": [1, 0, 0], "yes": [1, 0, None]}
+    text = markdown_report(gc.grass_report(table, subject="film", columns="Ann,Bo,yes"))
+    assert "disagree on 1 of 3 subjects" in text
+    assert "| f3 | 1 | 1 | tie | yes | no | - |" in text
+
+
+def test_groups_make_one_report_with_an_overview(groups):
+    page = Page(html_report(groups))
+    assert "i" not in page.tags
+    parts = ["Overview", "No card empty:", "site: <i>north</i>", "site: south", "Glossary"]
+    places = [page.text.index(part) for part in parts]
+    assert places == sorted(places)
+    assert page.text.count("For your paper") == 2
+    assert {link[1:] for link in page.values("href") if link[0] == "#"} < set(page.values("id"))
+    assert re.findall("(?m)^##? .*", markdown_report(groups))[-2:] == [
+        "## site: south",
+        "## Glossary",
+    ]

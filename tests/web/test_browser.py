@@ -1,0 +1,126 @@
+import csv
+import json
+
+import grasscard as gc
+from grasscard.cli import main
+from grasscard.examples import EXAMPLES
+from grasscard.views.report import html_report
+from tests.support import DATA
+
+FILES = DATA / "files"
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name).first
+
+
+def report(page):
+    """The report's text, once there is one."""
+    return " ".join(page.locator(".tool:visible .report").inner_text().split())
+
+
+def downloaded(page, name):
+    with page.expect_download() as download:
+        button(page, name).click()
+    return download.value.path().read_bytes()
+
+
+def test_a_workbook_gives_the_numbers_of_the_command_line(page, capsys):
+    page.set_input_files("#files", FILES / "workbook.xlsx")
+    main(["report", str(FILES / "workbook.xlsx")])
+    rows = [
+        line for line in capsys.readouterr().out.splitlines() if line.startswith(("  PA", "  IC"))
+    ]
+    assert len(rows) >= 2
+    for row in rows:
+        assert " ".join(row.split()[:5]) in report(page)
+    main(["report", str(FILES / "workbook.xlsx"), "--json"])
+    assert json.loads(downloaded(page, "JSON")) == json.loads(capsys.readouterr().out)
+
+
+def test_own_labels_are_asked_about_and_can_be_changed_by_keyboard(page):
+    page.set_input_files("#files", FILES / "own_labels.csv")
+    page.get_by_role("group", name="Which label means yes?").wait_for()
+    for key in ("Tab", "Tab", "Enter"):  # past "intact" to "torn"
+        page.keyboard.press(key)
+    assert "41% of ratings yes" in report(page)
+    page.locator("#read summary").press("Enter")
+    page.get_by_label("“torn”").select_option(label="means no")
+    page.get_by_label("“intact”").select_option(label="means yes")
+    button(page, "Apply").press("Enter")
+    assert "59% of ratings yes" in report(page)
+
+
+def test_pasted_cells_survive_an_error_and_names_stay_text(page):
+    cells = "id\t<i>Ann</i>\tBo\n" + "".join(f"s{i}\t{i % 2}\t{i % 2}\n" for i in range(20))
+    page.fill("#cells", cells + "s3\t1\t0")
+    button(page, "Use these cells").click()
+    assert "s3" in page.locator("#read .error").inner_text()
+    assert page.input_value("#cells").startswith(cells)
+    page.fill("#cells", cells)
+    button(page, "Use these cells").click()
+    assert "2 raters, 20 subjects" in report(page)
+    assert "<i>Ann</i>" in report(page)
+    assert page.locator("main i").count() == 0
+
+
+def test_the_example_downloads_and_fits_a_narrow_screen(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    button(page, "One rater differs").click()
+    page.locator("#busy progress").wait_for()
+    assert "Reader D" in report(page)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
+    card = gc.grass_report(EXAMPLES["divergent"])
+    assert downloaded(page, "Download the report").decode() == html_report(card)
+    assert downloaded(page, "PNG").startswith(b"\x89PNG")
+    rows = csv.DictReader(downloaded(page, "Disputed list").decode().splitlines())
+    assert [row["subject"] for row in rows] == list(card.disputed()["subject"])
+
+
+def test_dropped_files_are_one_rater_each_and_take_true_labels(page):
+    def sheet(wrong):
+        return "id,label\n" + "".join(f"s{i},{(i + (i < wrong)) % 2}\n" for i in range(30))
+
+    files = page.evaluate_handle(
+        """(files) => {
+          const dropped = new DataTransfer();
+          for (const [name, text] of files) dropped.items.add(new File([text], name));
+          return dropped;
+        }""",
+        [["ann.csv", sheet(0)], ["bo.csv", sheet(3)]],
+    )
+    page.dispatch_event("#drop", "drop", {"dataTransfer": files})
+    page.locator("#read summary").click()
+    truth = {"name": "truth.csv", "mimeType": "text/csv", "buffer": sheet(0).encode()}
+    page.set_input_files("#gold", truth)
+    page.locator("#no-gold").wait_for(state="attached")
+    assert "30 subjects (15 yes), 95% of ratings were correct" in report(page)
+
+
+def test_a_file_past_the_limit_is_refused_before_it_is_sent(page, tmp_path):
+    with (tmp_path / "large.csv").open("wb") as large:
+        large.truncate(100_000_001)
+    page.set_input_files("#files", tmp_path / "large.csv")
+    assert "100 MB" in page.locator(".error:visible").inner_text()
+
+
+def test_planning_a_study(page):
+    page.get_by_role("link", name="Plan a study").click()
+    page.get_by_label("Value of the aim").fill("1")
+    button(page, "Plan it").click()
+    assert "quality above 1" in page.locator(".error:visible").inner_text()
+    page.get_by_label("Value of the aim").fill("0.8")
+    button(page, "Plan it").click()
+    plan = gc.grass_power(q=0.9, q0=0.8, prevalence=0.3, k=3, power=0.8)
+    assert plan.protocol in report(page)
+
+
+def test_positioning_a_published_value(page):
+    page.get_by_role("link", name="Published value").click()
+    page.select_option("#position [name=metric]", "pabak")
+    for name, value in {"observed": "0.156", "pi_hat": "0.304", "k": "5", "n": "200"}.items():
+        page.fill(f"#position [name={name}]", value)
+    page.keyboard.press("Enter")
+    assert "34th" in report(page)
+    assert "0.66-0.73" in report(page)
