@@ -37,6 +37,9 @@ def caveat(card: Card) -> str:
         said.append("Quality is judged from agreement alone.")
         if card.dispersion > 1:
             said.append("Some subjects are hard for everyone, so it is an upper estimate.")
+        if min(card.sample.pi_hat, 1 - card.sample.pi_hat) < 0.15:
+            rarer = "no" if card.sample.pi_hat > 0.5 else "yes"
+            said.append(f"With {rarer} so rare, it mostly reflects the other subjects.")
         if card.linked_raters:
             said.append(f"Some {who}s are linked, so it may be too high.")
         if card.flag == CAUTION:

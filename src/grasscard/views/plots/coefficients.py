@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from grasscard.agreement.definitions import ICC_FORMS, label
 from grasscard.card.card import Card
 from grasscard.card.records import Row
-from grasscard.views.numbers import counted, digits_for, estimate, listed, ordinal, span
+from grasscard.views.numbers import UNKNOWN, counted, decimal, digits_for, listed, ordinal, span
 from grasscard.views.parts import band_text
 from grasscard.views.plots.caveats import QUALITY
 from grasscard.views.plots.forest import GOLD, LEAD, OTHER, ROW, Line, forest, reach
@@ -31,22 +31,17 @@ def panel(card: Card) -> Chart:
     ]
 
     def draw(ax: Axes, room: float) -> None:
-        forest(ax, lines, [""], "Percentile at this study's design", (-2, 102))
+        forest(ax, room, lines, [""], "Percentile at this study's design", (-2, 102))
 
     read = card._reads_metric(card.coefficients)
+    rank = ordinal(card.coefficients[read].percentile)
     return Chart(
-        f"{label(read, card.sample.k)} is higher than {_share(card.coefficients[read])} of what a "
-        "study like this can produce",
-        f"Each coefficient's percentile among studies of this design{_marks(card)}.",
+        f"{label(read, card.sample.k)} is at the {rank} percentile",
+        f"Where each coefficient stands among what a study like this can produce{_marks(card)}.",
         draw,
         COLUMN,
         ROW * len(lines),
     )
-
-
-def _share(row: Row) -> str:
-    assert row.percentile is not None
-    return "over 99%" if row.percentile > 99.5 else f"{row.percentile:.0f}%"
 
 
 def _bands(card: Card) -> Chart:
@@ -56,7 +51,7 @@ def _bands(card: Card) -> Chart:
             line,
             cells=[band_text(row.band, digits), *line.cells],
             value=row.q_hat if row.band else None,
-            interval=row.band and (row.band.low, row.band.high),
+            interval=(row.band.low, row.band.high) if row.band else None,
             instead="" if row.band else "no band",
         )
         for line, row in zip(_lines(card), card.coefficients.values(), strict=True)
@@ -66,10 +61,10 @@ def _bands(card: Card) -> Chart:
         lines.append(Line("Against true labels", cells, gold.accuracy, gold.accuracy_ci, GOLD))
 
     def draw(ax: Axes, room: float) -> None:
-        forest(ax, lines, ["quality", VALUE], QUALITY, padded(reach(lines), 0, 1))
+        forest(ax, room, lines, ["quality", VALUE], QUALITY, padded(reach(lines), 0, 1, 0.6))
 
     return Chart(
-        f"Quality {band_text(card.band)}, as each coefficient reads it",
+        "Quality, as each coefficient reads it",
         f"The quality that each coefficient implies, with its 95% band{_marks(card)}.",
         draw,
         PAGE,
@@ -100,7 +95,7 @@ def _values(card: Card) -> Chart:
             note = f"{note[:-1]}; the quality of the rest is an upper estimate."
 
     def draw(ax: Axes, room: float) -> None:
-        forest(ax, lines, header, "Value of the coefficient", padded(reach(lines), -1, 1))
+        forest(ax, room, lines, header, "Value of the coefficient", padded(reach(lines), -1, 1))
 
     return Chart("Agreement coefficients", note, draw, PAGE, ROW * len(lines))
 
@@ -114,7 +109,7 @@ def _rows(table: Mapping[str, Row], k: int, lead: str | None) -> list[Line]:
     return [
         Line(
             label(name, k),
-            [estimate(row.observed, row.ci)],
+            [_figures(row)],
             row.observed,
             row.ci,
             LEAD if name == lead else OTHER,
@@ -122,6 +117,14 @@ def _rows(table: Mapping[str, Row], k: int, lead: str | None) -> list[Line]:
         )
         for name, row in table.items()
     ]
+
+
+def _figures(row: Row) -> str:
+    """The value and its interval, to the digits of the printed card."""
+    if row.observed is None:
+        return UNKNOWN
+    digits = max(digits_for(*row.ci or ()), digits_for(row.observed))
+    return decimal(row.observed, digits) + (f" ({span(row.ci, digits)})" if row.ci else "")
 
 
 def _band_digits(table: Mapping[str, Row]) -> int:

@@ -27,7 +27,7 @@ class _SvgWithText(RendererSVG):
     """What the settings svg.fonttype and svg.hashsalt do, for one file and not for all threads."""
 
     def _draw_text_as_path(self, *args: Any, **kwargs: Any) -> None:
-        self._draw_text_as_text(*args, **kwargs)  # type: ignore[attr-defined]
+        self._draw_text_as_text(*args, **kwargs)  # type: ignore[no-untyped-call]
 
     def _make_id(self, kind: str, content: object) -> str:
         return kind + hashlib.sha256(str(content).encode()).hexdigest()[:10]
@@ -37,8 +37,9 @@ def _svg(figure: Figure) -> str:
     text, dpi, (width, height) = io.StringIO(), figure.dpi, figure.get_size_inches()
     figure.set_dpi(72)
     try:
-        vector = _SvgWithText(72 * width, 72 * height, text, image_dpi=DPI, metadata={"Date": None})
-        renderer: Any = MixedModeRenderer(figure, width, height, DPI, vector)
+        undated = {"Date": None}
+        vector = _SvgWithText(72 * width, 72 * height, text, image_dpi=DPI, metadata=undated)  # type: ignore[no-untyped-call]
+        renderer: Any = MixedModeRenderer(figure, width, height, DPI, vector)  # type: ignore[no-untyped-call]
         figure.draw(renderer)
         renderer.finalize()
     finally:

@@ -10,7 +10,7 @@ from grasscard.arrays import Interval
 from grasscard.views.plots.lettering import GREY, SIZE, SMALL, width
 from grasscard.views.plots.style import BLUE, ORANGE, RULE, STRIPE, name_ticks, scale, write
 
-ROW = 15.0  # points
+ROW, _NARROWEST = 14.0, 110.0  # points
 LEAD: dict[str, Any] = {"color": BLUE, "marker": "o", "markerfacecolor": BLUE}
 OTHER: dict[str, Any] = {"color": BLUE, "marker": "o", "markerfacecolor": "white"}
 GOLD: dict[str, Any] = {"color": ORANGE, "marker": "D", "markerfacecolor": "white"}
@@ -55,27 +55,38 @@ def rows(ax: Axes, names: Sequence[str], size: float = SIZE) -> None:
 
 
 def forest(
-    ax: Axes, lines: Sequence[Line], header: Sequence[str], axis: str, limits: Interval
+    ax: Axes, room: float, lines: Sequence[Line], header: Sequence[str], axis: str, limits: Interval
 ) -> None:
+    """Columns that would leave the plot too little of its `room` are dropped, the last first."""
     rows(ax, [line.name for line in lines])
+    for y in (y for y, line in enumerate(lines) if line.heading):
+        ax.axhspan(y - 0.5, y + 0.5, color="white", linewidth=0, zorder=1)
     ax.set_xlim(limits)
     scale(ax.xaxis, axis)
     ax.grid(True, axis="x", color=RULE, linewidth=0.5)
-    across = ax.get_yaxis_transform()
+    across, named = ax.get_yaxis_transform(), max(width(line.name) for line in lines)
     for y, line in enumerate(lines):
         if line.look:
             whisker(ax, y, line.value, line.interval, f"row{y}", **line.look)
-        if words := line.instead or line.heading:
+        if line.heading:
+            write(
+                ax, line.heading, (0, y), SMALL, xycoords=across, xytext=(-named - 4, 0), bold=True
+            )
+        if line.instead:
             behind = {"facecolor": "white" if y % 2 else STRIPE, "linewidth": 0, "pad": 1}
-            look = {"bold": True} if line.heading else {"color": GREY}
-            write(ax, words, (0, y), SMALL, xycoords=across, xytext=(3, 0), bbox=behind, **look)
-    left = 8.0
+            look = {"xycoords": across, "xytext": (3, 0), "color": GREY, "bbox": behind}
+            write(ax, line.instead, (0, y), SMALL, **look)
+    least = max(_NARROWEST, *(width(line.instead, SMALL) + 10 for line in lines))
+    left, spare = 8.0, room - least - named - 10
     for column, name in enumerate(header):
         cells = {y: line.cells[column] for y, line in enumerate(lines) if line.cells}
+        right = left + max([width(name, SMALL), *map(width, cells.values())])
+        if right > spare:
+            break
         write(ax, name, (1, 1), SMALL, xycoords="axes fraction", xytext=(left, 6), color=GREY)
         for y, cell in cells.items():
             write(ax, cell, (1, y), xycoords=across, xytext=(left, 0))
-        left += max([width(name, SMALL), *map(width, cells.values())]) + 10
+        left = right + 10
 
 
 def reach(lines: Sequence[Line]) -> list[float]:

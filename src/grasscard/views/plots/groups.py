@@ -21,7 +21,7 @@ MOST_GROUPS = 60
 
 
 def plot_groups(cards: Cards, kind: str = "intervals", *, ax: Axes | None = None) -> Figure:
-    """Each group's band or, if none has one, its coefficient. Of many groups, the lowest."""
+    """Each group's band or, if none has one, its coefficient. Of many, the extremes."""
     if choice("plot", kind, KINDS) not in ("intervals", "diagnostic"):
         raise InputError(
             f"The {kind} plot shows one card. Over groups there is the intervals plot; in Python, "
@@ -31,19 +31,20 @@ def plot_groups(cards: Cards, kind: str = "intervals", *, ax: Axes | None = None
     banded = any(card.band for card in cards.values())
     shown = every
     if len(every) > MOST_GROUPS:
-        shown = sorted(every, key=lambda name: _rank(cards.get(name), banded))[:MOST_GROUPS]
+        ranked = sorted(every, key=lambda name: _rank(cards.get(name), banded))
+        shown = ranked[: MOST_GROUPS // 2] + ranked[-(MOST_GROUPS // 2) :]
     names = labels(shown, every, 100)
     lines = [
         _line(name, cards.get(group), banded) for name, group in zip(names, shown, strict=True)
     ]
-    minimum = cards.gate.min_quality if cards.gate and banded else None
+    minimum = cards.gate.min_quality if cards.gate is not None and banded else None
 
     def draw(ax: Axes, room: float) -> None:
         limits = padded([*reach(lines), *filter(None, [minimum])] or [0, 1], -1, 1)
         if banded:
-            forest(ax, lines, ["quality", VALUE], QUALITY, limits)
+            forest(ax, room, lines, ["quality", VALUE], QUALITY, limits)
         else:
-            forest(ax, lines, ["no quality, as", VALUE], "Value of the coefficient", limits)
+            forest(ax, room, lines, ["quality withheld", VALUE], "Value of the coefficient", limits)
         if minimum:
             ax.axvline(minimum, color=GREY, linestyle="--", linewidth=0.9, gid="minimum")
 
@@ -56,20 +57,23 @@ def plot_groups(cards: Cards, kind: str = "intervals", *, ax: Axes | None = None
     if minimum:
         note.append(f"The dashed line is the minimum quality, {minimum:g}.")
     if len(shown) < len(every):
-        note.append(f"These are the lowest {len(shown)} of {len(every):,} groups.")
+        note.append(
+            f"Of {len(every):,} groups, these are the {len(shown) // 2} lowest "
+            f"(counting any with nothing to draw) and the {len(shown) // 2} highest."
+        )
     title = f"{'Quality' if banded else 'Agreement'} by {shortened(printable(cards.by), 200)}"
     return show(Chart(title, " ".join(note), draw, PAGE, ROW * len(lines)), ax)
 
 
 def _rank(card: Card | None, banded: bool) -> tuple[bool, float]:
-    """Lowest first, and last those with nothing to draw."""
+    """First those with nothing to draw, then the lowest."""
     line = _line("", card, banded)
-    return line.value is None, line.value or 0
+    return line.value is not None, line.value or 0
 
 
 def _line(name: str, card: Card | None, banded: bool) -> Line:
     if card is None:
-        return Line(name, [UNKNOWN, UNKNOWN], instead="no card: the ratings cannot be used")
+        return Line(name, [UNKNOWN, UNKNOWN], instead="no card")
     row = card.coefficients[card.primary]
     value = f"{label(card.primary, card.sample.k)} {estimate(row.observed, row.ci)}"
     if not banded:

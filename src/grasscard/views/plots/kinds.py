@@ -14,6 +14,7 @@ from grasscard.views.card import design, shows_raters
 from grasscard.views.numbers import listed
 from grasscard.views.plots.caveats import caveat, withheld
 from grasscard.views.plots.coefficients import intervals, panel
+from grasscard.views.plots.lettering import printable, shortened
 from grasscard.views.plots.page import PAGE, Chart, page, show
 from grasscard.views.plots.pairwise import pairwise
 from grasscard.views.plots.raters import per_rater
@@ -54,11 +55,13 @@ def kinds_that_matter(card: Card) -> list[str]:
     wanted = ["intervals"]
     if shows_raters(card) or card.gold:
         wanted.append("per_rater")
-    if card.band is None or card.linked_raters:
+    if (card.band is None and 0 < card.sample.pi_hat < 1) or card.linked_raters:
         wanted.append("pairwise")
     if card.delta.flag in (CAUTION, DIVERGENT):
         wanted.append("thermometer")
-    return [kind for kind in (*wanted, "surface", "sweep") if not _obstacle(card, kind)][:4]
+    if card.band:
+        wanted += ["surface", "sweep"]
+    return [kind for kind in wanted if not _obstacle(card, kind)][:4]
 
 
 def caption(card: Card, kind: str) -> str:
@@ -113,9 +116,11 @@ def _diagnostic(card: Card) -> Figure:
             chart = _CHARTS[kind](card)
         chart = replace(chart, title=f"({letter}) {chart.title}")
         if chart.width < PAGE:
-            chart = replace(chart, height=135)
+            chart = replace(chart, height=125)
             if rows and len(rows[-1]) == 1 and rows[-1][0].width < PAGE:
                 rows[-1].append(chart)
                 continue
         rows.append([chart])
-    return page(rows, PAGE, card.verdict, _context(card, "diagnostic"))
+    return page(
+        rows, PAGE, shortened(printable(card.verdict), 2 * PAGE), _context(card, "diagnostic")
+    )

@@ -3,17 +3,25 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
-from matplotlib.patches import Rectangle
 
 from grasscard.arrays import Floats, Ints
 from grasscard.card.card import Card
 from grasscard.raters.pairs import pair_counts
 from grasscard.views.notes import groups_listed
 from grasscard.views.numbers import decimal, digits_for
-from grasscard.views.plots.lettering import INK, SIZE, SMALL, font, labels, width
+from grasscard.views.plots.lettering import (
+    INK,
+    SIZE,
+    SMALL,
+    font,
+    labels,
+    printable,
+    shortened,
+    width,
+)
 from grasscard.views.plots.page import COLUMN, PAGE, Chart
 from grasscard.views.plots.raters import marked
-from grasscard.views.plots.style import BLUES, colour_bar, name_ticks, write
+from grasscard.views.plots.style import BLUES, RULE, colour_bar, name_ticks, write
 from grasscard.views.reading import noun
 
 MOST_RATERS, MOST_NAMED = 300, 45
@@ -27,18 +35,20 @@ def pairwise(card: Card, most_named: int = MOST_NAMED) -> Chart:
 
     def draw(ax: Axes, room: float) -> None:
         names, pabak = matrix(card)
+        names_room = min(0.27 * room, 100)
+        longest = min(max(width(printable(name[:60])) for name in names), names_room)
         known = pabak[~np.isnan(pabak)]
-        low = min(float(known.min()), 0.999) if len(known) else 0.0
-        norm = Normalize(max(low - 0.1 * (1 - low), -1), 1)
-        cell = 0.6 * room / k
+        low = float(known.min()) if (known < 1).any() else 0.0
+        norm = Normalize(max(low - 0.15 * (1 - low), -1), 1)
+        cell = max(room - longest - 70, 0.3 * room) / k
         _cells(ax, pabak, norm, cell)
         colour_bar(ax, ax.collections[-1], "PABAK")
-        size = min(SIZE, cell / 1.15)
+        size = min(SIZE, min(cell, ax.bbox.height * 72 / ax.figure.dpi / k) / 1.25)
         if k > most_named or size < _SMALLEST:
             ax.set(xticks=[], yticks=[])
             ax.set_xlabel(f"{k:,} {who}s", color=INK, **font(""))
             return
-        shown = marked(card, names, 0.2 * room, size)
+        shown = marked(card, names, names_room, size)
         name_ticks(ax.yaxis, range(k), shown, size)
         upright = max(width(name, size) for name in shown) < cell - 2
         turned = {"rotation": 90, "ha": "right", "va": "center", "rotation_mode": "anchor"}
@@ -51,13 +61,13 @@ def pairwise(card: Card, most_named: int = MOST_NAMED) -> Chart:
 
     said = [f"{who.title()}s who agree sit together"]
     if not card._ratings._tally.complete:
-        said.append("each pair is judged on the subjects it shares, and hatched if there are none")
+        said.append("each pair is judged on the subjects it shares, and blank if there are none")
     if k < card.sample.k:
         said.append(f"of {card.sample.k:,} {who}s, these {k} rated most")
     if card.differences and k <= most_named:
         said.append("* stands out from the rest")
     if card.linked_raters:
-        said.append(f"linked: {groups_listed(card.linked_raters)}")
+        said.append(f"linked: {shortened(printable(groups_listed(card.linked_raters)), 600)}")
     large = k > 12 and most_named > 12
     title = f"Agreement of each pair of {who}s"
     return Chart(
@@ -94,10 +104,6 @@ def _clustered(pabak: Floats, usual: float) -> Ints:
 def _cells(ax: Axes, values: Floats, norm: Normalize, cell: float) -> None:
     k = len(values)
     edges = np.arange(k + 1) - 0.5
-    if np.isnan(values).sum() > k:
-        look = {"facecolor": "white", "edgecolor": "#d0d0d0", "linewidth": 0, "zorder": 0}
-        ax.add_patch(Rectangle((-0.5, -0.5), k, k, hatch="////", **look))
-        ax.bar(range(k), 1, 1, edges[:-1], color="white", linewidth=0, zorder=0.5)
     ax.pcolormesh(
         edges,
         edges,
@@ -110,11 +116,11 @@ def _cells(ax: Axes, values: Floats, norm: Normalize, cell: float) -> None:
         gid="cells",
     )
     ax.set(xlim=(-0.5, k - 0.5), ylim=(k - 0.5, -0.5))
-    ax.spines[:].set_visible(False)
+    ax.spines[:].set(visible=cell <= 12, color=RULE)
 
 
 def _figure(ax: Axes, text: str, x: int, y: int, depth: float, size: float) -> None:
-    write(ax, text, (x, y), size, ha="center", color="white" if depth > 0.64 else INK)
+    write(ax, text, (x, y), size, ha="center", color="white" if depth > 0.68 else INK)
 
 
 def _two_by_two(card: Card) -> Chart:

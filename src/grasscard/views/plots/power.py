@@ -1,6 +1,6 @@
 """The power curve of a plan."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -31,10 +31,10 @@ def power_curve(plan: "Plan", *, ax: Axes | None = None) -> Figure:
         note.append(f"The plan is not feasible. {plan.reason}")
         if plan.nearest and curve is plan.nearest.curve:
             plan = plan.nearest
-            note.append("This is the nearest plan that is.")
+            note.append("The curve is that of the nearest plan that works.")
 
     def draw(ax: Axes, room: float) -> None:
-        dots = {"marker": "o", "markersize": 2.5} if curve.name == "k" else {}
+        dots: dict[str, Any] = {"marker": "o", "markersize": 2.5} if curve.name == "k" else {}
         ax.plot(curve.x, curve.power, color=BLUE, linewidth=1.4, gid="power", **dots)
         _answer(ax, plan, curve.name)
         ax.set_ylim(-0.02, 1.02)
@@ -43,9 +43,9 @@ def power_curve(plan: "Plan", *, ax: Axes | None = None) -> Figure:
         scale(ax.yaxis, "Power")
         if curve.name == "k":
             ax.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-        key(ax, room - 40)
+        key(ax, room)
 
-    note.append(f"For equal raters, with {_given(plan, curve.name)}.")
+    note.append(f"Under the reference model, with {_given(plan, curve.name)}.")
     return show(Chart(f"Power to {_aim(plan)}", " ".join(note), draw, COLUMN, 165), ax)
 
 

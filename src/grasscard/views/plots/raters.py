@@ -4,7 +4,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
+from matplotlib.patches import Patch, Rectangle
 
 from grasscard.card.card import Card
 from grasscard.views.plots.forest import GOLD, LEAD, rows, whisker
@@ -16,6 +16,11 @@ from grasscard.views.reading import noun
 
 MOST_ROWS = 40
 _FLOOR: dict[str, Any] = {**LEAD, "marker": ">"}
+_DOUBTS = {
+    "latent_not_converged": "the fit did not converge, so do not rely on them",
+    "latent_intervals_unsettled": "the intervals may be too narrow",
+    "latent_disconnected": "raters of sets that share no subjects cannot be compared",
+}
 
 
 def marked(card: Card, names: list[str], room: float, size: float = SIZE) -> list[str]:
@@ -34,8 +39,16 @@ def per_rater(card: Card, most: int = MOST_ROWS) -> Chart:
         rows(ax, marked(card, names, 0.27 * room))
         ax.set_xticks([])
         ax.spines["bottom"].set_visible(False)
-        for left, part, name in ((0, "se", "Sensitivity"), (0.53, "sp", "Specificity")):
-            pane = ax.inset_axes((left, 0, 0.47, 1), gid=part)
+        gap: dict[str, Any] = {
+            "transform": ax.transAxes,
+            "color": "white",
+            "linewidth": 0,
+            "zorder": 0.5,
+        }
+        ax.add_artist(Rectangle((0.46, 0), 0.08, 1, **gap))
+        lowest: dict[Axes, float] = {}
+        for left, part, name in ((0, "se", "Sensitivity"), (0.54, "sp", "Specificity")):
+            pane = ax.inset_axes((left, 0, 0.46, 1), gid=part)
             dress(pane)
             pane.set(facecolor="none", yticks=[], ylim=ax.get_ylim())
             pane.spines["left"].set_visible(False)
@@ -43,11 +56,15 @@ def per_rater(card: Card, most: int = MOST_ROWS) -> Chart:
             scale(pane.xaxis, name)
             for y, rater in enumerate(names):
                 _row(pane, card, rater, part, y, 0.19 * (estimated and card.gold is not None))
-            drawn = pane.dataLim.intervalx.tolist() if pane.has_data() else [0]
-            pane.set_xlim(padded([*drawn, 1], 0, 1))
-        key(ax, 0.7 * room, _handles(card))
+            lowest[pane] = min(float(pane.dataLim.x0), 0.999) if pane.has_data() else 0
+        for pane, own in lowest.items():
+            shared = min(lowest.values())  # one scale, unless that would squeeze a pane flat
+            closer = 1 - shared > 6 * (1 - own)
+            pane.set_xlim(padded([own if closer else shared, 1], 0, 1))
+            pane.xaxis.label.set_text(pane.get_xlabel() + " (own scale)" * closer)
+        key(ax, 0.75 * room, _handles(card))
 
-    row = (19 if card.gold and estimated else 15) - 2 * (len(names) > 12)
+    row = (18 if card.gold and estimated else 14) - 3 * (card.sample.k > 8)
     title = f"Each {who}'s sensitivity and specificity"
     return Chart(title, _note(card, names), draw, PAGE, row * len(names) + 10 * bool(card.table))
 
@@ -55,7 +72,7 @@ def per_rater(card: Card, most: int = MOST_ROWS) -> Chart:
 def _row(pane: Axes, card: Card, name: str, part: str, y: int, apart: float) -> None:
     rater = vars(card.per_rater[name])
     if bounds := rater[f"{part}_bounds"]:
-        look = {"color": PALE, "linewidth": 8, "solid_capstyle": "butt"}
+        look: dict[str, Any] = {"color": PALE, "linewidth": 8, "solid_capstyle": "butt"}
         pane.plot(bounds, [y - apart] * 2, gid=f"{part}{y}-bounds", **look)
         if (floor := rater[f"{part}_floor"]) is not None:
             limit = rater[f"{part}_floor_limit"]
@@ -87,13 +104,14 @@ def _note(card: Card, names: list[str]) -> str:
     if card.table:
         said = [f"Two {who}s allow only bounds, and only if they err independently"]
     else:
-        said = [f"{'Latent-class estimates' if fit else 'Shares'} with 95% intervals"]
-        if fit and not fit.converged:
-            said.append("the fit did not converge")
+        said = ["Latent-class estimates" if fit else "Against the true labels only"]
+        if card.settings.bootstrap or card.gold:
+            said.append("lines are 95% intervals")
+        said += [_DOUBTS[note.code] for note in (fit.notes if fit else ()) if note.code in _DOUBTS]
         if fit and card.linked_raters:
             said.append(f"some {who}s are linked, so a ranking by these estimates is unsafe")
-        if fit and any(card.per_rater[name].se is None for name in names):
-            said.append("a row with no estimate could not be fitted")
+        if fit and any(None in (card.per_rater[n].se, card.per_rater[n].sp) for n in names):
+            said.append("a missing point could not be estimated")
     if card.differences:
         said.append("* stands out from the rest")
     if len(names) < card.sample.k:

@@ -1,5 +1,6 @@
 """The one style. Colour never carries a meaning alone: shape, fill or dashes repeat it."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -48,14 +49,17 @@ def write(ax: Axes, text: str, xy: tuple[float, float], size: float = SIZE, **ho
 
 
 def key(ax: Axes, room: float, handles: Sequence[Any] | None = None) -> None:
-    """A legend above the plot, on one line if that fits in `room` points."""
+    """A legend above the plot, on as few lines as fit in the chart's `room`."""
     handles = ax.get_legend_handles_labels()[0] if handles is None else handles
     if not handles:
         return
-    needs = [width(handle.get_label(), SMALL) + 4 * SMALL for handle in handles]
+    needs = [1.04 * width(handle.get_label(), SMALL) + 3.3 * SMALL for handle in handles]
+    columns = len(handles)
+    while columns > 1 and sum(map(max, np.array_split(needs, columns))) > room - 30:
+        columns -= 1
     ax.legend(
         handles=handles,
-        ncols=len(handles) if sum(needs) < room else max(int(room // max(needs)), 1),
+        ncols=math.ceil(len(handles) / math.ceil(len(handles) / columns)),
         loc="lower left",
         bbox_to_anchor=(0, 1),
         prop={"family": [FONT, "sans-serif"], "size": SMALL},
@@ -64,7 +68,8 @@ def key(ax: Axes, room: float, handles: Sequence[Any] | None = None) -> None:
         borderpad=0,
         borderaxespad=0.6,
         labelspacing=0.35,
-        columnspacing=1.4,
+        columnspacing=1.1,
+        handlelength=1.7,
         handletextpad=0.5,
     )
 
@@ -78,11 +83,11 @@ def colour_bar(ax: Axes, colours: ScalarMappable, name: str) -> None:
     scale(side.yaxis, name)
 
 
-def padded(values: Sequence[float], least: float, most: float) -> Interval:
+def padded(values: Sequence[float], least: float, most: float, share: float = 0.12) -> Interval:
     """Limits that hold the values with air around them, hardly passing what is possible."""
     low, high = min(values), max(values)
-    air = 0.15 * (high - low) or 0.05
-    return max(low - air, min(least, low) - air / 4), min(high + air, max(most, high) + air / 4)
+    air, rim = (part * (high - low or 0.2) for part in (share, 0.03))
+    return max(low - air, min(least, low) - rim), min(high + air, max(most, high) + rim)
 
 
 class _Plain(Formatter):

@@ -1,6 +1,7 @@
 """The coefficient that equal raters would give, over true prevalence and quality."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -125,13 +126,13 @@ def _chart(scene: Scene, window: tuple[Interval, Interval]) -> Chart:
         ax.tick_params(pad=4)
         scale(ax.xaxis, "True prevalence (share of subjects truly yes)")
         scale(ax.yaxis, "Quality")
-        key(ax, room - 60, [*contour, *ax.get_legend_handles_labels()[0]])
+        key(ax, room, [*contour, *ax.get_legend_handles_labels()[0]])
 
     title = f"Expected {name} for equal raters"
+    note = "Quality is the share of calls that are right"
     if scene.metric in ICC_FORMS:
         sizes = scene.design.size
-        title += f", {'up to ' * (len(sizes) > 1)}{sizes[-1]:,} ratings a subject"
-    note = "Quality is the share of calls that are right"
+        note += f"; the ICC is for {'up to ' * (len(sizes) > 1)}{sizes[-1]:,} ratings a subject"
     if scene.pi_hat is not None:
         note += "; errors add to the rarer answer, so the share of yes is not the true prevalence"
     if window[1] != (0.5, 1) or window[0] != (0, 1):
@@ -155,7 +156,7 @@ def _shade(ax: Axes, scene: Scene, window: tuple[Interval, Interval], name: str)
     ax.contour(prevalence, q, shown, levels[1:-1], colors="white", linewidths=0.4)
     if scene.observed is None:
         return []
-    named = f"observed {name}, {decimal(scene.observed)}"
+    named = f"observed {decimal(scene.observed)}"
     if not values.min() < scene.observed < values.max():
         where = "the top edge" if scene.observed >= values.max() else "below all that is shown"
         return [Line2D([], [], linestyle="", label=f"{named} ({where})")]
@@ -174,12 +175,17 @@ def _pin(ax: Axes, scene: Scene) -> None:
         q = low + (high - low) * np.linspace(0, 1, 200) ** 2
         return [implied_prevalence(one, pi_hat) for one in q], q
 
-    named = f"gives {percent(pi_hat)} of ratings yes"
+    named = f"{percent(pi_hat)} of ratings yes"
     rate = path(max(pi_hat, 1 - pi_hat), 1)
     ax.plot(*rate, color=INK, linestyle="--", linewidth=0.9, label=named, gid="rate")
     if band := scene.band:
         named = f"95% band, {band_text(band)}"
-        look = {"linewidth": 3.5, "solid_capstyle": "butt", "clip_on": False, "zorder": 3}
+        look: dict[str, Any] = {
+            "linewidth": 3.5,
+            "solid_capstyle": "butt",
+            "clip_on": False,
+            "zorder": 3,
+        }
         ax.plot(*path(band.low, band.high), color=ORANGE, label=named, gid="band", **look)
     if scene.q_hat is not None:
         ax.plot(

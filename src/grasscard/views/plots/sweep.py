@@ -18,7 +18,8 @@ _NARROW = 0.025  # a band that is drawn close up
 def sweep(card: Card) -> Chart:
     metric, band = card._reads_metric(card.coefficients), card.band
     row, name = card.coefficients[metric], label(metric, card.sample.k)
-    assert band and row._position and row._position.sweep
+    assert band
+    assert row._position
     q, p = np.array(row._position.sweep).T
     wide = band.high - band.low
     limits = (0.5, 1.0) if wide > _NARROW else (band.low - 2 * wide, band.high + 2 * wide)
@@ -30,12 +31,13 @@ def sweep(card: Card) -> Chart:
         ax.set(xlim=np.clip(limits, 0.5, 1), ylim=(-0.02, 1.02))
         scale(ax.xaxis, QUALITY)
         scale(ax.yaxis, f"Chance of {name} ≤ {decimal(row.observed)}")
-        key(ax, room - 40)
+        key(ax, room)
 
     return Chart(
         "Which qualities fit the agreement",
         "How often raters of each quality would agree no more than was observed; the curve's "
-        f"mean from {AVERAGED_FROM} to {AVERAGED_TO} is the percentile ({ordinal(row.percentile)}).",
+        f"mean from {AVERAGED_FROM} to {AVERAGED_TO} is the percentile "
+        f"({ordinal(row.percentile)}).",
         draw,
         COLUMN,
         165,

@@ -1,0 +1,123 @@
+"""No label of any picture is clipped or lies on another, whatever the study and its names."""
+
+import json
+import logging
+from functools import cache
+from itertools import combinations
+
+import numpy as np
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
+from matplotlib.figure import Figure
+from matplotlib.transforms import Affine2D, Bbox
+
+import grasscard as gc
+from grasscard.views.plots import KINDS, kinds_that_matter
+from grasscard.views.plots.lettering import labels
+from tests.support import DATA, draw, panel
+
+AWKWARD = [
+    "$5 a $\\frac",
+    "_hidden",
+    "Department of Radiology, consultant 1 of the northern site, second reading",
+    "Department of Radiology, consultant 2 of the northern site, second reading",
+    "张伟 ডাক্তার 🙂",
+    "two\nlines\x07 <b>&",
+]
+
+
+class Recorder(RendererAgg):
+    """Keeps each line of text as it is drawn, with its box."""
+
+    def draw_text(self, gc, x, y, s, prop, angle, ismath=False, mtext=None):
+        assert not ismath
+        width, height, descent = self.get_text_width_height_descent(s, prop, False)
+        place = Affine2D().rotate_deg(angle).translate(x, self.height - y)
+        corners = place.transform([(0, -descent), (width, height - descent)])
+        self.lines.append((s, Bbox([corners.min(axis=0), corners.max(axis=0)])))
+
+
+def faults(figure):
+    renderer = Recorder(*figure.bbox.size, figure.dpi)
+    renderer.lines = []
+    figure.draw(renderer)
+    lines = [(text, box.padded(-0.5)) for text, box in renderer.lines if text.strip()]
+    assert lines
+    inside = figure.bbox.contains
+    clipped = [text for text, box in lines if not (inside(*box.p0) and inside(*box.p1))]
+    return clipped + [(a, b) for (a, one), (b, two) in combinations(lines, 2) if one.overlaps(two)]
+
+
+@cache
+def card(name):
+    rng = np.random.default_rng(5)
+    if name == "awkward":
+        calls, truth = draw(rng, 300, [0.9] * 6, [0.9, 0.9, 0.55, 0.9, 0.55, 0.9], 0.3)
+        return gc.grass_report(dict(zip(AWKWARD, calls.T, strict=True)), gold=truth, bootstrap=50)
+    if name == "rare":
+        return gc.grass_report(draw(rng, 1500, [0.998] * 2, prevalence=0.01)[0])
+    if name == "million":
+        return gc.grass_report(gc.Ratings.from_table([[700_000, 50_000], [50_100, 199_900]]))
+    if name == "crowd":
+        return gc.grass_report(draw(rng, 100, np.linspace(0.6, 0.95, 39))[0], bootstrap=40)
+    if name == "sparse":
+        calls = draw(rng, 150, np.linspace(0.6, 0.95, 164), blanks=0.93)[0]
+        return gc.grass_report(calls, bootstrap=40)
+    return gc.grass_report(panel(name), bootstrap=50)
+
+
+@pytest.mark.parametrize(
+    ("name", "kinds"),
+    [
+        ("symmetric", KINDS[:-1]),
+        ("awkward", ("diagnostic", "pairwise")),
+        ("rare", ("diagnostic", "pairwise")),
+        ("million", ("intervals", "sweep")),
+        ("crowd", ("pairwise", "per_rater")),
+        ("sparse", ("pairwise",)),
+        ("no_signal", ("diagnostic",)),
+    ],
+)
+def test_labels_are_whole_and_apart(name, kinds, caplog):
+    with caplog.at_level(logging.WARNING):
+        assert {kind: found for kind in kinds if (found := faults(card(name).plot(kind)))} == {}
+    assert not caplog.records
+
+
+def test_tiny_panels_have_a_picture():
+    for case in json.loads((DATA / "files" / "tiny_panels.json").read_text())[:6:2]:
+        rows = [[np.nan if c == "." else int(c) for c in row] for row in case["rows"].split()]
+        tiny = gc.grass_report(np.array(rows), bootstrap=40)
+        assert kinds_that_matter(tiny)[0] == "intervals"
+        assert faults(tiny.plot("intervals")) == []
+
+
+@pytest.mark.parametrize("layout", [None, "constrained"])
+def test_plots_share_the_callers_figure(layout):
+    figure = Figure((8, 3.6), layout=layout)
+    FigureCanvasAgg(figure)
+    for kind, ax in zip(("surface", "intervals"), figure.subplots(1, 2), strict=True):
+        assert card("symmetric").plot(kind, ax=ax) is figure
+        assert ax.has_data()
+    assert faults(figure) == []
+
+
+def test_a_resized_figure_wraps_its_words_again():
+    figure = card("symmetric").plot("sweep")
+    figure.set_size_inches(3.3, 3.3)
+    assert faults(figure) == []
+
+
+def test_groups_and_plans_fit():
+    calls = np.vstack([panel(name)[:200] for name in ("symmetric", "opposed_bias", "no_signal")])
+    table = {"site": np.repeat(AWKWARD[2:5], 200), **dict(zip("ABCDE", calls.T, strict=True))}
+    assert faults(gc.grass_report_by(table, by="site", bootstrap=40).plot()) == []
+    assert faults(gc.grass_power(q=0.9, q0=0.895, prevalence=0.3, k=3, power=0.8).plot()) == []
+
+
+def test_names_that_would_look_alike_are_numbered():
+    shown = labels(AWKWARD, AWKWARD, 100)
+    assert shown[:2] == AWKWARD[:2]
+    assert [name[-5:] for name in shown[2:4]] == [" (#3)", " (#4)"]
+    assert shown[4].startswith(AWKWARD[4])
+    assert shown[5] == "two lines  <b>&"
