@@ -49,7 +49,7 @@ def _bands(card: Card) -> Chart:
     lines = [
         replace(
             line,
-            cells=[band_text(row.band, digits), *line.cells],
+            cells=[band_text(row.band, digits), *line.cells, ordinal(row.percentile)],
             value=row.q_hat if row.band else None,
             interval=(row.band.low, row.band.high) if row.band else None,
             instead="" if row.band else "no band",
@@ -57,11 +57,18 @@ def _bands(card: Card) -> Chart:
         for line, row in zip(_lines(card), card.coefficients.values(), strict=True)
     ]
     if gold := card.gold:
-        cells = [span(gold.accuracy_ci), ""]
+        cells = [span(gold.accuracy_ci), "", ""]
         lines.append(Line("Against true labels", cells, gold.accuracy, gold.accuracy_ci, GOLD))
 
     def draw(ax: Axes, room: float) -> None:
-        forest(ax, room, lines, ["quality", VALUE], QUALITY, padded(reach(lines), 0, 1, 0.6))
+        forest(
+            ax,
+            room,
+            lines,
+            ["quality", VALUE, "percentile"],
+            QUALITY,
+            padded(reach(lines), 0, 1, 0.6),
+        )
 
     return Chart(
         "Quality, as each coefficient reads it",

@@ -121,6 +121,8 @@ def _diagnostic(card: Card) -> Figure:
                 rows[-1].append(chart)
                 continue
         rows.append([chart])
+    if len(rows[-1]) == 1 and rows[-1][0].width < PAGE and card.sample.k > MOST_RATERS:
+        rows[-1] = [replace(rows[-1][0], height=220)]
     return page(
         rows, PAGE, shortened(printable(card.verdict), 2 * PAGE), _context(card, "diagnostic")
     )

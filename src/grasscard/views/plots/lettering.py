@@ -9,7 +9,7 @@ from typing import Any
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.textpath import text_to_path
 
-SIZE, SMALL = 8.0, 7.0
+SIZE, SMALL, LEADING = 8.0, 7.0, 1.3
 INK, GREY = "#1a1a1a", "#595959"
 FONT = "DejaVu Sans"  # comes with matplotlib, so a figure is the same on every machine
 _BOXES = "Last Resort High-Efficiency"  # has a placeholder for every character

@@ -43,7 +43,7 @@ def name_ticks(axis: Axis, at: Any, names: Sequence[str], size: float = SIZE, **
 
 def write(ax: Axes, text: str, xy: tuple[float, float], size: float = SIZE, **how: Any) -> None:
     """Text at `xy`, moved by `xytext` points."""
-    how = {"color": INK, "va": "center", "xytext": (0, 0), **how}
+    how = {"color": INK, "va": "center_baseline", "xytext": (0, 0), **how}
     chosen = font(text, size, how.pop("bold", False))
     ax.annotate(text, xy, textcoords="offset points", annotation_clip=False, **chosen, **how)
 
@@ -97,8 +97,8 @@ class _Plain(Formatter):
         return f"{x:z,g}"
 
     def format_ticks(self, values: list[float]) -> list[str]:
-        digits = next(
-            (d for d in range(12) if np.allclose(np.round(values, d), values, 0, 1e-12)), 12
+        digits = max(
+            (len(f"{value:.9f}".rstrip("0").partition(".")[2]) for value in values), default=0
         )
         return [f"{value:z,.{digits}f}".replace("-", "\N{MINUS SIGN}") for value in values]
 

@@ -24,10 +24,11 @@ from grasscard.views.numbers import counted, decimal, percent
 from grasscard.views.parts import band_text
 from grasscard.views.plots.lettering import INK
 from grasscard.views.plots.page import COLUMN, Chart, show
-from grasscard.views.plots.style import BLUES, ORANGE, colour_bar, key, scale
+from grasscard.views.plots.style import BLUES, colour_bar, key, scale
 
 _USUAL_RATERS = 5
 _RARE = 0.05
+_RUST = "#992e00"  # darker than any tint, in grey too
 _TINTS = ListedColormap(BLUES(np.linspace(0, 0.68, 128)))  # light enough to draw on
 
 
@@ -143,7 +144,7 @@ def _chart(scene: Scene, window: tuple[Interval, Interval]) -> Chart:
 def _shade(ax: Axes, scene: Scene, window: tuple[Interval, Interval], name: str) -> list[Line2D]:
     """Draw the surface and the observed value's contour, and give that contour's legend entry."""
     # The points crowd towards the edges, where the surface is steepest, and stop short of 0/0.
-    steps = 33 if scene.metric in ICC_FORMS else 121
+    steps = 121 if scene.metric not in ICC_FORMS else 33 if scene.design.size[-1] < 300 else 17
     along = np.clip((1 - np.cos(np.linspace(0, np.pi, steps))) / 2, 1e-4, 1 - 1e-4)
     prevalence, q = np.meshgrid(*(low + (high - low) * along for low, high in window))
     values = scene.expected(q, prevalence)
@@ -186,7 +187,8 @@ def _pin(ax: Axes, scene: Scene) -> None:
             "clip_on": False,
             "zorder": 3,
         }
-        ax.plot(*path(band.low, band.high), color=ORANGE, label=named, gid="band", **look)
+        ax.plot(*path(band.low, band.high), color="white", **{**look, "linewidth": 6})
+        ax.plot(*path(band.low, band.high), color=_RUST, label=named, gid="band", **look)
     if scene.q_hat is not None:
         ax.plot(
             implied_prevalence(scene.q_hat, pi_hat),
@@ -194,7 +196,7 @@ def _pin(ax: Axes, scene: Scene) -> None:
             "o",
             color=INK,
             markerfacecolor="white",
-            markersize=4.5,
+            markersize=4,
             clip_on=False,
             zorder=4,
             label="this study",

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from grasscard.agreement.definitions import label
 from grasscard.card.card import Card
 from grasscard.reference.sweep import AVERAGED_FROM, AVERAGED_TO
-from grasscard.views.numbers import decimal, ordinal
+from grasscard.views.numbers import decimal
 from grasscard.views.parts import band_text
 from grasscard.views.plots.caveats import QUALITY
 from grasscard.views.plots.page import COLUMN, Chart
@@ -30,14 +30,13 @@ def sweep(card: Card) -> Chart:
         ax.plot(q, p, color=BLUE, linewidth=1.6, gid="sweep")
         ax.set(xlim=np.clip(limits, 0.5, 1), ylim=(-0.02, 1.02))
         scale(ax.xaxis, QUALITY)
-        scale(ax.yaxis, f"Chance of {name} ≤ {decimal(row.observed)}")
+        scale(ax.yaxis, f"P({name} ≤ {decimal(row.observed)})")
         key(ax, room)
 
     return Chart(
         "Which qualities fit the agreement",
-        "How often raters of each quality would agree no more than was observed; the curve's "
-        f"mean from {AVERAGED_FROM} to {AVERAGED_TO} is the percentile "
-        f"({ordinal(row.percentile)}).",
+        "How often raters of each quality would agree no more than these; the mean on "
+        f"{AVERAGED_FROM}-{AVERAGED_TO} is the percentile.",
         draw,
         COLUMN,
         165,
