@@ -32,7 +32,7 @@ SAYS = {
     "chance": ["not shown to exceed chance", "do not establish"],
     "one_answer": ["All 36 ratings were no", "could not be assessed"],
     "gold": ["Against reference labels for 200 subjects", "majority vote"],
-    "shared_error": ["suggests shared errors"],
+    "shared_error": ["suggests shared errors", "preferred. PABAK lay at", "overstates accuracy"],
     "linked": ["more than independent errors would explain"],
     "blanks": [
         "Four raters rated 97 subjects",

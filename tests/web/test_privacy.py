@@ -1,7 +1,11 @@
 import io
+import signal
 import socket
+import subprocess
+import sys
 import tempfile
 import threading
+from contextlib import closing
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -125,3 +129,21 @@ def test_progress_is_streamed_and_a_job_stops_when_its_reader_leaves():
     assert '{"task": "Counting", "done": 0.5}\n' in lines
     lines.close()
     assert stopped.wait(30)
+
+
+def test_the_command_prints_its_address_and_stops_cleanly_in_mid_job():
+    start = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+    start += "from grasscard.cli import main; exit(main(['serve', '--port', '0']))"
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", start], **pipes) as server:
+        try:
+            connection = HTTPConnection(urlsplit(server.stdout.readline().split()[-1]).netloc)
+            form = "metric=pabak&observed=0.5&pi_hat=0.3&k=3&n=100"
+            kind = {"Content-Type": "application/x-www-form-urlencoded"}
+            connection.request("POST", "/position", form, kind)
+            with closing(connection), connection.getresponse() as answer:
+                assert answer.status == 200
+                server.send_signal(signal.SIGINT)
+                assert (server.wait(60), server.stderr.read()) == (0, "")
+        finally:
+            server.kill()

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from grasscard import progress
 from grasscard.card.card import Card
 from grasscard.card.disputed import disputed_count
 from grasscard.card.groups import Cards
@@ -17,6 +18,7 @@ from grasscard.views.glossary import glossary
 from grasscard.views.groups import overview_blocks
 from grasscard.views.numbers import UNKNOWN, counted
 from grasscard.views.paragraph import paper
+from grasscard.views.reading import noun
 from grasscard.views.saving import figure_bytes
 
 if TYPE_CHECKING:
@@ -82,6 +84,7 @@ def document(result: Card | Cards, *, drawn: bool) -> Document:
         cards = list(result.values())
         chapters = [_overview(result, drawn)]
         for group, card in result.items():
+            progress.report("Writing the report", (len(chapters) - 1) / len(cards))
             title = Title(f"{result.by}: {group}", card_view.design(card))
             sections = _sections(card, drawn and len(cards) <= _MOST_GROUPS_DRAWN)
             chapters.append(Chapter(title, sections, group))
@@ -124,7 +127,11 @@ def _plainly(blocks: Iterable[Block]) -> list[Block]:
 def _pictures(card: Card) -> list[Picture]:
     from grasscard.views.plots import caption, kinds_that_matter
 
-    return [Picture.of(k, caption(card, k), card.plot(k)) for k in kinds_that_matter(card)]
+    pictures = []
+    for kind in kinds_that_matter(card):
+        progress.report("Drawing the pictures")
+        pictures.append(Picture.of(kind, caption(card, kind), card.plot(kind)))
+    return pictures
 
 
 def _raters(card: Card) -> Section:
@@ -134,7 +141,8 @@ def _raters(card: Card) -> Section:
     if not raters.MOST_RATERS < len(card.per_rater) <= _MOST_RATERS_FOLDED:
         return Section("raters", blocks)
     everyone = [*raters.gold_blocks(card, None), *raters.rater_blocks(card, None)]
-    return Section("raters", blocks, folded=[Heading(f"Show all {card.sample.k:,}"), *everyone])
+    heading = Heading(f"Show all {counted(card.sample.k, noun(card))}")
+    return Section("raters", blocks, folded=[heading, *everyone])
 
 
 def _disputed(card: Card) -> list[Block]:

@@ -1,6 +1,6 @@
 """The results of a card, as sentences for a paper. They claim no more than the card does."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from grasscard.agreement.definitions import ICC_FORMS, label
 from grasscard.card.card import Card
@@ -33,13 +33,15 @@ def findings(card: Card) -> list[str]:
     sentences = [_rates(card), _coefficients(card), _chance(card)]
     if found is Case.CHANCE:
         return [*sentences, _gold(card)]
+    # True labels that contradict the band come before it.
+    sentences.append(_gold(card) if card._below_agreement else "")
     if found is Case.NO_BAND:
         sentences.append("Disagreement exceeded that of coin flips, so no quality fits the data.")
     elif card.band:
-        sentences.append(_position(card, card.coefficients))
+        sentences.append(_position(card))
     sentences += [_differences(card, found), *_stand_out(card), _each_rater(card), _linked(card)]
     if card.gold:
-        return [*sentences, _gold(card)]
+        return sentences if card._below_agreement else [*sentences, _gold(card)]
     shared = "repeated on every occasion" if card.axis == "intra" else "that the raters share"
     return [
         *sentences,
@@ -128,17 +130,18 @@ def _chance(card: Card) -> str:
     )
 
 
-def _position(card: Card, rows: Mapping[str, Row]) -> str:
-    metric = card._reads_metric(rows)
-    row = rows[metric]
+def _position(card: Card) -> str:
+    metric = card._reads_metric(card.coefficients)
+    row = card.coefficients[metric]
     assert row.band
     band = (row.band.low, row.band.high)
     name = "The " * (metric in ICC_FORMS) + label(metric, card.sample.k)
     right = "the rater" if card.axis == "intra" else "each rater"
+    meaning = f": under the model, {right} is correct on {percent_span(band)} of subjects"
     text = (
         f"{_capital(name)} lay {_at_percentile(row.percentile)} for this design, with a "
-        f"consistency band of {span(band)}: under the model, {right} is correct on "
-        f"{percent_span(band)} of subjects."
+        f"consistency band of {span(band)}"
+        f"{', which overstates accuracy' if card._below_agreement else meaning}."
     )
     if row.band.open_low:
         text += " The band reaches 0.5, the quality of guessing."
@@ -217,7 +220,7 @@ def _stand_out(card: Card) -> list[str]:
             f", {_at_percentile(row.percentile)}, with a consistency band of "
             f"{span((row.band.low, row.band.high))}{' (an upper estimate)' if upper else ''}"
         )
-    return [*described, f"{text}; selecting {who}s on the same data makes this optimistic."]
+    return [*described, f"{text}; selecting {who}s on the same data may make this optimistic."]
 
 
 def _contrast(name: str, how: Contrast) -> str:
@@ -281,7 +284,8 @@ def _gold(card: Card) -> str:
         return ""
     text = (
         f"Against reference labels for {counted(gold.n, 'subject')} ({gold.n_yes:,} yes), "
-        f"{percent(gold.accuracy)} of ratings were correct (95% CI {percent_span(gold.accuracy_ci)})"
+        f"{percent(gold.accuracy)} of ratings were correct "
+        f"(95% CI {percent_span(gold.accuracy_ci)})"
     )
     vote = gold.majority
     if card.sample.k > 2 and vote.accuracy_ci:

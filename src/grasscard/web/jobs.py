@@ -31,7 +31,7 @@ class _Run:
         self.abandoned = False
 
     def hear(self, task: str, done: float | None) -> None:
-        if self.abandoned:
+        if self.abandoned or not threading.main_thread().is_alive():
             raise _Abandoned
         self.status = {"task": task, "done": done}
 
@@ -50,9 +50,10 @@ class _Run:
 
 
 def streamed(job: Iterator[Event]) -> Iterator[str]:
-    """The job's events, with its status in the gaps. Closing this stops the job at its next step."""
+    """The job's events, with its status in the gaps. Closing this stops it at its next step."""
     run = _Run(job)
-    threading.Thread(target=run.work, daemon=True).start()
+    # A daemon cut off inside compiled code aborts the process, which may dump its memory to disk.
+    threading.Thread(target=run.work, daemon=False).start()
     event: Event = {}
     try:
         while "end" not in event:

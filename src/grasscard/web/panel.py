@@ -43,12 +43,13 @@ class Answer(NamedTuple):
 
 @dataclass(frozen=True)
 class Question:
-    """Answered with a button, with the meanings of `labels`, or else with the controls."""
+    """Answered with a button, with the meanings of `labels`, or with the controls (`hint`)."""
 
     text: str
     cause: str
     answers: Sequence[Answer] = ()
     labels: Mapping[str, int | None] | None = None
+    hint: str = ""
 
 
 def panel(study: Study, outcome: Card | Cards | InputError) -> str:
@@ -102,19 +103,22 @@ def _question(error: UnsettledError, shown: Preview) -> Question | None:
         return Question("What does an empty cell mean?", cause, answers)
     if option in MEANINGS:
         text = "What does each label mean?" if len(found) > 1 else "What does this label mean?"
-        return Question(text, cause, labels=found)
+        commonest = sorted(found.items(), key=lambda label: -(label[1] or 0))
+        return Question(text, cause, labels=dict(commonest))
     if option not in _QUESTIONS:
         return None
+    hint = ""
     if option == "transpose":
         answers = [Answer("layout", name, _LAYOUTS[name]) for name in ("transposed", "wide")]
     elif option == "count":
         answers = [Answer("count", name, f"Yes, as many as “{name}” says") for name in found]
+        hint = "If not, tick the columns with ratings below, then press Apply."
     elif option == "columns" or len(names := list(found or shown.header)) > _MOST_BUTTONS:
-        answers = []
+        answers, hint = [], "Choose below, then press Apply."
     else:
         answers = [Answer(option, name, name) for name in names if name]
         answers += [Answer("sheet", "*", _EACH_SHEET)] * (option == "sheet")
-    return Question(_QUESTIONS[option], cause, answers)
+    return Question(_QUESTIONS[option], cause, answers, hint=hint)
 
 
 def _role(name: str, record: Record, raters: set[str], study: Study) -> str:

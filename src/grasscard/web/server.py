@@ -32,7 +32,8 @@ def local_server(port: int) -> BaseWSGIServer:
         ) from None
     with listening:
         return make_server(
-            *listening.getsockname(),
+            LOOPBACK,
+            listening.getsockname()[1],
             create_app(),
             threaded=True,
             request_handler=_Unlogged,

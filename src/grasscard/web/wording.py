@@ -13,6 +13,7 @@ CONTROLS = {
     "columns": "Columns with ratings",
     "gold": "True labels column",
     "by": "A card for each",
+    "axis": "Who rated",
     "encoding": "Text encoding",
     "positive": "means yes",
     "negative": "means no",
@@ -20,7 +21,7 @@ CONTROLS = {
     "transpose": "One row for each rater",
     "no-transpose": "One column for each rater",
 }
-_OPTION = re.compile(rf"(?<![\w'\"])--({'|'.join(CONTROLS)})\b(?: COLUMN\b)?")
+_OPTION = re.compile(rf"(?<![\w'\"])--({'|'.join(CONTROLS)})\b(?: COLUMN\b| intra\b)?")
 
 
 def in_page_words(message: str) -> str:
