@@ -1,6 +1,7 @@
 """The ICC that raters of a given quality produce, and the quality that a given ICC implies."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,8 @@ from grasscard.reference import model
 from grasscard.tally import Design
 
 # Logits of kappa, which runs from 0 to 1 over the qualities that can give a study's pi_hat.
-_SCAN = np.array([-16.0, -9, -6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 9, 14])
+_USUAL = np.linspace(-3, 4, 36)
+_ALL = np.linspace(-16, 14, 16)
 
 
 def expected_icc(q: Any, prevalence: Any, design: Design, method: str) -> Floats:
@@ -37,21 +39,14 @@ def implied_quality(
     if observed >= 1:
         return 1.0, False
     target = math.log(one_way.LOGISTIC_VARIANCE * observed / (1 - observed))
-    x = _SCAN
-    for zoom in range(9):
+
+    def gap(x: Floats) -> Floats:
         tau2 = one_way.fit(*_expected(*_at_kappa(expit(x), rarer), design), method)[1]
-        gap = np.log(np.maximum(tau2, 1e-30)) - target
-        above = int(np.argmax(gap >= 0))
-        if not above:
-            found = x[0] if gap[0] >= 0 else x[-1]
-            break
-        ends = slice(above - 1, above + 1)
-        found = np.interp(0, gap[ends], x[ends])
-        near = slice(min(max(above - 2, 0), len(x) - 4), None)
-        if zoom and abs((cubic := _root(x[near][:4], gap[near][:4])) - found) < 2e-3:
-            found = cubic
-            break
-        x = np.linspace(x[above - 1], x[above], 9)
+        return np.asarray(np.log(np.maximum(np.fmin(tau2, 1e30), 1e-30)) - target)
+
+    found = _crossing(gap, _USUAL)
+    if found in (_USUAL[0], _USUAL[-1]):
+        found = _crossing(gap, _ALL)
     return float(_at_kappa(expit(found), rarer)[0]), False
 
 
@@ -82,7 +77,7 @@ def oracle_quality(observed: float, profile: tuple[float, float]) -> tuple[float
 def variance_ratio(q_hat: float, design: Design, pi_hat: float, method: str) -> float:
     """The model variance of the ICC's implied quality over that of PABAK's. At least 1."""
     design = pooled(design)
-    rarer = max(min(pi_hat, 1 - pi_hat), 1e-9)
+    rarer = max(min(pi_hat, 1 - pi_hat), 1e-6)
     kappa = min(max(1 - model.split(q_hat) / model.split(rarer), 0.01), 0.9999)
     q, prevalence = _at_kappa(kappa, rarer)
     size, yes, subjects = design.outcomes()
@@ -116,9 +111,25 @@ def _expected(q: Floats, prevalence: Floats, design: Design) -> tuple[Ints, Ints
     return size, yes, subjects * model.cell_probability(size, yes, q[:, None], prevalence[:, None])
 
 
-def _root(x: Floats, y: Floats) -> float:
-    """Where y is 0, by Lagrange's polynomial for x in y. NaN unless y rises."""
-    if (np.diff(y) <= 0).any():
-        return math.nan
-    ys = y.tolist()
-    return float(x @ [math.prod(b / (b - a) for b in ys if b != a) for a in ys])
+def _crossing(rising: Callable[[Floats], Floats], x: Floats) -> float:
+    """Where a curve first reaches 0, or else the nearer end of the grid `x`.
+
+    It closes in until interpolation can be trusted, which at a jump of the curve is never.
+    """
+    for _ in range(6):
+        y = rising(x)
+        above = int(np.argmax(y >= 0))
+        if not above:
+            return float(x[0] if y[0] >= 0 else x[-1])
+        near = min(max(above - 2, 0), len(x) - 5)
+        if (np.diff(y[near : near + 5]) > 0).all():
+            rough, fine = (_root(x[near : near + m], y[near : near + m].tolist()) for m in (4, 5))
+            if abs(fine - rough) < 1e-4 and x[above - 1] <= fine <= x[above]:
+                return fine
+        x = np.linspace(x[above - 1], x[above], 9)
+    return float(x.mean())
+
+
+def _root(x: Floats, y: list[float]) -> float:
+    """Where y is 0, by Lagrange's polynomial for x in y."""
+    return float(x @ [math.prod(b / (b - a) for b in y if b != a) for a in y])

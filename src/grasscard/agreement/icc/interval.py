@@ -1,10 +1,12 @@
-"""The 95% interval of form 1,1: Dirichlet draws over the cell counts, refitted."""
+"""The 95% interval: form 1,1 refitted to Dirichlet draws over the cell counts (Rubin 1981)."""
+
+import math
 
 import numpy as np
 
 from grasscard.agreement.icc.one_way import fit, fit_many, influence, latent_share
 from grasscard.arrays import Floats, Interval, Ints
-from grasscard.tally import Cells, Design
+from grasscard.tally import Cells, Design, Tally
 
 _DRAWS = 2000
 _FEWEST_DRAWS = 400  # where the cells run to thousands
@@ -41,7 +43,21 @@ def interval(cells: Cells, design: Design, method: str, rng: np.random.Generator
     low, high = _tails(size, yes, weights[np.argsort(pull)], method)
     value, dragged = latent_share(tau2).tolist()
     drag = abs(dragged - value)
-    return max(min(low - drag, value), 0.0), min(max(high + drag, value), 1.0)
+    return max(low - drag, 0.0), min(high + drag, 1.0)
+
+
+def shifted(ci: Interval, base: float, value: float, tally: Tally, *, fixed: bool) -> Interval:
+    """Move form 1,1's interval from its own value, `base`, to the `value` of another form.
+
+    The shift is itself estimated, from the split subjects, and the arms grow to allow for that.
+    A `fixed` logit for each rater also inflates the ICC where the raters have few ratings each.
+    """
+    split = int(tally.count @ (tally.yes * (tally.size - tally.yes) > 0))
+    doubt = 3 * (value - base) / math.sqrt(max(split, 1))
+    low, high = value - math.hypot(base - ci[0], doubt), value + math.hypot(ci[1] - base, doubt)
+    if fixed:
+        low -= 2 * tally.k / tally.design.ratings * value
+    return max(min(low, ci[0]) if value == 1 else low, 0.0), min(high, 1.0)
 
 
 def _oriented(cells: Cells) -> Cells:

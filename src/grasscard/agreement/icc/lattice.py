@@ -2,8 +2,8 @@
 
 Gauss-Hermite nodes spread with the normal curve, so at a high ICC they step over the narrow range
 in which raters can disagree. The trapezoid rule on `reach * sinh(t)` keeps a fine step there and
-still spans any variance with a few dozen nodes. It cannot resolve a normal curve narrower than
-its step, which is just where Gauss-Hermite is at its best.
+still spans any variance with a few dozen nodes. It cannot resolve a normal curve far narrower
+than its step, which is just where Gauss-Hermite is at its best.
 """
 
 import math
@@ -34,12 +34,17 @@ class Lattice(NamedTuple):
         return cls(reach, step / reach, math.log(most) + spread)
 
     def resolves(self, mean: Any, sd: Any) -> Any:
-        return sd > 1.1 * self.pitch * np.hypot(self.reach, mean)
+        """Whether these normal curves are wide enough for the lattice, made up to 4 times finer."""
+        return self._pitch_for(mean, sd) > self.pitch / 4
+
+    def _pitch_for(self, mean: Any, sd: Any) -> Any:
+        return sd / (1.3 * np.hypot(self.reach, mean))
 
     def nodes(self, mean: Any, sd: Any) -> tuple[Floats, Floats]:
         """The nodes that these normal curves need, and the width that each stands for."""
         low = (np.minimum(mean, -self.bulk) - _TAIL * sd).min()
         high = (np.maximum(mean, self.bulk) + _TAIL * sd).max()
-        first, last = (math.asinh(end / self.reach) / self.pitch for end in (low, high))
-        t = self.pitch * np.arange(math.floor(first), math.ceil(last) + 1)
-        return self.reach * np.sinh(t), self.reach * self.pitch * np.cosh(t)
+        pitch = min(self.pitch, self._pitch_for(mean, sd).min())
+        first, last = (math.asinh(end / self.reach) / pitch for end in (low, high))
+        t = pitch * np.arange(math.floor(first), math.ceil(last) + 1)
+        return self.reach * np.sinh(t), self.reach * pitch * np.cosh(t)

@@ -65,7 +65,13 @@ class Quadrature:
         density[1] = slope * density[0]
         for order in (1, 2, 3):
             density[order + 1] = slope * density[order] - order * precision * density[order - 1]
-        return density @ (self._binomial(nodes) * width[:, None])
+        moments = density @ (self._binomial(nodes) * width[:, None])
+        # Make the rule exact for a constant, or its error would swamp a very rare answer.
+        error = density @ width
+        error[0] -= 1
+        moments -= error[..., None] * self._binomial(mu)
+        moments[0] = np.maximum(moments[0], 1e-300)
+        return moments
 
     def _on_hermite(self, mu: Floats, sd: Floats) -> Floats:
         """Differentiate the binomial instead, which stays sound down to tau2 = 0."""

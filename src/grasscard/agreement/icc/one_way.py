@@ -50,7 +50,7 @@ def fit(size: Ints, yes: Ints, counts: Any, method: str) -> tuple[Floats, Floats
             weights = counts[rows] / counts[rows].sum(axis=1, keepdims=True)
             start = _moment_estimates(size, yes, weights, _HIGHEST_START[method])
             knee = min(8 / float(size.mean()), LOGISTIC_VARIANCE)
-            mu[rows], tau2[rows], _ = _maximise(terms, weights, *start, knee)
+            mu[rows], tau2[rows] = _maximise(terms, weights, *start, knee)
     return mu, tau2
 
 
@@ -83,8 +83,8 @@ def _moment_estimates(
 
 def _maximise(
     terms: Terms, weights: Floats, mu: Floats, tau2: Floats, knee: float
-) -> tuple[Floats, Floats, Floats]:
-    """Newton's method with step halving, row by row: mu, tau2 and the log-likelihood.
+) -> tuple[Floats, Floats]:
+    """Newton's method with step halving, for each row's mu and tau2.
 
     It moves in a = mu / sqrt(tau2 + L), which the rate of yes pins down whatever tau2 is, and
     t = log(1 + tau2 / knee), in which the likelihood is nearly quadratic.
@@ -98,23 +98,33 @@ def _maximise(
     step = np.zeros_like(at)
     best = np.full(len(mu), -np.inf)
     rows = np.arange(len(mu))
-    for _ in range(100):
-        trial = at[:, rows] + step[:, rows]
+    for _ in range(300):
+        tried = step[:, rows]
+        trial = at[:, rows] + tried
         mu, tau2 = natural(trial)
         sums = np.einsum("tfc,fc->tf", terms(mu, tau2), weights[rows])
-        better = sums[0] >= best[rows] - 1e-12
-        onward = np.where(better, _newton_step(sums, mu, tau2, trial[1], knee), step[:, rows] / 2)
+        newton, astray = _newton_step(sums, mu, tau2, trial[1], knee)
+        on_ridge = astray == 0
+        better = on_ridge & (sums[0] >= best[rows] - 1e-14)
+        onward = np.where(better, newton, np.where(on_ridge, tried / 2, tried))
+        onward[0] += astray
         moved = rows[better]
         at[:, moved], best[moved] = trial[:, better], sums[0, better]
         step[:, rows] = onward
-        rows = rows[np.abs(onward).max(axis=0) > _TOLERANCE]
+        rows = rows[~on_ridge | (np.abs(onward).max(axis=0) > _TOLERANCE)]
         if not len(rows):
             break
-    return *natural(at + step), best
+    return natural(at + step)
 
 
-def _newton_step(sums: Floats, mu: Floats, tau2: Floats, t: Floats, knee: float) -> Floats:
-    """The step in (a, t): uphill even where the surface is not concave, short, and in bounds."""
+def _newton_step(
+    sums: Floats, mu: Floats, tau2: Floats, t: Floats, knee: float
+) -> tuple[Floats, Floats]:
+    """The step in (a, t): uphill even where the surface is not concave, short, and in bounds.
+
+    With a very rare answer the maximum lies on a thin, curved ridge, and a point just beside it
+    misleads. The second value is then the move in a that must come first; otherwise it is 0.
+    """
     _, g_mu, g_tau2, mu_mu, mu_tau2, tau2_tau2 = sums
     total = tau2 + LOGISTIC_VARIANCE
     mu_a, tau2_t = np.sqrt(total), tau2 + knee
@@ -125,9 +135,11 @@ def _newton_step(sums: Floats, mu: Floats, tau2: Floats, t: Floats, knee: float)
     a_a = np.abs(total * mu_mu) + 1e-100
     a_t = mu_a * g_mu_t + growth * g_a
     t_t = mu_t * (g_mu_t - growth * g_mu) + tau2_t * (mu_t * mu_tau2 + tau2_t * tau2_tau2) + g_t
-    ridge = a_t / a_a
-    dt = (g_t + ridge * g_a) / (np.abs(t_t + ridge * a_t) + 1e-100)
+    ridge, to_ridge = a_t / a_a, g_a / a_a
+    curvature = np.abs(t_t + ridge * a_t) + 1e-100
+    dt = (g_t + ridge * g_a) / curvature
     dt = np.minimum(np.maximum(dt, -t), math.log1p(_MOST_TAU2 / knee) - t)
-    da = g_a / a_a + ridge * dt
-    step: Floats = np.array([da, dt]) / np.maximum(np.maximum(np.abs(da), np.abs(dt) / 2), 1)
-    return step
+    da = to_ridge + ridge * dt
+    step = np.array([da, dt]) / np.maximum(np.maximum(np.abs(da), np.abs(dt) / 2), 1)
+    misleads = (np.abs(g_a) > curvature + 1e-10 * a_a) & (np.abs(to_ridge) < 0.3)
+    return step, to_ridge * misleads

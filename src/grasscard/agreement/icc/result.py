@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from grasscard.agreement.icc import one_way, two_way
-from grasscard.agreement.icc.interval import interval
+from grasscard.agreement.icc.interval import interval, shifted
 from grasscard.agreement.icc.likelihood import LIKELIHOODS
 from grasscard.arrays import Interval
 from grasscard.errors import InputError, choice
@@ -78,9 +78,10 @@ def estimate(tally: Tally, form: str, method: str, seed: int) -> Icc:
     value = _value(fit)
     if math.isnan(value):
         return Icc(None, None, None, None, None, form, method, notes)
-    base = value if form == "1,1" else _value(_fit(tally, "1,1", method)[0])
-    low, high = interval(tally.cells, tally.design, method, stream(seed, "icc"))
-    ci = max(value - max(base - low, 0), 0.0), min(value + max(high - base, 0), 1.0)
+    ci = interval(tally.cells, tally.design, method, stream(seed, "icc"))
+    if form != "1,1":
+        ci = shifted(ci, _value(_fit(tally, "1,1", method)[0]), value, tally, fixed=form == "3,1")
+    ci = min(ci[0], value), max(ci[1], value)
     return Icc(value, ci, defined(fit.mu), defined(fit.tau2), fit.s2, form, method, notes)
 
 

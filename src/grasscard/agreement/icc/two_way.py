@@ -14,7 +14,7 @@ from grasscard import progress
 from grasscard.agreement.icc.climb import Summit, climb
 from grasscard.agreement.icc.one_way import LOGISTIC_VARIANCE
 from grasscard.agreement.icc.patterns import SURFACES
-from grasscard.arrays import Floats
+from grasscard.arrays import Bools, Floats
 from grasscard.tally import Tally
 
 # The outer search runs over mu / sqrt(tau2 + L) and the arcsinh of each standard deviation.
@@ -40,6 +40,8 @@ class _Local(NamedTuple):
 
 def random_raters(tally: Tally, mu: float, tau2: float, method: str) -> Fit:
     """Form 2,1, starting from form 1,1's fit. The raters are integrated out by Laplace."""
+    if not _varies(tally).any():  # the raters' variance is infinite and explains every rating
+        return Fit(math.nan, 0.0)
     rough = _rough_effects(tally)
     start = np.append(_position(mu, tau2), math.asinh(max(float(rough.std()), 0.2)))
     scores = np.zeros(tally.k)  # the rater effects, in standard deviations
@@ -61,8 +63,12 @@ def random_raters(tally: Tally, mu: float, tau2: float, method: str) -> Fit:
 
 
 def fixed_raters(tally: Tally, mu: float, tau2: float, method: str) -> Fit:
-    """Form 3,1, starting from form 1,1's fit. `mu` is the mean of the raters' logits."""
-    if not (tally.yes * (tally.size - tally.yes)).any():
+    """Form 3,1, starting from form 1,1's fit. `mu` is the mean of the raters' logits.
+
+    Raters who differ only in how readily they say yes are fitted best with no noise: an ICC of 1.
+    """
+    ordered = method == "quadrature" and _ordered(tally)
+    if (ordered and tally.complete) or not (tally.yes * (tally.size - tally.yes)).any():
         return Fit(math.nan, math.inf)
     effects = _rough_effects(tally) / math.sqrt(LOGISTIC_VARIANCE)  # in latent deviations
 
@@ -84,10 +90,10 @@ def fixed_raters(tally: Tally, mu: float, tau2: float, method: str) -> Fit:
         return top.value
 
     summit = climb(height, _position(mu, tau2), -_HIGH[:2], _HIGH[:2])
-    if method == "quadrature" and _ordered(tally):
-        # The likelihood may then level off towards an ICC of 1 too gently for a search to follow.
+    if ordered:
+        # With blanks that is not certain, and the likelihood may rise too gently to be followed.
         far = np.array([-_HIGH[0], _FAR])
-        if tally.complete or climb(height, summit.at, far, _HIGH[:2]).value > summit.value - 1e-3:
+        if climb(height, summit.at, far, _HIGH[:2]).value > summit.value - 1e-3:
             return Fit(math.nan, math.inf)
     return _fit(summit)
 
@@ -98,7 +104,7 @@ def without_constant_raters(tally: Tally) -> Tally | None:
     A rater who never varies has an infinite logit and is fitted perfectly at any ICC. Subjects left
     with a single rating stay, since they tell of that rater's logit.
     """
-    varies = (tally.said_yes > 0) & (tally.said_yes < tally.rated)
+    varies = _varies(tally)
     held = varies[tally.rater]
     size = np.bincount(tally.pattern[held], minlength=len(tally.count))
     if size.max() < 2:
@@ -106,6 +112,10 @@ def without_constant_raters(tally: Tally) -> Tally | None:
     start = np.append(0, np.cumsum(size[size > 0]))
     rater = (np.cumsum(varies) - 1)[tally.rater[held]]
     return Tally(int(varies.sum()), start, rater, tally.value[held], tally.count[size > 0])
+
+
+def _varies(tally: Tally) -> Bools:
+    return (tally.said_yes > 0) & (tally.said_yes < tally.rated)
 
 
 def _ordered(tally: Tally) -> bool:
@@ -119,20 +129,24 @@ def _ordered(tally: Tally) -> bool:
 def _likeliest(
     local: Callable[[Floats], _Local], at: Floats, stride: float
 ) -> tuple[Floats, _Local]:
-    """Newton's method with step halving, no step longer than `stride`."""
+    """Newton's method with step halving, no step longer than `stride`.
+
+    The information is approximate, so each step is rescaled by the curvature met on the last one.
+    """
     progress.report("Fitting the ICC")
-    here = local(at)
-    for _ in range(100):
-        step = np.linalg.solve(here.information, here.gradient)
+    here, scale = local(at), 1.0
+    for _ in range(40):
+        step = scale * np.linalg.solve(here.information, here.gradient)
         longest = np.abs(step).max()
-        if longest < 1e-7:
+        if longest < 1e-7 or step @ here.gradient < 1e-13:
             break
         step *= min(stride / longest, 1)
         while (there := local(at + step)).value < here.value - 1e-13 * abs(here.value):
-            step /= 2
-            if np.abs(step).max() < 1e-7:
+            step /= 4
+            if np.abs(step).max() < 1e-6:
                 return at, here
-        at, here = at + step, there
+        expected, met = step @ here.information @ step, step @ (here.gradient - there.gradient)
+        at, here, scale = at + step, there, expected / max(met, expected / 100, 1e-300)
     return at, here
 
 
