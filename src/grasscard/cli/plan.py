@@ -34,7 +34,8 @@ def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.Argum
         "--metric",
         default="pabak",
         metavar="M",
-        help="pabak (default), mean_ac1, gwet_ac1, fleiss_kappa, cohen_kappa, krippendorff_a or icc",
+        help="pabak (default), mean_ac1, gwet_ac1, fleiss_kappa, cohen_kappa, krippendorff_a "
+        "or icc",
     )
     add("--json", action="store_true", help="print JSON")
     add("-o", "--output", type=Path, metavar="OUT", help="save the power curve: .png, .svg or .pdf")

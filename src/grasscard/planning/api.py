@@ -36,7 +36,7 @@ def grass_power(
 
     >>> plan = grass_power(q=0.9, q0=0.8, prevalence=0.3, k=3, power=0.8)
     >>> plan.solved, plan.n
-    ('n', 44)
+    ('n', 49)
     >>> round(grass_power("fleiss_kappa", q=0.95, target=0.45, pi_hat=0.1, k=3, n=80).power, 2)
     0.54
     """

@@ -4,13 +4,13 @@ A closed-form band ranks the studies. The card's own sweep then corrects it at t
 disagreement where the verdict turns.
 """
 
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 
-from grasscard.arrays import Bools, Floats
+from grasscard.arrays import Bools, Floats, Ints
 from grasscard.planning import icc
-from grasscard.planning.points import POINTS
+from grasscard.planning.points import NOTICEABLE, POINTS
 from grasscard.planning.question import Aim
 from grasscard.planning.studies import Studies
 from grasscard.raters.proportions import Z95
@@ -20,7 +20,7 @@ from grasscard.tally import Design
 
 _ONE_SIDED_5 = 1.6448536269514722
 _MOST_SWEEPS = 10
-_NOTICEABLE = 0.003 * POINTS  # studies
+_GAPS_BELOW = 16384  # disagreeing pairs
 
 
 def band_meets(aim: Aim, studies: Studies, banded: Bools) -> Bools:
@@ -29,47 +29,76 @@ def band_meets(aim: Aim, studies: Studies, banded: Bools) -> Bools:
         return banded
     design = Design.complete(studies.k, studies.n)
     d, widening = studies.d, _dispersion(studies)
-    ordinary = widening == 1
     if aim.metric == "icc":  # with hard subjects the card reads PABAK's band in its place
+        ordinary = widening == 1
         implied, ratio = icc.reading(studies, banded)
         d, widening = np.where(ordinary, implied, d), np.where(ordinary, ratio, widening)
     elif aim.metric == "mean_ac1":
         d = (1 - studies.coefficient(aim.metric)) * (1 - split(studies.pi_hat))
-    step = _step(design)
-    totals, kind = np.unique(np.rint(d / step), return_inverse=True)
-    totals *= step
-    rough = _spare(aim, *_rough_band(design, totals[kind], widening))
-    # What one more dissenting rating does to a band is about how far off the rough one can be.
-    dissent = 2 / design.ratings
-    usual = float(np.median(widening))
-    here, beyond = (_spare(aim, *_rough_band(design, totals + x, usual)) for x in (0, dissent))
-    doubt = (np.abs(beyond - here) * (0.5 + 5 / (totals / dissent + 1)))[kind] + 1e-100
+    return banded & (_corrected_spare(aim, design, _attainable(design, d), widening, banded) > 0)
 
-    errors: dict[int, float] = {}
-    spare, moved = rough, True
-    for _ in range(_MOST_SWEEPS):
-        open_ = banded & ordinary & ~np.isin(kind, list(errors))
-        weight = np.bincount(kind, open_ * np.maximum(1 - np.abs(spare) / doubt, 0) ** 3)
-        if weight.max() > _NOTICEABLE:
-            next_ = int(weight.argmax())
-        elif moved and open_.any():
-            next_ = int(kind[np.where(open_, np.abs(spare), np.inf).argmin()])
+
+def _corrected_spare(aim: Aim, design: Design, d: Floats, widening: Floats, used: Bools) -> Floats:
+    """By how much each study's band meets the aim, exactly where that decides the power."""
+    totals, kind = np.unique(d, return_inverse=True)
+    rough, dissent = _rough_band(design, d, widening), 2 / design.ratings
+    spare = _spare(aim, rough)
+    # What one dissenting rating more does to a band is about how far off the rough one can be.
+    beyond = _spare(aim, _rough_band(design, d + dissent, widening))
+    doubt = np.abs(beyond - spare) * (0.5 + 5 / (d / dissent + 1)) + 1e-100
+    doubt += 0.05 * (aim.kind == "width") * (rough[0] > 0.49)  # where width peaks, and then falls
+    errors: dict[int, Floats] = {}
+    unchecked, moved = used.copy(), True
+    while len(errors) < _MOST_SWEEPS and unchecked.any():
+        closeness = unchecked * np.maximum(1 - np.abs(spare) / doubt, 0) ** 3
+        if (weight := np.bincount(kind, closeness)).max() > NOTICEABLE:
+            close = np.flatnonzero((kind == weight.argmax()) & (closeness > 0))
+            study = close[np.argsort(widening[close])[len(close) // 2]]
+        elif moved:
+            study = np.where(unchecked, np.abs(spare), np.inf).argmin()
         else:
             break
-        total, factor = float(totals[next_]), float(np.median(widening[open_ & (kind == next_)]))
-        band = sweep(design, round(total, 14), factor, False).band
-        exact = _spare(aim, band.low, band.high) if band else -1.0
-        errors[next_] = exact - _spare(aim, *_rough_band(design, total, factor))
-        known = sorted(errors)
-        before = spare > 0
-        spare = rough + np.interp(totals, totals[known], [errors[i] for i in known])[kind]
-        moved = bool((banded & (before != (spare > 0))).sum() > _NOTICEABLE)
-    return banded & (spare > 0)
+        band = sweep(design, round(float(d[study]), 14), float(widening[study]), False).band
+        exact = split(np.array([band.low, band.high] if band else [0.5, 0.5]))
+        exact = np.where(exact < 0.5, exact, np.maximum(rough[:, study], 0.5 + 1e-9))
+        errors[kind[study]] = exact - rough[:, study]
+        unchecked &= kind != kind[study]
+        known, before = sorted(errors), spare > 0
+        mended = [
+            np.interp(totals, totals[known], e) for e in np.array([errors[i] for i in known]).T
+        ]
+        spare = _spare(aim, rough + np.array(mended)[:, kind])
+        moved = bool((used & (before != (spare > 0))).sum() > NOTICEABLE)
+    return spare
 
 
-def _spare(aim: Aim, low: Any, high: Any) -> Any:
-    """By how much a band meets the aim."""
-    return low - aim.value - 1e-12 if aim.kind == "q0" else aim.value - (high - low)
+def _spare(aim: Aim, ends: Floats) -> Floats:
+    """By how much bands meet the aim. `ends` is the disagreement at their low and high end."""
+    if aim.kind == "q0":
+        above: Floats = split(aim.value) - ends[0]
+        return above
+    within: Floats = aim.value - (quality(ends[1]) - quality(ends[0]))
+    return within
+
+
+def _attainable(design: Design, d: Floats) -> Floats:
+    """The nearest d that ratings can give, which is where the sweep reads any other."""
+    (k,) = design.size
+    pairs, few = design.ratings * (k - 1) / 2, _few_pairs(k)
+    nearest = few[np.searchsorted((few[1:] + few[:-1]) / 2, d * pairs)] / pairs
+    return np.where(d * pairs < few[-1], nearest, np.rint(d / _step(design)) * _step(design))
+
+
+@lru_cache(maxsize=32)
+def _few_pairs(k: int) -> Ints:
+    """The small totals of disagreeing pairs that k raters can give. They have gaps."""
+    reached = np.arange(_GAPS_BELOW) == 0
+    for dissenters in range(1, k // 2 + 1):
+        more = dissenters * (k - dissenters)
+        while more < _GAPS_BELOW:
+            reached[more:] |= reached[:-more]
+            more *= 2
+    return np.flatnonzero(reached)
 
 
 def _step(design: Design) -> float:
@@ -78,18 +107,16 @@ def _step(design: Design) -> float:
     return (1 + k % 2) * 2 / (design.ratings * (k - 1))
 
 
-def _rough_band(design: Design, d: Any, widening: Any) -> tuple[Any, Any]:
-    """Wilson's limits for e = e(q), whose variance is (a e - b e^2) / n, as qualities."""
+def _rough_band(design: Design, d: Floats, widening: Floats) -> Floats:
+    """Wilson's upper and lower limit for e = e(q), whose variance has the form a e - b e^2."""
     (k,) = design.size
     scale = Z95**2 * widening / design.n
     a, b = scale * 2 / k, scale * (4 * k - 6) / (k * (k - 1))
-
-    def end(side: int) -> Any:
-        edge = np.clip(d + side * _step(design) / 2, 0, 1)
-        reach = np.sqrt(np.maximum(a * a / 4 + edge * (a - b * edge), 0))
-        return quality((edge + a / 2 + side * reach) / (1 + b))
-
-    return end(1), end(-1)
+    side = np.array([[1], [-1]])
+    edge = np.clip(d + side * _step(design) / 2, 0, 1)
+    reach = np.sqrt(np.maximum(a * a / 4 + edge * (a - b * edge), 0))
+    ends: Floats = (edge + a / 2 + side * reach) / (1 + b)
+    return ends
 
 
 def _dispersion(studies: Studies) -> Floats:

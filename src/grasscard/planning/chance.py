@@ -2,14 +2,18 @@
 
 With no blanks, and the raters' rates held fixed, the check counts coincidences: pairs of raters
 who both call one subject yes. Their null distribution is hypergeometric for two raters. For more,
-a curve with its exact first three moments stands in for the card's shuffles.
+a curve with its exact first three moments stands in for the card's shuffles, which are
+run only for a common outcome close to the cut.
 """
 
 import numpy as np
 from scipy.special import gammaincc, gammaln, ndtr
 
 from grasscard.arrays import Bools, Floats
-from grasscard.planning.studies import Studies, distinct
+from grasscard.counting import count_wide
+from grasscard.planning.points import NOTICEABLE
+from grasscard.planning.studies import MOST_FOLLOWED, Studies, distinct
+from grasscard.raters.chance import chance_p_value
 from grasscard.raters.shuffles import CAUTION_P
 
 _LONGEST_TAIL = 40  # terms of Fisher's test
@@ -31,7 +35,22 @@ def beats_chance(studies: Studies) -> Bools:
         tables = np.rint([seen[close], *(n * rates[:, close])])
         example, kind = distinct(tables)
         p[close] = _fisher(*tables[:, example], n=n)[kind]
+    elif k <= MOST_FOLLOWED:
+        close = np.flatnonzero(np.abs(p - CAUTION_P) < CAUTION_P / 5)
+        example, kind = distinct(np.rint([seen[close], *np.sort(n * rates[:, close], axis=0)]))
+        for common in np.flatnonzero(np.bincount(kind) > NOTICEABLE):
+            p[close[kind == common]] = _by_shuffling(studies, close[example[common]])
     return p <= CAUTION_P + 1e-12
+
+
+def _by_shuffling(studies: Studies, study: int) -> float:
+    calls, counts = studies.patterns
+    weight = counts[:, study].astype(np.int64)
+    counted = count_wide(
+        calls[weight > 0].astype(np.int8), np.arange(studies.k), weight[weight > 0]
+    )
+    assert counted is not None
+    return chance_p_value(counted.tally, 0)
 
 
 def _p_value(seen: Floats, rates: Floats, k: int, n: int) -> Floats:

@@ -14,6 +14,7 @@ from grasscard.arrays import Floats, Ints
 from grasscard.randomness import stream
 
 POINTS = 8191
+NOTICEABLE = 0.003 * POINTS  # so many studies are worth an exact calculation
 _GENERATOR = 4068  # Korobov's form; of full order, and among the best by the weighted P2 criterion
 _UNIFORM = (np.arange(POINTS) + 0.5) / POINTS
 _NORMAL = ndtri(_UNIFORM)
@@ -42,10 +43,14 @@ class Points:
             return trials - _binomial(trials, 1 - p, POINTS - 1 - ranks)
         return _binomial(trials, p, ranks)
 
+    def normal(self) -> Floats:
+        z: Floats = _NORMAL[self._next()]
+        return z
+
     def chi_square(self, df: int) -> Floats:
         """By Wilson and Hilferty's (1931) cube."""
         spread = 2 / (9 * df)
-        cube: Floats = np.maximum(1 - spread + _NORMAL[self._next()] * spread**0.5, 0) ** 3
+        cube: Floats = np.maximum(1 - spread + self.normal() * spread**0.5, 0) ** 3
         return df * cube
 
 

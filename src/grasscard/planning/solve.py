@@ -16,7 +16,6 @@ from grasscard.reference.model import split, yes_rate
 from grasscard.results import Note
 
 _RAREST = -23.0  # a logit: no study in range would expect one such subject
-_CURVE_POINTS = 41
 
 
 @dataclass(frozen=True)
@@ -97,11 +96,11 @@ def _tooth(question: Question) -> float:
 
 def _raters(question: Question, goal: float) -> Solution:
     power = power_along(question, "k")
-    k = first_reaching(power, goal, 2, MOST_RATERS)
-    if k is None:  # power can fall again as raters are added, so a short run may have been missed
-        k = next((few for few in range(3, 8) if power(few) >= goal), None)
+    few = range(2, 9)  # tried one by one, since a further rater can cost a little power
+    k = next((k for k in few if power(k) >= goal), None)
+    k = k or first_reaching(power, goal, few[-1], MOST_RATERS)
     if k is None:
-        best = max(map(power, [*range(2, 9), MOST_RATERS]))
+        best = max(map(power, [*few, MOST_RATERS]))
         return Solution(obstacle=Note("plan_no_raters", {"n": question.n, "best": best}))
     return Solution(k)
 
@@ -163,27 +162,31 @@ def trade(question: Question, answer: float) -> tuple[Option, ...]:
     near = (1, 2, 3) if full.k == 2 else (-1, 1, full.k) if full.k < 10 else (-full.k // 2, full.k)
     options = []
     for k in sorted({min(full.k + more, MOST_RATERS) for more in (0, *near)}):
-        n = solve(full.but(k=k, n=None)).value
+        n = full.n if k == full.k else solve(full.but(k=k, n=None)).value
         options.append(Option(k, None, None) if n is None else Option(k, int(n), k * int(n)))
     return tuple(options)
 
 
 def curve(question: Question, answer: float | None) -> Curve:
-    name = "n" if question.unknown == "power" else question.unknown
-    centre = question.n if question.unknown == "power" else answer
-    points = _CURVE_POINTS
-    if name == "n":
-        x = np.rint(np.linspace(2, min(max(2 * (centre or 500), 20), MOST_SUBJECTS), points))
-    elif name == "k":
-        x = np.rint(np.linspace(2, min(max(2 * (centre or 10), 10), MOST_RATERS), points // 2))
-    elif name == "q":
-        error = 1 - (centre or 0.75)
-        reach = 8 * np.sqrt(error / ((question.n or 1) * (question.k or 1)))
-        x = np.linspace(max(1 - error - reach, question.least_quality), min(1 - error + reach, 1), points)
-    else:
-        rare = np.concatenate([np.linspace(0, 0.5, points // 2), (centre or 0.01) * np.array([0.25, 0.5, 1, 2])])
-        x = np.concatenate([rare, 1 - rare]).clip(0, 1)
+    name, centre = ("n", question.n) if question.power is None else (question.unknown, answer)
+    x = _around(question, name, centre)
     x = np.unique(x if centre is None else np.append(x, centre))
     power = power_along(question, name)
     at = np.minimum(x, 1 - x).round(15) if name == "prevalence" else x
     return Curve(name, x, np.array([power(value) for value in at.tolist()]))
+
+
+def _around(question: Question, name: str, centre: float | None) -> Floats:
+    """Values of the quantity `name` over which the power rises, given its answer if it has one."""
+    if name == "n":
+        return np.rint(np.linspace(2, np.clip(2 * (centre or 500), 20, MOST_SUBJECTS), 41))
+    if name == "k":
+        return np.rint(np.linspace(2, np.clip(2 * (centre or 10), 10, MOST_RATERS), 21))
+    if name == "prevalence":
+        rare = np.append(np.linspace(0, 0.5, 21), (centre or 0.01) * 2 ** np.arange(-3, 2, 0.5))
+        return np.append(rare[rare <= 0.5], 1 - rare[rare < 0.5])
+    if centre is None:
+        return np.linspace(question.least_quality, 1, 41)
+    ratings = question.setting(q=centre).k * question.setting(q=centre).n
+    reach = 6 * np.sqrt((1 - centre + 1 / ratings) / ratings) / max(2 * centre - 1, 0.1)
+    return np.linspace(max(centre - reach, question.least_quality), min(centre + reach, 1), 41)

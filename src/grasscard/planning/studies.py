@@ -13,6 +13,7 @@ from grasscard.reference.model import cell_probability, split
 
 MOST_FOLLOWED = 5  # raters whose own calls are drawn; for more, only how their rates spread
 _NEGLIGIBLE = 1e-5  # expected subjects in a cell
+_Part = tuple[tuple[int, ...], int, Floats]  # the first calls, the yeses left, and the subjects
 
 
 class Studies:
@@ -48,11 +49,12 @@ class Studies:
             waiting += [(cells[part], taken), (cells[~part], subjects - taken)]
         return counts
 
-    def _patterns(self) -> tuple[Ints, Floats]:
+    @cached_property
+    def patterns(self) -> tuple[Ints, Floats]:
         """Every pattern of calls (patterns x raters), and its count in each study."""
-        parts = [((), yes, count) for yes, count in zip(self.yes, self.counts, strict=True)]
+        parts: list[_Part] = [((), yes, count) for yes, count in zip(self.yes, self.counts, strict=True)]
         for raters in range(self.k, 0, -1):
-            finer: list[tuple[tuple[int, ...], int, Floats]] = []
+            finer: list[_Part] = []
             for calls, left, count in parts:
                 if left in (0, raters):
                     finer.append(((*calls, int(left > 0)), max(left - 1, 0), count))
@@ -71,7 +73,7 @@ class Studies:
         """
         k, n = self.k, self.n
         if k <= MOST_FOLLOWED:
-            calls, counts = self._patterns()
+            calls, counts = self.patterns
             return calls.T @ counts / n
         variance = self.d / (2 * n) * self._points.chi_square(k - 1) / k
         away = np.minimum(np.sqrt(variance), np.sqrt(split(self.pi_hat) / 2))
@@ -89,12 +91,17 @@ class Studies:
     def _mean_ac1(self) -> Floats:
         """Pooled AC1, and the second-order effect of each pair's having its own rate of yes."""
         k, yes, scale = self.k, self.yes, ac1_scale(self.pi_hat)
-        # How much more a rater disagrees with the others for each further yes.
-        leaning = (yes * (k - yes) * (k - 2 * yes)) @ self.counts
-        slope = leaning / ((k - 1) * np.maximum(self.differing, 1))
+        variance = self.margins.var(axis=0)
+        # A further yes adds `cost` to its rater's disagreements, so that these and the raters'
+        # rates covary: by the average cost, and by luck.
+        cost, pairs = (k - 2 * yes) / (k - 1), yes * (k - yes)
+        first, second = ((pairs * cost**i) @ self.counts for i in (1, 2))
+        slope = first / np.maximum(self.differing, 1)
+        luck = np.sqrt(np.maximum(second - slope * first, 0) * variance / (k - 1)) / (k * self.n)
+        covariance = slope * variance + luck * self._points.normal()
         rise = (2 - 4 * self.pi_hat) / scale
         bend = self.d * (rise * rise / 2 - 1 / scale) * (k - 2) / (k - 1)
-        value: Floats = 1 - (self.d + (slope * rise + bend) * self.margins.var(axis=0)) / scale
+        value: Floats = 1 - (self.d + rise * covariance + bend * variance) / scale
         return value
 
 

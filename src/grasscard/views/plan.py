@@ -44,8 +44,8 @@ def _target_high(metric: str, target: float, expected: float | None) -> str:
         return f"Every rating would be the same, which leaves {label(metric)} undefined."
     return (
         f"At this quality and prevalence {label(metric)} settles at "
-        f"{decimal(expected, digits_for(expected, target))}, which is not above {target:g}. A small "
-        "study can reach the target by luck, but a larger one cannot be counted on to."
+        f"{decimal(expected, digits_for(expected, target))}, which is not above {target:g}. "
+        "A small study can reach the target by luck, but a larger one cannot be counted on to."
     )
 
 
@@ -141,7 +141,9 @@ def plan_frame(plan: "Plan") -> "pd.DataFrame":
             row |= {name: None, f"{name}_low": value[0], f"{name}_high": value[1]}
         else:
             row[name] = value
-    numbers = [name for name in row if name not in ("metric", "aim", "solved", "feasible", "reason")]
+    numbers = [
+        name for name in row if name not in ("metric", "aim", "solved", "feasible", "reason")
+    ]
     return frame([row]).astype(dict.fromkeys(numbers, float) | {"k": "Int64", "n": "Int64"})
 
 
