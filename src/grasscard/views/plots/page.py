@@ -85,7 +85,9 @@ def page(
     height = math.ceil((top - _GAP + _MARGIN) / 7.2) * 7.2
     figure.set_size_inches(round(width / 72, 2), round(height / 72, 2))
     shares = Affine2D().scale(1 / width, 1 / height).translate(0, 1)
-    figure.set_layout_engine(_Layout([s._replace(cell=s.cell.transformed(shares)) for s in slots]))
+    layout = _Layout([slot._replace(cell=slot.cell.transformed(shares)) for slot in slots])
+    figure.set_layout_engine(layout)
+    layout.execute(figure)
     return figure
 
 
