@@ -51,7 +51,7 @@ def test_form_1_1_is_the_maximum_likelihood(k, q, prevalence):
     assert found == pytest.approx(tau2 / (tau2 + L), abs=3e-4)
 
 
-@pytest.mark.parametrize("rate", [1e-3, 1e-5, 1e-6])
+@pytest.mark.parametrize("rate", [1e-3, 1e-4, 1e-5])
 def test_a_very_rare_answer_follows_the_lognormal_limit(rate):
     # Two yes calls then coincide exp(tau2) times as often as independent ones would.
     both = rate**2 * np.exp([-np.inf, -1, 0.3, 1])

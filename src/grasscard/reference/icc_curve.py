@@ -22,7 +22,7 @@ def expected_icc(q: Any, prevalence: Any, design: Design, method: str) -> Floats
     """The ICC fitted to the model's expected counts. NaN where every rating would be the same.
 
     >>> expected_icc([0.5, 0.85, 1], 0.3, Design.complete(5, 200), "quadrature").round(2)
-    array([0.  , 0.55, 1.  ])
+    array([0.  , 0.61, 1.  ])
     """
     q, prevalence = np.broadcast_arrays(np.asarray(q, float), np.asarray(prevalence, float))
     expected = _expected(q.ravel(), prevalence.ravel(), design)

@@ -18,7 +18,7 @@ _MOST_RATINGS = 2000
 def pooled(design: Design) -> Design:
     """The design, with near sizes pooled if it has very many cells.
 
-    The fit hardly tells such sizes apart, nor any two in the thousands. Small ones stay as they are.
+    The fit hardly tells such sizes apart, nor any two in the thousands. Small ones are kept.
     """
     if sum(design.size) + len(design.size) <= _MOST_CELLS:
         return design

@@ -28,7 +28,7 @@ def fit_many(size: Ints, yes: Ints, counts: Any, method: str) -> Floats:
 
     >>> size, yes = np.array([2, 2, 2]), np.array([0, 1, 2])
     >>> fit_many(size, yes, [[40, 20, 40], [50, 0, 50], [100, 0, 0]], "quadrature").round(2)
-    array([0.79, 1.  ,  nan])
+    array([0.8, 1. , nan])
     """
     values: Floats = latent_share(fit(size, yes, counts, method)[1])
     return values

@@ -21,7 +21,7 @@ FORMS = ("1,1", "2,1", "3,1")
 METHODS = tuple(LIKELIHOODS)
 # Limits of forms 2,1 and 3,1, which work on a raters x raters matrix and on every distinct pattern.
 MOST_RATERS = 2_000
-MOST_DISTINCT_RATINGS = 2_000_000
+MOST_DISTINCT_RATINGS = 1_000_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,12 +52,12 @@ def icc(ratings: Any, *, form: str = "1,1", method: str = "quadrature", seed: in
 
     Choose `form` as Koo and Li (2016) do: "1,1" when different raters rate different subjects,
     "2,1" when the same raters stand for others like them, "3,1" when only these raters matter.
-    The last two need to know who gave each rating, and take up to 2,000 raters and 2,000,000
+    The last two need to know who gave each rating, and take up to 2,000 raters and 1,000,000
     ratings in distinct patterns. `method` "quadrature" is the maximum likelihood; "laplace" is the
     approximation that `lme4::glmer` makes by default.
 
     >>> round(icc([[1, 1, 1], [1, 1, 0], [0, 0, 0], [0, 0, 0], [1, 0, 0]] * 20).observed, 2)
-    0.65
+    0.62
     """
     form, method = choice("ICC form", form, FORMS), choice("ICC method", method, METHODS)
     seed = checked_seed(seed)

@@ -53,7 +53,7 @@ def random_raters(tally: Tally, mu: float, tau2: float, method: str) -> Fit:
         def local(z: Floats) -> _Local:
             value, gradient, information, volume, _ = SURFACES[method](tally, mean + s * z, sd)
             information = np.eye(tally.k) + s * s * information
-            return _Local(value - z @ z / 2, s * gradient - z, information, volume)
+            return _Local(value - float(z @ z) / 2, s * gradient - z, information, volume)
 
         scores, top = _likeliest(local, scores, 3.0)
         return top.value - top.volume - float(np.linalg.slogdet(top.information)[1]) / 2
@@ -145,7 +145,8 @@ def _likeliest(
             step /= 4
             if np.abs(step).max() < 1e-6:
                 return at, here
-        expected, met = step @ here.information @ step, step @ (here.gradient - there.gradient)
+        expected = float(step @ here.information @ step)
+        met = float(step @ (here.gradient - there.gradient))
         at, here, scale = at + step, there, expected / max(met, expected / 100, 1e-300)
     return at, here
 
