@@ -6,17 +6,19 @@ from grasscard.arrays import Floats
 from grasscard.tally import Cells
 
 
-def cell_weights(cells: Cells, rng: np.random.Generator, draws: int) -> Floats:
+def cell_weights(
+    cells: Cells, rng: np.random.Generator, draws: int, split_prior: float = 0.5
+) -> Floats:
     """`draws` rows of shares over the cells, each row summing to 1.
 
     A Bayesian bootstrap (Rubin 1981) with a small prior, so that a kind of subject that was not
-    seen can still turn up: half a subject in each unanimous cell and half over the split ones,
-    shared among the sizes by their number of subjects.
+    seen can still turn up: half a subject in each unanimous cell and `split_prior` over the split
+    ones, shared among the sizes by their number of subjects.
     """
     size, yes, subjects = cells
     unanimous = (yes == 0) | (yes == size)
     size_share = np.bincount(size, subjects)[size] / subjects.sum()
-    shape = subjects + 0.5 * size_share / np.where(unanimous, 1, size - 1)
+    shape = subjects + size_share * np.where(unanimous, 0.5, split_prior / (size - 1))
     order = np.arange(len(size))
     if subjects @ (yes / size) > subjects.sum() / 2:  # same draws when yes and no are swapped
         order = order + size - 2 * yes

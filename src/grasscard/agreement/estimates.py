@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 
     from grasscard.views.blocks import Block
 
-_DRAWS = 4000
+_DRAWS = 3000
 _FEWEST_DRAWS = 1000
-_WORK = 2 * 10**7  # draws x cells
+_WORK = 10**7  # draws x cells
 
 
 class Estimate(NamedTuple):
@@ -95,17 +95,20 @@ def estimates(tally: Tally, names: Iterable[str], seed: int) -> dict[str, Estima
     terms = np.column_stack([d, share, d * size, yes, size])
     rng = stream(seed, "coefficients")
     draws = min(max(_WORK // len(size), _FEWEST_DRAWS), _DRAWS)
-    drawn = np.concatenate(
-        [
-            cell_weights(tally.cells, rng, batch) @ terms
-            for batch in batches("Coefficient intervals", draws, 2 * 10**6 // len(size))
-        ]
-    )
-    seen = subjects @ terms / tally.n
-    return {name: _estimate(COEFFICIENTS[name], tally, seen, drawn.T) for name in names}
+
+    def drawn(split_prior: float) -> Floats:
+        sizes = batches("Coefficient intervals", draws, 2 * 10**6 // len(size))
+        return np.vstack([cell_weights(tally.cells, rng, n, split_prior) @ terms for n in sizes]).T
+
+    # With a handful of split subjects, one prior for both limits covers only 90% at some designs.
+    # So each limit takes a quarter of a subject more, or less, on its own cautious side.
+    sets = (subjects @ terms / tally.n, drawn(0.75), drawn(0.25))
+    return {name: _estimate(COEFFICIENTS[name], tally, *sets) for name in names}
 
 
-def _estimate(coefficient: Coefficient, tally: Tally, seen: Floats, drawn: Floats) -> Estimate:
+def _estimate(
+    coefficient: Coefficient, tally: Tally, seen: Floats, for_low: Floats, for_high: Floats
+) -> Estimate:
     """The pooled form's interval, moved to the coefficient's own value."""
     observed = coefficient.value(tally)
     if observed is None:
@@ -115,16 +118,12 @@ def _estimate(coefficient: Coefficient, tally: Tally, seen: Floats, drawn: Float
         d, pi_hat = means[2:4] / means[4] if coefficient.weighs_ratings else means[:2]
         return coefficient.curve(d, pi_hat, tally.design.ratings)
 
-    values = np.sort(pooled(drawn))
-    cut = round(0.025 * len(values))
-    low, high = values[[cut - 1, -cut]] - pooled(seen)
-    if coefficient.name != "pabak" and tally.design.size[-1] > 3:
-        # Few subjects of the rarer class skew these draws the wrong way: trust the longer arm.
-        low, high = -max(-low, high), max(-low, high)
-    return Estimate(
-        observed,
-        (
-            min(max(observed + float(low), -1.0), observed),
-            max(min(observed + float(high), 1.0), observed),
-        ),
-    )
+    def arm(means: Floats, side: int) -> float:
+        # With many raters the prior drags the draws off the observed value, and would cut an arm
+        # short. So an arm is never shorter than it is from the middle of the draws.
+        values = np.sort(side * pooled(means))
+        start = min(side * pooled(seen), values[len(values) // 2])
+        return float(values[-round(0.025 * len(values))] - start)
+
+    low, high = observed - arm(for_low, -1), observed + arm(for_high, 1)
+    return Estimate(observed, (max(low, min(observed, -1.0)), min(high, 1.0)))

@@ -137,7 +137,7 @@ def _shuffled(tally: Tally, seed: int) -> float:
         total: Floats = at_rest + np.bincount(starts // len(mover), change, draws)
         return total <= seen + 1e-9 * max(1, seen**0.5)
 
-    return shuffled_p_value("Chance check", as_extreme, 4 * len(mover))
+    return shuffled_p_value("Chance check", as_extreme, 20 * len(mover))
 
 
 def _distinct_places(

@@ -84,6 +84,12 @@ class Exchange:
             return 1.0
         return float(chdtrc(2 * mean**2 / variance, 2 * mean * self.statistic / variance))
 
+    @property
+    def excess(self) -> float:
+        """How far the statistic lies above the most that equal raters are likely to give."""
+        mean, variance, _ = self._null
+        return self.statistic - mean - 3 * max(variance, 0) ** 0.5
+
     @cached_property
     def _null(self) -> tuple[float, float, float]:
         """The statistic's mean and variance under the shuffle, and one rating's largest term."""

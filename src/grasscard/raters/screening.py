@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from grasscard import progress
+from grasscard.arrays import Ints
 from grasscard.randomness import checked_seed
 from grasscard.raters.chance import chance_p_value
 from grasscard.raters.exchange import Exchange
@@ -136,11 +137,8 @@ def _agreeing_rest(ratings: Ratings, test: Exchange, seed: int) -> Ratings | Non
     rest = ratings
     while rest.k > fewest:
         progress.report("Finding who stands out", (ratings.k - rest.k) / (ratings.k - fewest))
-        step = 1
-        if rest.k * len(rest._tally.rater) > _ONE_AT_A_TIME:
-            step = max(1, int(test.matters.sum()) // 2, (ratings.k - rest.k) // 8)
         keep = np.ones(rest.k, np.bool_)
-        keep[np.argsort(-test.terms.round(9), kind="stable")[: min(step, rest.k - fewest)]] = False
+        keep[_next_aside(test)[: rest.k - fewest]] = False
         fewer = rest._only(keep)
         if fewer is None or fewer.k < fewest:
             return None
@@ -151,3 +149,13 @@ def _agreeing_rest(ratings: Ratings, test: Exchange, seed: int) -> Ratings | Non
         if unsure and test.p_value(seed) > DIVERGENT_P:
             return rest
     return None
+
+
+def _next_aside(test: Exchange) -> Ints:
+    """The rater with the largest term or, in a large crowd, half of those who plainly must go."""
+    order = np.argsort(-test.terms.round(9), kind="stable")
+    if test.tally.k * len(test.tally.rater) <= _ONE_AT_A_TIME:
+        return order[:1]
+    order = order[test.matters[order]]
+    needed = int((np.cumsum(test.terms[order]) < test.excess).sum())
+    return order[: needed // 2 + 1]

@@ -14,7 +14,10 @@ _BATCH_WORK = 10**6
 
 
 def shuffled_p_value(task: str, as_extreme: Callable[[int], Bools], cost: int) -> float:
-    """(1 + shuffles as extreme as the data) / (1 + shuffles), at `cost` ratings a shuffle."""
+    """(1 + shuffles as extreme as the data) / (1 + shuffles), at `cost` ratings a shuffle.
+
+    Where shuffles are cheap enough, its standard error is at most 0.011.
+    """
     enough = min(max(_CHEAP_WORK // cost, _FEWEST), _USUAL)
     most = min(max(_MOST_WORK // cost, enough), _MOST)
     done = hits = 0

@@ -155,12 +155,11 @@ def _normal_limit(layout: Tally, q: float, prevalence: float) -> Sampler:
     scores = sums.factored() if worth_factoring and not layout.complete else sums.by_pattern()
     together = pair_sums(layout, pair_share(layout)[layout.pattern] / n, 1.0)
     own = together.diagonal()[:, None]
-    steps = n * lattice_steps(layout.design)
+    steps = float(min(n * lattice_steps(layout.design.size), 2**40))
 
     def draw(rng: Rng, draws: int) -> Floats:
         pi_hat, d, *moments = mean[:, None] + root @ rng.standard_normal((5, draws))
-        if steps < 2**40:  # near one half, where the implied quality is steep, d's steps are felt
-            d = np.rint(d * steps) / steps
+        d = np.rint(d * steps) / steps  # its steps are felt near one half, where quality is steep
         lean, excess = scores.draw(rng, draws) / n
         new_first, new_slope, new_rest = _whitening(*moments)
         excess = (excess - slope * lean) * (new_rest / rest if rest > 1e-6 * first else 1)

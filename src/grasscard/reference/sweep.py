@@ -16,6 +16,7 @@ from grasscard.tally import Design
 AVERAGED_FROM, AVERAGED_TO = 0.55, 0.99
 _NODES = 41
 _FLAT_BEYOND = 5.5  # normal deviates past which p is 0 or 1
+_IN_SQUARES = np.linalg.inv(np.vander(np.arange(4.0) ** 2))
 _GAUSS_X, _GAUSS_W = np.polynomial.legendre.leggauss(48)
 
 
@@ -90,6 +91,9 @@ class Sweep:
         t = place - i
         outer = t * (t - 1) * (z[i + 2] * (t + 1) - z[i - 1] * (t - 2)) / 6
         value: Floats = outer + (t + 1) * (t - 2) * (z[i] * (t - 1) - z[i + 1] * t) / 2
+        if self.x[0] == 0:  # z is even about q = 0.5, so in the first step go by the square
+            near = place < 1
+            value[near] = np.polyval(_IN_SQUARES @ z[:4], place[near] ** 2)
         return value
 
     def _crossing(self, row: int, level: float) -> float:

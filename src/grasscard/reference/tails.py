@@ -5,7 +5,9 @@ exactly from the generating function; elsewhere, and far out, from a saddlepoint
 Raters' chance of error, 1 - q, is the argument throughout, to keep its digits near q = 1.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from math import ceil, floor, gcd, lcm, log2
 
@@ -13,11 +15,15 @@ import numpy as np
 from scipy.special import log1p, ndtri, ndtri_exp
 
 from grasscard.arrays import Floats, Ints
-from grasscard.reference.model import disagreement, log_binomial, quality
+from grasscard.reference.model import disagreement, disagreement_variance, log_binomial, quality
 from grasscard.tally import Design
 
 _LONGEST_LATTICE = 16384
-_SMOOTH_FROM = 100  # split subjects of one size, from which the saddlepoint is as good as exact
+# The saddlepoint is as good as exact with this many split subjects, given that enough of them are
+# of other sizes to fill in the commonest size's steps, or that those steps are small.
+_SMOOTH_FROM = 100
+_MIXED_FROM = 12  # split subjects of another size
+_FINE_FROM = 40  # steps in a standard deviation
 _MOST_ROUNDED = 30  # split subjects whose d_i may be rounded to a coarser lattice
 _EXACT_WITHIN = 5.0  # normal deviates; past them the exact tail drowns in rounding error
 _ALIAS = 1e-10
@@ -86,26 +92,32 @@ class Tails:
     @cached_property
     def _lattice(self) -> _Lattice:
         """Take the sizes in, commonest first, while their common lattice stays short."""
-        total, q = self._total, quality(self._total / self._design.n)
-        steps, off_lattice, splits = 1, 0.0, 0.0
-        for size, count in sorted(self._design.groups, key=lambda group: -group[1]):
-            split = count * (1 - q**size - (1 - q) ** size)
-            splits += split
-            finer = lcm(steps, _steps(size))
-            if finer * max(total, 1 / size) <= _LONGEST_LATTICE:
-                steps = finer
+        design, total = self._design, self._total
+        q = quality(total / design.n)
+        groups = sorted(design.groups, key=lambda group: -group[1])
+        extent = max(total, 1 / design.size[-1])
+        kept: list[int] = []
+        splits = [count * (1 - q**size - (1 - q) ** size) for size, count in groups]
+        off_lattice = 0.0
+        for (size, _), split in zip(groups, splits, strict=True):
+            if lattice_steps([*kept, size]) <= _LONGEST_LATTICE / extent:
+                kept.append(size)
             else:
                 off_lattice += split + 1e-9
-        single = len(self._design.size) == 1
-        too_long = total > _LONGEST_LATTICE
-        if too_long or off_lattice > _MOST_ROUNDED or (single and splits > _SMOOTH_FROM):
-            steps = min(lattice_steps(self._design), int(2**44 / max(total, 1)))
+        spread = design.n * np.sqrt(disagreement_variance(design, q))
+        mixed = sum(splits) > _SMOOTH_FROM and max(min(splits), off_lattice) > _MIXED_FROM
+        fine = (
+            design.n >= 5
+            and design.ratings * (1 - q) > 2 * _SMOOTH_FROM
+            and spread * lattice_steps([groups[0][0]]) > _FINE_FROM
+        )
+        if mixed or fine or total > _LONGEST_LATTICE or off_lattice > _MOST_ROUNDED:
+            steps = float(min(lattice_steps(design.size), 2**44 / extent))
             return _Lattice(steps, _nearest(total * steps), _nearest(total * steps), False)
-        slack = 0
+        steps, slack = float(lattice_steps(kept or [2])), 0
         if off_lattice:
-            room = _LONGEST_LATTICE / (steps * max(total, 1 / self._design.size[-1]))
-            steps *= 2 ** max(floor(log2(room)), 0)
-            slack = min(ceil(off_lattice / 2), 4)
+            steps *= 2 ** max(floor(log2(_LONGEST_LATTICE / (steps * extent))), 0)
+            slack = min(ceil(off_lattice / 2), 1 if sum(splits) > _SMOOTH_FROM else 4)
         index = self._attainable(np.rint(self._d * steps).astype(np.int64), total * steps)
         slack = slack if index else 0
         return _Lattice(steps, index - slack, index + slack, True)
@@ -210,14 +222,11 @@ class Tails:
         return cgf, mean, variance, third
 
 
-def lattice_steps(design: Design) -> int:
-    """The least number of steps a unit that puts every total of this design on the lattice."""
-    return lcm(*map(_steps, design.size))
-
-
-def _steps(size: int) -> int:
-    pairs = size * (size - 1) // 2
-    return pairs // gcd(pairs, size - 1, 2 * (size - 2))
+def lattice_steps(sizes: Sequence[int]) -> Fraction:
+    """The fewest steps a unit that put the d_i of all these sizes on one lattice."""
+    # r (k - r) is always a multiple of the divisor that it has in common at r = 1 and r = 2.
+    each = [Fraction(k * (k - 1) // 2, gcd(k - 1, 2 * (k - 2))) for k in sizes]
+    return Fraction(lcm(*(one.numerator for one in each)), gcd(*(one.denominator for one in each)))
 
 
 def _nearest(value: float) -> int:

@@ -29,10 +29,13 @@ def next_step(card: Card) -> str:
         return f"Check that every {who} codes yes and no the same way, and rerun."
     if found is Case.CHANCE:
         return _after_chance(card)
-    if card._below_agreement:
+    if card.gold and card._below_agreement:
+        report = "Report accuracy against the true labels, not the quality."
+        if found is Case.STAND_OUT:
+            return f"{report} {_ask_why(card, disputed)}"
         return (
-            "Report accuracy against the true labels, not the quality. Study the subjects that most "
-            f"{who}s get wrong: more {who}s of the same kind will not mend them."
+            f"{report} Study the subjects that most {who}s get wrong: more {who}s of the same kind "
+            "will not mend those."
         )
     checked = (
         " True labels for a sample of subjects (--gold) would show who is right."
@@ -47,8 +50,7 @@ def next_step(card: Card) -> str:
             source = "the 2 x 2 table"
         report = f"Report {metric} with its interval and {source}, not one quality."
         if found is Case.STAND_OUT:
-            named = listed(list(card.differences), 4)
-            return f"{report} Find out why {named} rated differently, starting from {disputed}.{checked}"
+            return f"{report} {_ask_why(card, disputed)}{checked}"
         return f"{report} Go through {disputed} to agree on what counts as yes.{checked}"
     text = f"Report {metric} with its interval, percentile and quality band."
     if found is Case.CAUTION:
@@ -60,6 +62,11 @@ def next_step(card: Card) -> str:
     if disputed_count(card._ratings):
         text += f" For final labels, adjudicate {disputed}."
     return text + checked
+
+
+def _ask_why(card: Card, disputed: str) -> str:
+    named = listed(list(card.differences), 4)
+    return f"Find out why {named} rated differently, starting from {disputed}."
 
 
 def _after_chance(card: Card) -> str:

@@ -127,7 +127,7 @@ def _coefficients(card: Card, rows: Mapping[str, Row], k: int, placed: bool, lea
         digits = max(digits_for(*row.ci or ()), digits_for(row.observed or 0))
         remark = "distribution-sensitive" if name in ICC_FORMS and row.observed is not None else ""
         if lead and name == card.primary and card.chance_check.beaten:
-            remark = "<- report this one" + f" ({remark})" * bool(remark)
+            remark = f"<- report; {remark}" if remark else "<- report this one"
         table.append(
             [
                 label(name, k),

@@ -36,7 +36,10 @@ def estimate(value: float | None, interval: Interval | None) -> str:
     """0.95 (0.92-0.97)."""
     if value is None or interval is None:
         return decimal(value)
-    digits = max(digits_for(*interval), digits_for(value))
+    low, high = interval
+    digits = digits_for(low, 1.0)
+    while digits < _MOST_DIGITS and high - low < 10**-digits:
+        digits += 1
     return f"{decimal(value, digits)} ({span(interval, digits)})"
 
 
@@ -44,9 +47,8 @@ def percent(share: float | None) -> str:
     """A share, never rounded to 0% or 100% unless it is that. A small one keeps two figures."""
     if share is None:
         return UNKNOWN
-    nearest_end = min(abs(share), abs(1 - share))
-    digits = 0
-    while 1e-9 < nearest_end * 10**digits < (0.095 if digits == 0 else 0.0095):
+    digits = 1 if 1e-9 < abs(share) < 0.095 or 0.985 < share < 1 - 1e-9 else 0
+    while 1e-9 < min(abs(share), abs(1 - share)) < 0.0095 / 10**digits:
         digits += 1
     return f"{100 * share:z.{digits}f}%"
 
@@ -90,7 +92,7 @@ def listed(names: Sequence[str], most: int = 8) -> str:
 
 def percents(*shares: float) -> list[str]:
     """Shares that are being compared, all with the digits that it takes to tell them apart."""
-    digits = max(digits_for(*shares, 0.0), 3 if 0 < min(shares) < 0.095 else 2) - 2
+    digits = max(digits_for(*shares, 0.0), 3 if 0 < max(shares) < 0.095 else 2) - 2
     return [f"{100 * share:.{digits}f}%" for share in shares]
 
 

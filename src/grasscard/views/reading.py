@@ -69,9 +69,14 @@ def constant_raters(card: Card) -> list[str]:
 
 
 def verdict(card: Card) -> str:
-    who, found = noun(card), case(card)
     if card._below_agreement:
-        return "The ratings agree more than they are right."
+        also = f" {_on_agreement(card)}" * (card.flag == DIVERGENT)
+        return f"The ratings agree more than they are right.{also}"
+    return _on_agreement(card)
+
+
+def _on_agreement(card: Card) -> str:
+    who, found = noun(card), case(card)
     if found is Case.ONE_ANSWER:
         return f"Every rating is {'yes' if card.sample.pi_hat else 'no'}: quality cannot be judged."
     if found is Case.CHANCE:
@@ -86,7 +91,7 @@ def verdict(card: Card) -> str:
         low, high = sorted(card.per_rater, key=lambda name: card.per_rater[name].positive_rate)
         return f"{high} says yes more often than {low}."
     if found is Case.DIFFER:
-        return f"The {who}s differ throughout: no single quality describes them."
+        return f"No single quality describes these {who}s."
     if card.band is None:
         return "No quality fits these ratings."
     quality = f"Quality {span((card.band.low, card.band.high))}"
@@ -177,8 +182,8 @@ def _banded(card: Card) -> list[str]:
     elif check and found is Case.CAUTION:
         name, rater = max(card.per_rater.items(), key=lambda item: item[1].term)
         paragraphs.append(
-            f"There is weak evidence that the {who}s differ, as up to 1 in 10 studies of equal "
-            f"{who}s show. {_two_rates(card) if card.table else _furthest(name, rater)} "
+            f"There is weak evidence that the {who}s differ: up to 1 in 10 panels of equal "
+            f"{who}s look like this. {_two_rates(card) if card.table else _furthest(name, rater)} "
             + (
                 "A gap of that size would matter if it is real."
                 if check.matters
@@ -191,7 +196,7 @@ def _banded(card: Card) -> list[str]:
 def _position(card: Card, row: Row) -> str:
     assert row.band and row.percentile is not None
     subject = "the rater is" if card.axis == "intra" else "each rater is"
-    above = "over 99%" if row.percentile > 99.5 else f"{row.percentile:.0f}%"
+    above = f"{min(row.percentile, 99):.0f}%"
     text = (
         f"Agreement is higher than {above} of what a study like this can produce. It suggests that "
         f"{subject} right on {percent_span((row.band.low, row.band.high))} of subjects."
@@ -291,9 +296,7 @@ def _differ(card: Card) -> list[str]:
         name: r for name, r in card.per_rater.items() if r.matters or r.n * 2 >= card.sample.n
     }
     low, high = (pick(raters, key=lambda name: raters[name].yes_gap) for pick in (min, max))
-    text = (
-        f"The {who}s differ throughout, not just one or two, so no single quality describes them."
-    )
+    text = f"The {who}s differ throughout, not just one or two of them."
     if low != high:
         rates = percents(raters[high].positive_rate, raters[low].positive_rate)
         text += (
@@ -346,7 +349,7 @@ def _gold(card: Card) -> str:
         return text + "."
     return (
         f"{text}. Agreement alone suggests {percent(card._read_from(card.coefficients).q_hat)}. The "
-        f"difference is shared error: the {noun(card)}s tend to be wrong on the same subjects, "
+        f"difference points to shared error: the {noun(card)}s tend to be wrong on the same subjects, "
         "which agreement cannot see."
     )
 
@@ -355,8 +358,11 @@ def _limits(card: Card, found: Case) -> str:
     """Agreement on each answer, and what agreement cannot show."""
     sample, text = card.sample, ""
     if sample.positive_agreement is not None and sample.negative_agreement is not None:
+        again = "one rater says yes, another agrees"
+        if card.axis == "intra":
+            again = "the rater says yes, they say so again"
         text = (
-            f"When one {noun(card)} says yes, another agrees {percent(sample.positive_agreement)} "
+            f"When {again} {percent(sample.positive_agreement)} "
             f"of the time; on a no, {percent(sample.negative_agreement)}. "
         )
     rarer = "no" if sample.pi_hat > 0.5 else "yes"

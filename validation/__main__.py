@@ -1,0 +1,46 @@
+"""Seeded evidence that the card's numbers are right: `python -m validation [SECTION ...]`."""
+
+import os
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cells run in parallel instead
+
+import argparse
+import re
+from pathlib import Path
+
+from validation import agreement, coverage, flags, planning, studies
+
+PAGE = Path(__file__).parents[1] / "docs" / "validation.md"
+SECTIONS = {
+    "bands": lambda args: coverage.bands(args.scale),
+    "intervals": lambda args: coverage.intervals(args.scale),
+    "raters": lambda args: coverage.raters(args.scale),
+    "flags": lambda args: flags.false_flags(args.scale),
+    "noise": lambda args: flags.noise(args.scale),
+    "power": lambda args: flags.power(args.scale),
+    "planning": lambda args: planning.run(args.scale),
+    "peers": lambda args: agreement.peers(),
+    "studies": lambda args: studies.readings(args.studies),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m validation", description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)} (default: all)")
+    parser.add_argument("--scale", type=float, default=1.0, help="multiplies the studies a cell")
+    parser.add_argument("--studies", type=Path, help="a folder of real studies")
+    parser.add_argument("--write", action="store_true", help=f"put the tables in {PAGE.name}")
+    args = parser.parse_args()
+    usable = [name for name in SECTIONS if args.studies or name != "studies"]
+    if unknown := set(args.sections) - set(usable):
+        parser.error(f"cannot run {', '.join(unknown)}; studies needs --studies")
+    for name in args.sections or usable:
+        tables = SECTIONS[name](args).strip()
+        print(f"## {name}\n\n{tables}\n", flush=True)
+        if args.write:
+            before, _, after = re.split(f"<!-- /?{name} -->", PAGE.read_text("utf-8"))
+            PAGE.write_text(f"{before}<!-- {name} -->\n{tables}\n<!-- /{name} -->{after}", "utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,71 @@
+"""Do the bands and intervals hold the truth as often as they say?"""
+
+import numpy as np
+
+import grasscard as gc
+from grasscard.agreement.definitions import COEFFICIENTS
+from grasscard.agreement.icc import fit_many, point
+from grasscard.raters.screening import chance_beaten
+from grasscard.reference.model import cell_probability, yes_rate
+from grasscard.reference.position import Study, locate
+from grasscard.tally import Design
+from validation.grid import BLANK_SHARE, Cell, cells, survey
+
+
+def band_trial(cell: Cell, rng: np.random.Generator) -> dict[str, float]:
+    ratings = gc.read_ratings(cell.draw(rng))
+    study, truth = Study.of(ratings._tally), cell.true_quality
+    found = {}
+    values = {name: one.value(ratings._tally) for name, one in COEFFICIENTS.items()}
+    if "hard" not in cell.condition:
+        values["icc"] = point(ratings._tally, "1,1", "quadrature")
+    for name, value in values.items():
+        if value is None or (
+            name == "icc" and (study.dispersion > 1 or not chance_beaten(ratings, 0))
+        ):
+            continue
+        band = locate(value, name, study).band
+        where = "hard subjects" if "hard" in cell.condition else "reference model"
+        found[f"`{name}`, {where}"] = bool(band and band.low <= truth <= band.high)
+    return found
+
+
+def true_icc(cell: Cell) -> float:
+    """What the estimator tends to as subjects are added."""
+    sizes = tuple(range(2, cell.k + 1)) if "blanks" in cell.condition else (cell.k,)
+    size, yes, _ = Design(sizes, (1,) * len(sizes)).outcomes()
+    of_size = cell_probability(cell.k, size, 1 - BLANK_SHARE * ("blanks" in cell.condition), 1)
+    chance = sum(share * cell_probability(size, yes, q, cell.prevalence) for share, q in cell.kinds)
+    return float(fit_many(size, yes, 1e6 * (of_size * chance)[None], "quadrature")[0])
+
+
+def interval_trial(cell: Cell, rng: np.random.Generator) -> dict[str, float]:
+    ratings, rate = gc.read_ratings(cell.draw(rng)), yes_rate(cell.accuracy, cell.prevalence)
+    truth = {name: one.curve(cell.disagreement, rate) for name, one in COEFFICIENTS.items()}
+    intervals = {name: estimate.ci for name, estimate in gc.coefficients(ratings).items()}
+    truth["icc"], intervals["icc"] = true_icc(cell), gc.icc(ratings).ci
+    return {f"`{name}`": ci[0] <= truth[name] <= ci[1] for name, ci in intervals.items() if ci}
+
+
+def rater_trial(cell: Cell, rng: np.random.Generator) -> dict[str, float]:
+    raters = gc.latent_class_fit(cell.draw(rng)).per_rater.values()
+    found = {}
+    for figure, name in (("se", "Sensitivity"), ("sp", "Specificity"), ("accuracy", "Accuracy")):
+        if intervals := [ci for rater in raters if (ci := getattr(rater, f"{figure}_ci"))]:
+            where = "hard subjects" if "hard" in cell.condition else "reference model"
+            found[f"{name}, {where}"] = np.mean([a <= cell.accuracy <= b for a, b in intervals])
+    return found
+
+
+def bands(scale: float) -> str:
+    return survey(band_trial, cells(170), round(200 * scale), lambda _: True)
+
+
+def intervals(scale: float) -> str:
+    return survey(
+        interval_trial, cells(140, lambda c: c.n >= 20), round(200 * scale), lambda _: True
+    )
+
+
+def raters(scale: float) -> str:
+    return survey(rater_trial, cells(84, lambda c: c.k > 2), round(60 * scale), lambda _: True)
