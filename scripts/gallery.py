@@ -14,9 +14,9 @@ IMAGES = Path(__file__).parents[1] / "docs" / "images"
 
 
 def simulated(seed: int, n: int, se: list[float], sp: list[float]) -> dict[str, np.ndarray]:
-    """Each reader's calls and the true labels, 35% of which are yes."""
+    """Each reader's calls and the true labels, half of which are yes."""
     rng = np.random.default_rng(seed)
-    truth = rng.random(n) < 0.35
+    truth = rng.random(n) < 0.5
     calls = rng.random((n, len(se))) < np.where(truth[:, None], se, 1 - np.array(sp))
     readers = {f"Reader {'ABCDEFGH'[j]}": column for j, column in enumerate(calls.T)}
     return {**readers, "truth": truth}
@@ -25,7 +25,7 @@ def simulated(seed: int, n: int, se: list[float], sp: list[float]) -> dict[str, 
 def figures() -> dict[str, Figure]:
     aligned, divergent = (gc.grass_report(EXAMPLES[name]) for name in ("aligned", "divergent"))
     two_schools = gc.grass_report(
-        simulated(1, 400, [0.96, 0.72] * 3, [0.72, 0.96] * 3), gold="truth"
+        simulated(1, 400, [0.97, 0.68] * 3, [0.68, 0.97] * 3), gold="truth"
     )
     criteria = {
         "Effusion": simulated(2, 150, [0.95] * 4, [0.95] * 4),
