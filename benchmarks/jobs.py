@@ -1,4 +1,4 @@
-"""One timed job a process, so that its peak memory is its own: `python -m benchmarks.jobs NAME ARG...`."""
+"""One timed job a process, so that its peak memory is its own."""
 
 import json
 import resource

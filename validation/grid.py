@@ -21,7 +21,7 @@ MOST_RATINGS = 10**6
 
 @dataclass(frozen=True)
 class Cell:
-    """Equal raters of quality `q`. On a hard subject they keep a quarter of their edge over a coin."""
+    """Equal raters of quality `q`, who keep a quarter of their edge on a hard subject."""
 
     k: int
     n: int

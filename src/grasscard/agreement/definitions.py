@@ -45,7 +45,7 @@ def tau2_hat(tally: Tally) -> float | None:
     size, yes, subjects = tally.cells
     k, pi_hat = tally.n / (subjects @ (1 / size)), tally.pi_hat
     spread = subjects @ (yes / size - pi_hat) ** 2 / (tally.n - 1)
-    return float(max(0, spread - pi_hat * (1 - pi_hat) / k) * k / (k - 1))
+    return max(0.0, float((spread - pi_hat * (1 - pi_hat) / k) * k / (k - 1)))
 
 
 def ac1_scale(rate: Any) -> Any:

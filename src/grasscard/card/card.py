@@ -29,8 +29,8 @@ if TYPE_CHECKING:
     from grasscard.views.blocks import Block
 
 _KEYS = """format version axis primary flag verdict reading next_step band settings input sample
-    coefficients delta rater_check chance_check dispersion differences without_stand_out latent_class
-    pairs_omitted pairwise table per_rater linked_raters gold gate notes"""
+    coefficients delta rater_check chance_check dispersion differences without_stand_out
+    latent_class pairs_omitted pairwise table per_rater linked_raters gold gate notes"""
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -98,7 +98,7 @@ def _null(tally: Tally) -> _Null:
         else:
             shared = total * (1 - 1 / rated[j] - 1 / rated[other])
         products += 2 * (shared * (j != other)) @ (spread[j] * spread[other])
-    return _Null(-mean, linear + products, third, coincidences)
+    return _Null(-mean, float(linear + products), third, coincidences)
 
 
 def _shuffled(tally: Tally, seed: int) -> float:

@@ -88,7 +88,7 @@ class Exchange:
     def excess(self) -> float:
         """How far the statistic lies above the most that equal raters are likely to give."""
         mean, variance, _ = self._null
-        return self.statistic - mean - 3 * max(variance, 0) ** 0.5
+        return self.statistic - mean - 3 * float(np.sqrt(max(variance, 0)))
 
     @cached_property
     def _null(self) -> tuple[float, float, float]:
@@ -150,7 +150,7 @@ class Exchange:
 
     @cached_property
     def error_gap(self) -> Floats:
-        """How much more often each rater disagrees with the others than they do among themselves."""
+        """How much more each rater disagrees with the others than they do among themselves."""
         return self._mean(self._gap_weights[1])
 
     @cached_property

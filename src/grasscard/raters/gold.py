@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -45,8 +46,10 @@ def against_gold(ratings: Ratings) -> Gold | None:
         return None
     no, yes = tally.gold.T.astype(np.float64)
 
-    def by_rater(per_pattern: Floats, said: object) -> Floats:
-        return np.asarray(np.bincount(tally.rater, per_pattern[tally.pattern] * said, tally.k))
+    def by_rater(per_pattern: Floats, said: Any) -> Floats:
+        return np.asarray(
+            np.bincount(tally.rater, per_pattern[tally.pattern] * said, tally.k), float
+        )
 
     sums = np.stack(
         [

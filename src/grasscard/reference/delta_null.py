@@ -7,6 +7,7 @@ normal limit of their sums.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -155,7 +156,7 @@ def _normal_limit(layout: Tally, q: float, prevalence: float) -> Sampler:
     scores = sums.factored() if worth_factoring and not layout.complete else sums.by_pattern()
     together = pair_sums(layout, pair_share(layout)[layout.pattern] / n, 1.0)
     own = together.diagonal()[:, None]
-    steps = float(min(n * lattice_steps(layout.design.size), 2**40))
+    steps = float(min(n * lattice_steps(layout.design.size), Fraction(2**40)))
 
     def draw(rng: Rng, draws: int) -> Floats:
         pi_hat, d, *moments = mean[:, None] + root @ rng.standard_normal((5, draws))

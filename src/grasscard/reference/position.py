@@ -53,7 +53,7 @@ class Position(Result):
     @property
     def sweep(self) -> tuple[SweepPoint, ...] | None:
         """The table of (q, p): how often raters of quality q agree no more than was observed."""
-        return self._sweep and self._sweep.table
+        return self._sweep.table if self._sweep else None
 
     def to_dict(self) -> dict[str, Any]:
         return {**super().to_dict(), "sweep": plain(self.sweep)}

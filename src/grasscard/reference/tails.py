@@ -87,7 +87,8 @@ class Tails:
             log_binomial(self._size, wrong, error[:, None])
             for wrong in (self._dissent, self._size - self._dissent)
         )
-        return np.where(2 * self._dissent == self._size, few, np.logaddexp(few, many))
+        log_p: Floats = np.where(2 * self._dissent == self._size, few, np.logaddexp(few, many))
+        return log_p
 
     @cached_property
     def _lattice(self) -> _Lattice:
@@ -112,7 +113,7 @@ class Tails:
             and spread * lattice_steps([groups[0][0]]) > _FINE_FROM
         )
         if mixed or fine or total > _LONGEST_LATTICE or off_lattice > _MOST_ROUNDED:
-            steps = float(min(lattice_steps(design.size), 2**44 / extent))
+            steps = float(min(lattice_steps(design.size), Fraction(2**44 / extent)))
             return _Lattice(steps, _nearest(total * steps), _nearest(total * steps), False)
         steps, slack = float(lattice_steps(kept or [2])), 0
         if off_lattice:
@@ -155,8 +156,9 @@ class Tails:
         roots = np.exp(2j * np.pi * np.arange(points) / points)
 
         def power(exponent: Ints) -> np.ndarray:
-            on_circle: np.ndarray = roots[np.outer(exponent, turn) % points]
-            return on_circle * np.exp(log_radius * exponent)[:, None]
+            powers: np.ndarray = roots[np.outer(exponent, turn) % points]
+            powers *= np.exp(log_radius * exponent)[:, None]
+            return powers
 
         units = np.rint(self._d * lattice.steps).astype(np.int64)
         p = np.exp(self._log_probability(error))

@@ -20,7 +20,7 @@ _FORMULA = re.compile(r"[\t\r]|\s*[-=+@\uff0b\uff0d\uff1d\uff20]")
 def frame(rows: Iterable[Any], columns: Sequence[str] | None = None) -> "pd.DataFrame":
     import pandas as pd
 
-    return pd.DataFrame(list(rows), columns=columns and list(columns))
+    return pd.DataFrame(list(rows), columns=list(columns) if columns else None)
 
 
 def keyed_frame(key: str, table: Mapping[str, Mapping[str, Any]]) -> "pd.DataFrame":

@@ -84,8 +84,9 @@ NOTES: dict[str, Callable[..., str]] = {
     ),
     "gold_unused": lambda: "No subject with a true label has two ratings, so gold is not used.",
     "linked_raters": lambda groups: (
-        f"Linked raters, who agree more than two classes of subject explain: {groups_listed(groups)}. "
-        "The estimated sensitivities and specificities may rank the raters wrongly."
+        "Linked raters, who agree more than two classes of subject explain: "
+        f"{groups_listed(groups)}. The estimated sensitivities and specificities may rank the "
+        "raters wrongly."
     ),
     "gate_gold": lambda limit, q, n: (
         f"Against the true labels of {counted(n, 'subject')}, the lower 95% limit of the raters' "

@@ -43,8 +43,8 @@ def rater_check_text(check: "RaterCheck") -> str:
 
 def delta_text(delta: "Asymmetry") -> str:
     return (
-        f"{_figures(delta.delta_hat)} points, {ordinal(delta.percentile)} percentile ({delta.flag}); "
-        f"cuts {_figures(delta.caution_cut)} and {_figures(delta.divergent_cut)}"
+        f"{_figures(delta.delta_hat)} points, {ordinal(delta.percentile)} percentile "
+        f"({delta.flag}); cuts {_figures(delta.caution_cut)} and {_figures(delta.divergent_cut)}"
     )
 
 

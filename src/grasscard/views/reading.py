@@ -127,8 +127,8 @@ def reading(card: Card) -> list[str]:
 def _one_answer(card: Card) -> list[str]:
     said, other = ("yes", "no") if card.sample.pi_hat else ("no", "yes")
     return [
-        f"All {card.sample.ratings:,} ratings are {said}. The {noun(card)}s agree completely, but no "
-        f"more than chance: so would any who always say {said}. Nothing shows whether they can "
+        f"All {card.sample.ratings:,} ratings are {said}. The {noun(card)}s agree completely, but "
+        f"no more than chance: so would any who always say {said}. Nothing shows whether they can "
         f"recognise a {other}, so there is no quality, percentile or band."
     ]
 
@@ -194,7 +194,8 @@ def _banded(card: Card) -> list[str]:
 
 
 def _position(card: Card, row: Row) -> str:
-    assert row.band and row.percentile is not None
+    assert row.band
+    assert row.percentile is not None
     subject = "the rater is" if card.axis == "intra" else "each rater is"
     above = f"{min(row.percentile, 99):.0f}%"
     text = (
@@ -227,12 +228,13 @@ def _two_rates(card: Card) -> str:
 
 
 def _two_differ(card: Card) -> list[str]:
-    assert card.table and card.rater_check
+    assert card.table
+    assert card.rater_check
     fewer, more = sorted((card.table[0][1], card.table[1][0]))
     return [
         f"The two {noun(card)}s differ ({p_value(card.rater_check.p_value)}). {_two_rates(card)} "
-        f"Of their {more + fewer:,} disagreements, {more:,} go that way. No single quality describes "
-        f"both, and two {noun(card)}s alone cannot show which is right."
+        f"Of their {more + fewer:,} disagreements, {more:,} go that way. No single quality "
+        f"describes both, and two {noun(card)}s alone cannot show which is right."
     ]
 
 
@@ -329,10 +331,10 @@ def _accuracy_range(card: Card, raters: Mapping[str, Rater]) -> str:
 def _linked(card: Card) -> str:
     assert card.linked_raters
     return (
-        f"Some {noun(card)}s are linked ({groups_listed(card.linked_raters)}): they agree with each "
-        "other more than a simple yes or no truth explains. They may share a view, the subjects may "
-        "come in grades, or it may be the others who depend on each other. So the ranking by "
-        "estimated accuracy is unsafe: call no one better or worse on its strength."
+        f"Some {noun(card)}s are linked ({groups_listed(card.linked_raters)}): they agree with "
+        "each other more than a simple yes or no truth explains. They may share a view, the "
+        "subjects may come in grades, or it may be the others who depend on each other. So the "
+        "ranking by estimated accuracy is unsafe: call no one better or worse on its strength."
     )
 
 
@@ -348,9 +350,9 @@ def _gold(card: Card) -> str:
     if not card._below_agreement:
         return text + "."
     return (
-        f"{text}. Agreement alone suggests {percent(card._read_from(card.coefficients).q_hat)}. The "
-        f"difference points to shared error: the {noun(card)}s tend to be wrong on the same subjects, "
-        "which agreement cannot see."
+        f"{text}. Agreement alone suggests {percent(card._read_from(card.coefficients).q_hat)}. "
+        f"The difference points to shared error: the {noun(card)}s tend to be wrong on the same "
+        "subjects, which agreement cannot see."
     )
 
 
