@@ -41,6 +41,10 @@ PLAIN = text(wide_rows())
         PLAIN.replace(",", " , "),
         PLAIN.replace(",\n", "\n").replace(",\n", "\n"),
         PLAIN.rstrip("\n"),
+        "|"
+        + PLAIN.replace(",", " | ")
+        .replace("\n", "|\n|")
+        .replace("\n", "\n|---|:---:|---|---|\n", 1),
         "," + PLAIN.replace("\n", "\n,"),
         text(wide_rows(), quoting=1).replace('","', '" , "'),
         text(wide_rows(blank="NA"), delimiter=" ").replace(" no", "    no"),
@@ -48,7 +52,7 @@ PLAIN = text(wide_rows())
         text(with_column(wide_rows(), "notes", ["a; b", 'two\nlines, "quoted"'])),
         text(with_column(wide_rows(), "notes", ["", "inch"])).replace("inch", '5" nail'),
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_untidy_text_reads_like_clean(content):
     assert patterns(read_ratings(upload(content))) == expected()

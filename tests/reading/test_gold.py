@@ -104,6 +104,11 @@ def test_gold_that_does_not_fit_is_refused(source, gold, said):
     refusal(source, said, gold=gold)
 
 
+def test_gold_for_raters_in_rows():
+    ratings = read_ratings(CALLS.T, transpose=True, gold=dict(enumerate(TRUTH)))
+    assert right_calls(ratings) == RIGHT
+
+
 def test_a_gold_column_goes_with_counts():
     table = upload("Ann,Bo,truth,n\n1,1,1,10\n1,1,0,2\n0,1,,5\n0,0,0,20\n")
     assert right_calls(read_ratings(table, count="n", gold="truth")) == (60, 32)

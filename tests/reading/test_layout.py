@@ -48,6 +48,8 @@ def test_other_columns_are_left_aside(name, cells):
     [
         ("Cy", ["yes"] * 29 + ["looks torn to me"], "row 31"),
         ("Cy", ["1", "2", "2", "2"], "'2'"),
+        ("Cy", ["unsure", "maybe", "dunno", "yes", "no"], "'unsure'"),
+        ("NR", ["yes", "no"], "--columns"),
         ("Reader 4", ["ja", "nein"], "'ja'"),
         ("pregnant", ["0", "1"], "--columns"),
         ("", ["yes", "no"], "--columns"),
@@ -111,7 +113,13 @@ def test_row_numbers_do_not_hide_a_repeated_subject():
 
 
 @pytest.mark.parametrize(
-    "header", [("HITId", "WorkerId", "answer"), ("Bild", "Leser", "torn?"), ("id", "model", "ok")]
+    "header",
+    [
+        ("HITId", "WorkerId", "answer"),
+        ("Bild", "Leser", "torn?"),
+        ("id", "model", "ok"),
+        ("text", "annotator", "toxic"),
+    ],
 )
 def test_long_data_is_known_by_its_names(header):
     assert patterns(read_ratings(upload(long_rows(header=header)))) == expected()
@@ -166,6 +174,11 @@ def test_long_data_without_raters_is_anonymous():
     named = read_ratings(upload(long_rows()))
     assert ratings.raters == ()
     assert np.array_equal(ratings._tally.cells, named._tally.cells)
+
+
+def test_votes_with_counts_are_not_taken_for_single_ratings():
+    rows = [["item", "label", "count"], *([i, call, 3] for i in kit.IDS for call in "01")]
+    refusal(upload(rows), "'count'")
 
 
 def test_transposing_is_asked_on_headers_and_never_on_shape():

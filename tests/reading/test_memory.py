@@ -100,6 +100,10 @@ def test_a_column_of_scores_in_an_array_is_not_clutter():
     refusal(np.column_stack([np.linspace(0.1, 0.9, 30), CALLS]), "'R1'")
 
 
+def test_a_frame_that_took_its_first_subject_for_a_header():
+    refusal(FRAME.set_axis(["1", "0", "1.1"], axis=1), "header=None")
+
+
 def test_a_pandas_crosstab_is_a_table():
     table = pd.crosstab(FRAME["Ann"], FRAME["Bo"], margins=True)
     assert patterns(read_ratings(table)) == expected(CALLS[:, :2], UNNAMED[:2])

@@ -15,14 +15,16 @@ import numpy as np
 from grasscard.arrays import Bools, Ints
 from grasscard.reading import limits
 
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\x1a"))
-_SPACES = " \t\n\r\x0b\x0c\x1a\x1c\x1d\x1e\x1f"
+# Terminal colours, control characters other than spaces, and marks of no width.
+_INVISIBLE = re.compile(
+    r"\x1b\[[0-9;]*m|[\0-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\u2060\ud800-\udfff\ufeff]"
+)
 
 
 def tidy(text: str) -> str:
     """Text without stray spaces or invisible marks, its accents in composed form."""
-    if not text.isascii() or "\x1a" in text:
-        text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
     return " ".join(text.split())
 
 
@@ -83,12 +85,8 @@ class Column:
 
     @classmethod
     def of(cls, cells: Iterable[Any]) -> "Column":
-        seen: dict[Any, int] = {}
-        codes = [
-            seen.setdefault(cell if type(cell) is str else text_of(cell), len(seen))
-            for cell in cells
-        ]
-        return cls.of_texts(list(seen), np.array(codes, code_type(len(seen))))
+        builder = Builder()
+        return builder.column(np.array(list(map(builder.code, cells)), np.int32))
 
     @classmethod
     def of_texts(cls, texts: list[str], codes: Ints) -> "Column":
@@ -97,7 +95,7 @@ class Column:
         if len(joined) > limits.CELL_CHARACTERS:
             limits.check(max(map(len, texts)), limits.CELL_CHARACTERS, "characters in a cell")
         column = cls(texts, codes)
-        if joined.isascii() and not any(space in joined for space in _SPACES):
+        if joined.isascii() and joined.isprintable() and " " not in joined:
             return column
         return column.renamed(list(map(tidy, texts)))
 
@@ -181,6 +179,23 @@ class Column:
         )
         texts = [(self.values[p // width], other.values[p % width]) for p in pairs.tolist()]
         return Column([" / ".join(pair) if any(pair) else "" for pair in texts], codes)
+
+
+class Builder:
+    """Numbers cells one at a time, making text of each distinct value only once."""
+
+    def __init__(self) -> None:
+        self._seen: dict[str | int, int] = {}
+
+    def code(self, cell: Any) -> int:
+        key = cell if type(cell) is str or type(cell) is int else text_of(cell)
+        return self._seen.setdefault(key, len(self._seen))
+
+    def column(self, codes: Ints) -> Column:
+        """The column of these codes, among which every code given out must occur."""
+        texts = list(map(str, self._seen))
+        merged = Column.merging(texts, codes)
+        return Column.of_texts(list(merged.values), merged.codes)
 
 
 def code_type(values: int) -> type[np.integer[Any]]:

@@ -215,7 +215,7 @@ def _matches(ratings: Ratings, gold: Gold, group: str, rows: int | None) -> tupl
         ]
     entries = np.flatnonzero(mine)
     ids = [gold.ids[i] for i in entries.tolist()]
-    if ratings._record.subject is None and ratings._record.layout == "wide":
+    if ratings._record.subject is None:
         ids = _row_numbers(ids, gold, rows)
     subject, pattern = ratings._index.locate(ids)
     held = subject != UNKNOWN
@@ -236,6 +236,6 @@ def _row_numbers(ids: list[str], gold: Gold, rows: int | None) -> list[str]:
     if first is None and any(text.isdecimal() for text in ids):
         raise InputError(
             "The ratings have no subject ids, and gold's keys could count rows from 0 or from 1. "
-            "Pass a sequence with one value a row, and None where the truth is unknown."
+            "Give every subject a value, with None where the truth is unknown."
         )
     return [str(int(text) + 1) if first == 0 and text.isdecimal() else text for text in ids]

@@ -1,8 +1,10 @@
 """Which texts mean yes, no and blank. Decided once, from the distinct labels and their counts."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
+from decimal import Context, Decimal
 from functools import lru_cache
 
 from grasscard.errors import InputError
@@ -35,7 +37,8 @@ _BLANKS = frozenset(
 ) | {"missing", "blank", "(blank)", "--", "---", "\u2014"}
 # A blank in some files and the no in others.
 _DOUBTFUL = frozenset(["-", "none"])
-_NUMBER = re.compile(r"\+?(-?)0*([0-9]+)(?:[.,]([0-9]*?)0*)?")
+_NUMBER = re.compile(r"[+-]?[0-9]{1,20}(?:[.,][0-9]{0,20})?(?:e[+-]?0?[0-9])?")
+_EXACT = Context(prec=50)
 
 
 @lru_cache(maxsize=4096)
@@ -45,10 +48,10 @@ def key(text: str) -> str:
     >>> key("1,0"), key("Y"), key("Torn")
     ('1', 'yes', 'torn')
     """
-    if len(text) < 30 and (number := _NUMBER.fullmatch(text)):
-        sign, whole, fraction = number.groups()
-        return f"{sign}{whole}.{fraction}" if fraction else f"{sign}{whole}".replace("-0", "0")
-    return _SPELLINGS.get(text.casefold(), text.casefold())
+    word = unicodedata.normalize("NFKC", text).casefold()
+    if _NUMBER.fullmatch(word):
+        return f"{Decimal(word.replace(',', '.')).normalize(_EXACT):zf}"
+    return _SPELLINGS.get(word, word)
 
 
 def is_blank(text: str) -> bool:

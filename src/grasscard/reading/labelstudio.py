@@ -1,7 +1,7 @@
 """Label Studio's exports, whose rows are annotations of tasks."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -15,14 +15,11 @@ _OWN_COLUMNS = ("annotation_id", "annotator", "id", "created_at", "updated_at", 
 _UPLOAD_PREFIX = re.compile(r"^.*?/?upload/[0-9]+/[0-9a-f]{8}-")
 
 
-def are_tasks(records: Sequence[dict[str, Any]]) -> bool:
-    return all(
-        isinstance(task.get("annotations"), list) and isinstance(task.get("data"), dict)
-        for task in records
-    )
+def is_task(record: dict[str, Any]) -> bool:
+    return isinstance(record.get("annotations"), list) and isinstance(record.get("data"), dict)
 
 
-def annotations(tasks: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+def annotations(tasks: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     """The rows that the CSV export would have. A skipped task gives a blank."""
     try:
         for task in tasks:

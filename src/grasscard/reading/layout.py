@@ -50,6 +50,8 @@ def _is_long(survey: Survey, raters: list[int]) -> bool:
     if several:
         ids = [j for j in ids if survey.roles[j] is Role.SUBJECT] or ids[:1]
         return bool(ids) and all(map(survey.repeats, ids))
+    if who and others and not ids:
+        return any(map(survey.repeats, who)) and len(survey.free) > 2
     if who or rating:
         return any(survey.distinct(j) > 1 and survey.repeats(j) for j in ids)
     return any(3 * survey.distinct(j) <= 2 * survey.table.profile(j).filled for j in ids[:1])

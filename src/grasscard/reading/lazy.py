@@ -139,7 +139,7 @@ class LazyTable(Source):
             cell = nw.col(f"c{j}")
             if self.types[j].is_float():
                 text = cell.fill_nan(None).cast(nw.String)
-                cell = text.str.replace(r"\.0$", "")
+                cell = text.str.replace_all(r"\.0$", "")
             elif not self.types[j].is_integer():
                 text = cell.cast(nw.String).str.strip_chars(" \t\r\n\u00a0")
                 cell = nw.when(text != "").then(text)

@@ -265,7 +265,7 @@ class LazyIndex:
         wanted = sorted({text.lower().removesuffix(".0") for text in ids})
         if len(wanted) > _MOST_LITERALS and not self.query.rows.implementation.is_polars():
             return self._held(self._subjects()).locate(ids)
-        text = nw.col("id").cast(nw.String).str.to_lowercase().str.replace(r"\.0$", "")
+        text = nw.col("id").cast(nw.String).str.to_lowercase().str.replace_all(r"\.0$", "")
         return self._held(self._subjects(text.is_in(wanted or [""]))).locate(ids)
 
     def _subjects(self, *conditions: nw.Expr) -> Frame:

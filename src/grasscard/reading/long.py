@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from grasscard.errors import InputError
 from grasscard.reading import rated
+from grasscard.reading.cells import quoted
 from grasscard.reading.names import Role, words
 from grasscard.reading.plan import ID_ROLES, Plan, Survey
 
@@ -24,6 +25,11 @@ def long_plan(survey: Survey) -> Plan:
     if not plan.subject:
         plan = replace(plan, subject=(_subject(survey),))
         survey.claim(plan.subject)
+    if plan.who is None and (counts := survey.names(survey.of(Role.COUNT))):
+        raise InputError(
+            f"Column {quoted(counts[0])} looks like a count, but --count goes with one row a "
+            "pattern and one column a rater. Give each rating a row of its own."
+        )
     if plan.who is None and survey.options.rater is None and survey.alone:
         rest = survey.of(None, Role.ID, Role.GROUP)
         if rest := [j for j in rest if survey.distinct(j) > 1 and survey.repeats(j)]:

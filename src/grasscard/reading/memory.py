@@ -1,7 +1,7 @@
 """Arrays, lists, dicts and data frames as tables. Only the caller's own library is imported."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from grasscard.errors import InputError
 from grasscard.reading import labels, limits
-from grasscard.reading.cells import Column, code_type, quoted_list, text_of
+from grasscard.reading.cells import Builder, Column, code_type, quoted_list, text_of
 from grasscard.reading.crosstab import MOST_ROWS, crosstab
 from grasscard.reading.options import Options
 from grasscard.reading.sheets import unnamed
@@ -150,26 +150,30 @@ def _is_header(row: Sequence[Any], columns: list[Column]) -> bool:
     return uses == len(names) and not any(labels.key(name) in labels.STANDARD for name in names)
 
 
-def from_records(records: Sequence[Mapping[Any, Any]]) -> Table:
+def from_records(records: Iterable[Mapping[Any, Any]]) -> Table:
     """One row a record. Nested keys are joined with dots."""
-    cells: dict[str, dict[int, Any]] = {}
+    found: dict[str, tuple[Builder, list[int], list[int]]] = {}
+    row = -1
     for row, record in enumerate(records):
         for name, value in _flat(record, "", 1):
-            cells.setdefault(name, {})[row] = value
-    limits.check(len(cells), limits.COLUMNS, "columns")
+            if name not in found:
+                limits.check(len(found) + 1, limits.COLUMNS, "columns")
+                found[name] = Builder(), [], []
+            builder, rows, codes = found[name]
+            rows.append(row)
+            codes.append(builder.code(value))
     columns = []
-    for held in cells.values():
-        column = Column.of([*held.values(), *[""] * (len(held) < len(records))])
-        codes = np.full(len(records), column.codes[-1])
-        codes[list(held)] = column.codes[: len(held)]
-        columns.append(Column(column.values, codes))
-    return Table(list(map(text_of, cells)), columns)
+    for builder, rows, codes in found.values():
+        cells = np.full(row + 1, builder.code("") if len(rows) <= row else 0, np.int32)
+        cells[rows] = codes
+        columns.append(builder.column(cells))
+    return Table(list(map(text_of, found)), columns)
 
 
 def _flat(record: Mapping[Any, Any], prefix: str, depth: int) -> Iterator[tuple[str, Any]]:
-    limits.check(depth, limits.JSON_DEPTH, "levels of nesting")
     for name, value in record.items():
         if isinstance(value, dict):
+            limits.check(depth + 1, limits.JSON_DEPTH, "levels of nesting")
             yield from _flat(value, f"{prefix}{name}.", depth + 1)
         else:
             yield f"{prefix}{name}", value[0] if type(value) is list and len(value) == 1 else value
@@ -222,16 +226,17 @@ def _from_pandas(frame: Any) -> Table:
     """An index that says something becomes the first columns."""
     limits.check(frame.shape[1], limits.COLUMNS, "columns", "Subjects belong in rows.")
     columns = [column_of(cells) for _, cells in frame.items()]
-    headers = [name if isinstance(name, tuple) else (name,) for name in frame.columns]
+    levels = [frame.columns.get_level_values(i) for i in range(frame.columns.nlevels)]
+    headers = zip(*([level for level in levels if level.nunique() > 1] or levels), strict=True)
     table = Table([" ".join(filter(None, map(text_of, name))) for name in headers], columns)
     index = frame.index
     plain = index.names == [None] and index.dtype.kind in "iu"
     if plain and (not index.is_unique or np.array_equal(index, np.arange(len(index)))):
         numbered = is_a(frame.columns, "pandas", "RangeIndex") and frame.columns.start == 0
         return unnamed(columns) if numbered else table
-    levels = [i for i, name in enumerate(index.names) if text_of(name) not in table.names]
-    names = [text_of(index.names[i]) for i in levels]
-    ids = [column_of(index.get_level_values(i)) for i in levels]
+    extra = [i for i, name in enumerate(index.names) if text_of(name) not in table.names]
+    names = [text_of(index.names[i]) for i in extra]
+    ids = [column_of(index.get_level_values(i)) for i in extra]
     return Table([*names, *table.names], [*ids, *columns])
 
 

@@ -137,7 +137,7 @@ def like_a_subject(name: str) -> bool:
     said = words(name)
     if len(said) != 2 or not said[1].isdigit():
         return False
-    return said[0] in _QUESTIONS or (said[0] in ("p", "s") and len(said[1]) > 2)
+    return said[0] in _QUESTIONS or (said[0] in ("p", "s") and len(said[1]) > 1)
 
 
 def like_a_total(text: str) -> bool:

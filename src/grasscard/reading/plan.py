@@ -106,5 +106,5 @@ class Survey:
 def _roles(table: Source) -> list[Role | None]:
     if not table.named:
         return [Role.ID if name == "id" else None for name in table.names]
-    initials = {name for name in table.names if len(name) == 1 and name.isupper()}
-    return [None if name in initials and len(initials) > 1 else role(name) for name in table.names]
+    lettered = "m" in table.names or sum(len(n) == 1 and n.isupper() for n in table.names) > 1
+    return [None if lettered and name in ("n", "N") else role(name) for name in table.names]

@@ -51,7 +51,8 @@ def rating_columns(
         hits = sum(count for word, count in own.items() if word in known)
         if j == 0 and len(own) == own.total() > 2 and own.keys() - known:
             return False  # ids, even if they run 0, 1, 2
-        if 2 * hits >= own.total() or (hits and len(own) <= 3):
+        spoken = sum(n for word, n in own.items() if word in known and word.isalpha())
+        if 2 * hits >= own.total() or 5 * spoken >= own.total() or (hits and len(own) <= 3):
             return True
         repeats = len(own) <= 12 and len(own) < own.total()
         named = role(table.names[j]) is None and like_a_rater(table.names[j])

@@ -175,6 +175,9 @@ def _record(parts: Sequence[Planned], known: Labels) -> Record:
         for j in sorted(set(range(len(own.names))).difference(its.used))
     ]
     long = plan.layout == "long"
+    subject = " / ".join(table.names[j] for j in plan.subject) if plan.subject else None
+    if plan.layout == "transposed" and table.named:
+        subject = "(header)"
     return Record(
         layout="files" if len(parts) > 1 else plan.layout,
         positive=known.texts(YES),
@@ -182,7 +185,7 @@ def _record(parts: Sequence[Planned], known: Labels) -> Record:
         missing=known.texts(BLANK),
         left_aside=tuple(dict.fromkeys(aside)),
         sheet=table.sheet if len(parts) == 1 else None,
-        subject=" / ".join(table.names[j] for j in plan.subject) if plan.subject else None,
+        subject=subject,
         rater=name(plan.rater),
         rating=name(plan.ratings[0]) if long else None,
         count=name(plan.count) if plan.layout == "counts" else None,

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ _SPACE = re.compile(r"\s*")
 def read_json(text: str, name: str, options: Options) -> Table:
     """The table in one JSON document, or in one document a line."""
     try:
-        documents = list(_documents(text))
+        return _table(_documents(text), name, options)
     except json.JSONDecodeError as error:
         raise InputError(
             f"{name} is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}."
@@ -30,17 +30,33 @@ def read_json(text: str, name: str, options: Options) -> Table:
         raise InputError(
             f"The input is past the limit of {limits.JSON_DEPTH} levels of nesting."
         ) from None
+    except InputError:
+        raise
     except ValueError as error:
         raise InputError(f"{name} cannot be read: {error}") from None
-    data = _unwrapped(documents[0]) if len(documents) == 1 else documents
-    if isinstance(data, list) and data and all(isinstance(item, dict) for item in data):
-        if labelstudio.are_tasks(data):
-            return from_records(list(labelstudio.annotations(data)))
-        table = from_records(data)
-        return replace(table, lines=np.arange(len(table)) + 1)
+
+
+def _table(documents: Iterator[Any], name: str, options: Options) -> Table:
+    """Lines are coded as they are parsed, so that millions of records are never held."""
+    start = list(islice(documents, 2))
+    data = _unwrapped(start[0]) if len(start) == 1 else start
     if not isinstance(data, list | dict):
         raise InputError(f"{name} holds a single value, not a table of ratings.")
-    return from_object(data, options).held()
+    if isinstance(data, dict):
+        return from_object(data, options).held()
+    if not data or not isinstance(data[0], dict):
+        return from_object([*data, *documents], options).held()
+    records = map(_record, chain(data, documents))
+    if labelstudio.is_task(data[0]):
+        return from_records(labelstudio.annotations(records))
+    table = from_records(records)
+    return replace(table, lines=np.arange(len(table)) + 1)
+
+
+def _record(document: Any) -> dict[str, Any]:
+    if not isinstance(document, dict):
+        raise ValueError(f"{json.dumps(document)[:60]} is among objects but is not one.")
+    return document
 
 
 def _documents(text: str) -> Iterator[Any]:

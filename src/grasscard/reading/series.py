@@ -15,6 +15,7 @@ from grasscard.reading.cells import Column, code_type, text_of
 Hashes = NDArray[np.uint64]
 _PIECE_ROWS = 200_000
 _FREE = -1
+_FEW = 500
 _MANY = 100_000
 
 
@@ -66,9 +67,13 @@ class Encoder:
         self._size = 0
         self._values: list[pl.Series] = []
         self._codes: list[Ints] = []
+        self._short: pl.Series | None = None  # the column so far, while it is too short to hash
 
     def add(self, piece: pl.Series) -> None:
-        if not len(piece):
+        if self._short is not None:
+            piece, self._short = pl.concat([self._short, piece]), None
+        if not self._codes and len(piece) < _FEW:
+            self._short = piece
             return
         hashes = piece.hash().to_numpy()
         changes = hashes[1:] != hashes[:-1]
@@ -84,7 +89,7 @@ class Encoder:
 
     def column(self) -> Column:
         if not self._codes:
-            return Column.of([])
+            return Column.of([] if self._short is None else self._short.to_list())
         values, codes = pl.concat(self._values), np.concatenate(self._codes)
         self._codes.clear()
         if values.dtype.is_integer():

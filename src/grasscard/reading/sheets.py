@@ -1,5 +1,6 @@
 """From a sheet's rows to a table: naming the columns, and dropping what is empty."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
@@ -14,6 +15,8 @@ from grasscard.reading.crosstab import crosstab
 from grasscard.reading.header import SAMPLE_ROWS, find_start
 from grasscard.reading.options import Options
 from grasscard.reading.table import Table
+
+_RULE = re.compile(r":?-{3,}:?")  # under the header of a Markdown table
 
 
 def from_grid(grid: Sequence[Sequence[Any]], options: Options) -> Table:
@@ -41,6 +44,8 @@ def from_columns(header: Sequence[str] | None, columns: list[Column], first_line
     table = replace(table, lines=np.arange(first_line, first_line + len(table), dtype=np.int32))
     empty = _rows_like(table, [""] * len(kept))
     unwanted = empty | _rows_like(table, table.names) if table.named else empty
+    if len(table) and all(_RULE.fullmatch(cell) for cell in table.row(0)):
+        unwanted[0] = True
     return table.without(unwanted) if unwanted.any() else table
 
 

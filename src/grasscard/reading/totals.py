@@ -84,8 +84,9 @@ def _adds_up(table: Table, row: int, meaning: dict[str, int]) -> bool:
 
 
 def _is_footnote(table: Table, row: int) -> bool:
-    """Words in the first cell alone, unlike the cells above them."""
+    """A sentence or a rule in the first cell alone, unlike the cells above it."""
     first, *others = table.row(row)
     if any(others) or table.lines is None:
         return False
-    return len(first.split()) > max(len(table.columns[0][0].split()) + 1, 2)
+    wordy = len(first.split()) > max(len(table.columns[0][0].split()) + 1, 2)
+    return wordy or not (labels.key(first) in labels.STANDARD or any(map(str.isalnum, first)))

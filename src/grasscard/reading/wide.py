@@ -1,5 +1,6 @@
 """The columns of a table with one row a subject, a pattern or a rater."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,7 +13,7 @@ from grasscard.reading.options import NoRatingsError, UnsettledError
 from grasscard.reading.plan import ID_ROLES, Plan, Survey
 from grasscard.reading.table import Table
 
-_NO_NAME = ((), ("unnamed",))
+_RENAMED_TWIN = re.compile(r"(?:\.|_duplicated_)[0-9]+$")
 
 
 def rater_columns(survey: Survey) -> list[int]:
@@ -23,8 +24,7 @@ def rater_columns(survey: Survey) -> list[int]:
     candidates = survey.of(None, Role.RATER)
     if not table.named:
         return candidates
-    nameless = [j for j in survey.of(Role.SERIAL) if words(table.names[j])[:1] in _NO_NAME]
-    nameless = [j for j in nameless if j or not survey.varied(j)]
+    nameless = [j for j in survey.of(Role.SERIAL) if j or not survey.varied(j)]
     found = set(rated.rating_columns(table, candidates + nameless, options))
     if "" in options.negative:  # a rater who ticked nothing
         found.update(j for j in candidates if not survey.distinct(j))
@@ -45,6 +45,7 @@ def wide_plan(survey: Survey, raters: list[int]) -> Plan:
     if table.named and options.transpose is None and options.subject is None:
         _check_orientation(survey, plan)
     if guessed:
+        _check_header(survey, plan)
         _check_counts(survey, plan)
         _check_odd_columns(survey, raters)
     return plan
@@ -84,6 +85,8 @@ def _claim(survey: Survey, raters: list[int], least: int) -> None:
                 f" Not taken for raters: {quoted_list(others)}. Name the raters' columns with "
                 "--columns or, for one rating a row, use --subject, --rater and --rating."
             )
+        if len(table.names) == 2 and all(map(str.isdigit, table.names)):
+            message += " A 2 x 2 table needs yes and no above its columns and before its rows."
         raise NoRatingsError(message, "columns", table.names)
     survey.claim(raters)
     for name, times in Counter(filter(None, names)).items():
@@ -131,6 +134,8 @@ def _check_orientation(survey: Survey, plan: Plan) -> None:
         evidence = f"the columns are named like subjects ({quoted_list(names, 3)})"
     elif heads:
         evidence = f"each row has its own {quoted(table.names[heads[0]])}"
+    elif all(map(str.isdigit, names)) and words(table.names[0]) == ("name",):
+        evidence = "the rows have names and the columns have numbers"
     elif 2 * sum(series(row) not in (None, "r") for row in rows) >= len(rows) > 0:
         evidence = f"the rows are named like raters ({quoted_list(sorted(rows), 3)})"
     else:
@@ -142,6 +147,18 @@ def _check_orientation(survey: Survey, plan: Plan) -> None:
     )
 
 
+def _check_header(survey: Survey, plan: Plan) -> None:
+    """A frame read from a file without a header has lost its first subject to the names."""
+    names = survey.names(plan.ratings)
+    bare = {labels.key(_RENAMED_TWIN.sub("", name)) for name in names}
+    twins = any(map(_RENAMED_TWIN.search, names))
+    if bare <= labels.STANDARD.keys() and (twins or names == ["1", "0"]) and not survey.table.file:
+        raise InputError(
+            f"The columns are named like ratings ({quoted_list(names, 4)}). If the file has no "
+            "header, pass its path, or read it with header=None."
+        )
+
+
 def _check_counts(survey: Survey, plan: Plan) -> None:
     """Rows that stand for many subjects must not be counted once each."""
     if plan.count is not None:
@@ -151,7 +168,7 @@ def _check_counts(survey: Survey, plan: Plan) -> None:
         suspects += survey.of(None, Role.SUMMARY, Role.SERIAL)
     for j in suspects:
         texts = [text for text in survey.table.profile(j).common if text]
-        if 2 * sum(labels.key(text)[0].isdigit() for text in texts) > len(texts):
+        if 2 * sum(labels.key(text)[0].isdigit() for text in texts) > len(texts) or survey.pure(j):
             name = survey.table.names[j]
             raise UnsettledError(
                 f"Column {quoted(name)}{survey.table.inside} looks like a count. If each row "

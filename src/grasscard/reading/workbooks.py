@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
@@ -72,7 +73,15 @@ class Workbook:
             yield
         except calamine.PasswordError:
             raise InputError(f"{self._name} has a password. Save a copy without one.") from None
-        except (calamine.CalamineError, zipfile.BadZipFile, OSError, EOFError) as error:
+        except (
+            calamine.CalamineError,
+            zipfile.BadZipFile,
+            zlib.error,
+            OSError,
+            EOFError,
+            RuntimeError,
+            UnicodeError,
+        ) as error:
             raise InputError(
                 f"{self._name} cannot be read as a workbook ({error}). If it is a zip archive, "
                 "unpack it first."
