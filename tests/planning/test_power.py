@@ -3,9 +3,11 @@ import pytest
 from scipy import stats
 
 import grasscard as gc
+from grasscard.planning.bands import dispersions
 from grasscard.planning.points import Points
 from grasscard.planning.question import Setting
 from grasscard.planning.studies import Studies
+from grasscard.reference.dispersion import dispersion
 from validation.planning import METRICS, comparisons, outcomes
 from validation.planning_simulation import Simulated
 
@@ -58,12 +60,15 @@ def test_many_raters_match_brute_force_where_their_own_rates_count():
         assert plan.power == pytest.approx(simulated.power(metric, "target", target), abs=0.015)
 
 
-def test_width_pays_for_the_bands_widened_by_a_false_finding_of_hard_subjects():
-    simulated = Simulated(0.95, 0.5, 6, 60, 2000)
-    low, high = simulated.bands("pabak").T
-    assert np.nanmedian(high - low) < 0.075
-    plan = gc.grass_power(width=0.075, q=0.95, prevalence=0.5, k=6, n=60)
-    assert plan.power == pytest.approx(simulated.power("pabak", "width", 0.075), abs=0.015)
+@pytest.mark.parametrize(("k", "n"), [(5, 40), (12, 300)])
+def test_bands_are_widened_in_the_studies_where_the_card_would_widen_them(k, n):
+    studies = Studies(Setting(0.85, 0.3, k, n))
+    planned = dispersions(studies)
+    assert 0.02 < (planned > 1).mean() < 0.07
+    for study in [*range(20), *np.flatnonzero(planned > 1)[:20]]:
+        yes = np.repeat(studies.yes, studies.counts[:, study].astype(int))
+        tally = gc.read_ratings(np.arange(k) < yes[:, None])._tally
+        assert planned[study] == pytest.approx(dispersion(tally), abs=1e-4)
 
 
 def test_a_planned_study_succeeds_on_the_card_as_often_as_promised():

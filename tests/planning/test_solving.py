@@ -15,7 +15,7 @@ def ask(unknown, metric="pabak", **given):
     [
         ("pabak", {"q0": 0.8, "k": 2}),
         ("pabak", {"target": 0.9, "q": 0.985, "k": 2}),
-        ("pabak", {"width": 0.12, "k": 5}),
+        ("pabak", {"width": 0.12}),
         ("fleiss_kappa", {"target": 0.5}),
     ],
 )
@@ -87,8 +87,9 @@ def test_the_curve_passes_through_the_plan(unknown):
     ("unknown", "metric", "given", "says"),
     [
         ("n", "pabak", {"q0": 0.9}, "is not above 0.9"),
-        ("k", "pabak", {"q0": 0.95}, "is not above 0.95"),
+        ("k", "pabak", {"q0": 0.95}, "is not above 0.95."),
         ("n", "fleiss_kappa", {"target": 0.6, "prevalence": 0.05}, "settles at 0.25"),
+        ("n", "pabak", {"target": 0.81}, "takes a quality above 0.95."),
         ("n", "icc", {"target": 0.9}, "ICC settles at"),
         ("n", "pabak", {"q0": 0.8, "prevalence": None, "pi_hat": 0.03}, "at least 0.97"),
         ("power", "pabak", {"q0": 0.8, "prevalence": None, "pi_hat": 0.95}, "at least 0.95"),

@@ -27,7 +27,7 @@ def test_solved_limits_are_printed_on_their_safe_side():
 
 
 def test_an_infeasible_plan_prints_its_reason_and_the_nearest():
-    plan = gc.grass_power(**{**GIVEN, "q": 0.75})
+    plan = gc.grass_power(**{**GIVEN, "q": 0.75, "q0": None, "target": 0.5})
     text = " ".join(str(plan).split())
     assert plan.reason in text
     assert plan.nearest.protocol in text
@@ -47,7 +47,8 @@ def test_the_command_gives_the_same_plan(capsys):
 
 
 def test_the_command_saves_the_curve(tmp_path):
-    assert main(["plan", *OPTIONS, "-o", str(tmp_path / "power.png")]) == 0
+    aim = ["--target=0.5", *OPTIONS[1:]]
+    assert main(["plan", *aim, "-o", str(tmp_path / "power.png")]) == 0
     assert (tmp_path / "power.png").read_bytes().startswith(b"\x89PNG")
 
 

@@ -1,7 +1,6 @@
 """`grass_power`: from the arguments to a plan."""
 
-import math
-
+from grasscard.planning.nearest import relaxed
 from grasscard.planning.power import chance_power, expected_coefficient, power_of
 from grasscard.planning.question import Question, checked_aim, checked_question
 from grasscard.planning.result import Plan
@@ -11,7 +10,6 @@ from grasscard.results import Note
 
 _FEW_YES = 10  # expected subjects of the rarer kind
 _FEW_SUBJECTS = 20
-_USUAL_RATERS, _USUAL_QUALITY, _USUAL_PREVALENCE = 3, 0.9, 0.1
 
 
 def grass_power(
@@ -44,7 +42,8 @@ def grass_power(
     return _plan(checked_question(aim, q, prevalence, pi_hat, k, n, power))
 
 
-def _plan(question: Question, detours: int = 3) -> Plan:
+def _plan(question: Question, detours: int = 4) -> Plan:
+    """Getting past one obstacle can meet another, up to so many `detours`."""
     solution = solve(question)
     aim, answer = question.aim, solution.value
     full = question if answer is None else settled(question, answer)
@@ -55,7 +54,7 @@ def _plan(question: Question, detours: int = 3) -> Plan:
     setting = None if answer is None else full.setting()
     nearest = None
     if solution.obstacle and detours:
-        nearest = _plan(_relaxed(question, solution.obstacle), detours - 1)
+        nearest = _plan(relaxed(question, solution.obstacle), detours - 1)
     span, chance = solution.span, setting and chance_power(setting)
     return Plan(
         metric=aim.metric,
@@ -81,44 +80,6 @@ def _plan(question: Question, detours: int = 3) -> Plan:
         _question=question,
         _answer=answer,
     )
-
-
-def _relaxed(question: Question, obstacle: Note) -> Question:
-    """A question close to this one that gets past the obstacle."""
-    aim, found = question.aim, obstacle.fields
-    sized = question.but(n=None, k=question.k or _USUAL_RATERS)
-    rate = question.pi_hat if question.prevalence is None else question.prevalence
-    match obstacle.code:
-        case "plan_pi_hat":
-            return question.but(prevalence=question.pi_hat, pi_hat=None)
-        case "plan_no_raters":
-            return sized
-        case "plan_no_prevalence":
-            return sized.but(prevalence=max(found["prevalence"], 0.01))
-        case "plan_no_quality" if rate not in (0, 1):
-            floor = max(question.least_quality, aim.value if aim.kind == "q0" else 0)
-            return sized.but(q=max(_USUAL_QUALITY, round((1 + floor) / 2, 12)))
-        case "plan_no_quality":
-            return question.but(prevalence=_USUAL_PREVALENCE, pi_hat=None)
-    q = question.q or _USUAL_QUALITY
-    if aim.kind == "target":
-        prevalence = 0.5 if rate is None else question.setting(k=2, n=2).prevalence
-        expected = expected_coefficient(aim.metric, q, prevalence, sized.k or 2) or 0
-        value = _round_below(expected, 1)
-    else:
-        value = _round_below(q, 0.5) if aim.kind == "q0" else 2 * aim.value
-    if obstacle.code == "plan_only_chance" or q == 0.5 or value <= 0:
-        if q == 0.5:
-            return question.but(q=_USUAL_QUALITY)
-        return question.but(prevalence=max(min(rate or 0, 0.9), _USUAL_PREVALENCE), pi_hat=None)
-    if aim.kind == "width":
-        value = max(value, 0.01)
-    return question.but(aim=aim._replace(value=max(value, 0.5) if aim.kind == "q0" else value))
-
-
-def _round_below(limit: float, span: float) -> float:
-    """A round value under `limit`, by enough that a study of ordinary size can clear it."""
-    return math.floor((limit - min(0.05 * span, limit / 2)) * 100 + 1e-9) / 100
 
 
 def _notes(

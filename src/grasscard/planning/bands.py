@@ -28,7 +28,7 @@ def band_meets(aim: Aim, studies: Studies, banded: Bools) -> Bools:
     if not banded.any():
         return banded
     design = Design.complete(studies.k, studies.n)
-    d, widening = studies.d, _dispersion(studies)
+    d, widening = studies.d, dispersions(studies)
     if aim.metric == "icc":  # with hard subjects the card reads PABAK's band in its place
         ordinary = widening == 1
         implied, ratio = icc.reading(studies, banded)
@@ -119,7 +119,7 @@ def _rough_band(design: Design, d: Floats, widening: Floats) -> Floats:
     return ends
 
 
-def _dispersion(studies: Studies) -> Floats:
+def dispersions(studies: Studies) -> Floats:
     """The card's dispersion: above 1 in the few studies whose subjects look hard by chance."""
     k, n, d = studies.k, studies.n, studies.d
     if k <= 3 or not d.any():

@@ -72,8 +72,19 @@ def beyond_any_size(question: Question) -> Note | None:
         return None
     expected = expected_coefficient(metric, q, prevalence, question.k or 2)
     if expected is None or (expected < value + 1e-9 and q < 1):
-        return Note("plan_target_high", {"metric": metric, "target": value, "expected": expected})
+        found = {"metric": metric, "target": value, "expected": expected}
+        return Note("plan_target_high", found | {"needed": _quality_settling_above(question, q)})
     return None
+
+
+def _quality_settling_above(question: Question, short: float) -> float | None:
+    """The quality from which the coefficient of a large study is above the target."""
+
+    def above(q: float) -> bool:
+        setting = question.setting(q=q, k=question.k or 2, n=2)
+        return (expected_coefficient(question.aim.metric, *setting[:3]) or 0) > question.aim.value
+
+    return edge(above, short, 1.0, 1e-10) if above(1.0) else None
 
 
 def power_along(question: Question, name: str) -> Callable[[float], float]:

@@ -52,7 +52,9 @@ class Studies:
     @cached_property
     def patterns(self) -> tuple[Ints, Floats]:
         """Every pattern of calls (patterns x raters), and its count in each study."""
-        parts: list[_Part] = [((), yes, count) for yes, count in zip(self.yes, self.counts, strict=True)]
+        parts: list[_Part] = [
+            ((), yes, count) for yes, count in zip(self.yes, self.counts, strict=True)
+        ]
         for raters in range(self.k, 0, -1):
             finer: list[_Part] = []
             for calls, left, count in parts:

@@ -39,13 +39,17 @@ def _range(span: Interval) -> str:
     return " to ".join(map(_typed, (low, high) if low < high else span))
 
 
-def _target_high(metric: str, target: float, expected: float | None) -> str:
+def _target_high(metric: str, target: float, expected: float | None, needed: float | None) -> str:
     if expected is None:
         return f"Every rating would be the same, which leaves {label(metric)} undefined."
+    better = (
+        f" The target takes a quality above {_rounded(needed, math.ceil):.10g}." if needed else ""
+    )
     return (
         f"At this quality and prevalence {label(metric)} settles at "
         f"{decimal(expected, digits_for(expected, target))}, which is not above {target:g}. "
         "A small study can reach the target by luck, but a larger one cannot be counted on to."
+        f"{better}"
     )
 
 
