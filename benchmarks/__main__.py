@@ -77,9 +77,10 @@ def against_peers(folder: Path, studies: Path | None) -> Iterator[list[str]]:
         return job("fit", folder / "calls.npy", resamples)["seconds"]
 
     theirs = ask("with_lme4.R", panel(200, 5), "time")["seconds"]
-    yield faster(
-        "Whole card, 200 x 5", job("card", 200, 5, 0)["seconds"], "one `lme4::glmer` fit", theirs, 5
-    )
+    for work, args in (("Printed", ("printed", 200, 5)), ("Whole", ("card", 200, 5, 0))):
+        yield faster(
+            f"{work} card, 200 x 5", job(*args)["seconds"], "one `lme4::glmer` fit", theirs, 5
+        )
     theirs, ours = ask("with_krippendorff.py", panel(10**6, 10)), job("card", 10**6, 10, 0)
     yield faster(
         "Whole card, 1,000,000 x 10", ours["seconds"], "`krippendorff.alpha`", theirs["seconds"], 2

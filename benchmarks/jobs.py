@@ -30,12 +30,16 @@ def crowd(n: int, k: int, each: int, spread: float) -> dict[str, np.ndarray]:
     return {"subject": np.arange(n).repeat(each), "rater": rater.ravel(), "rating": rating.ravel()}
 
 
-def whole_card(source: object, **options: object) -> gc.Card:
-    """Every check, the resampled intervals and the printed text, with nothing kept from before."""
-    for module in list(sys.modules.values()):
-        if getattr(module, "__name__", "").startswith("grasscard."):
+def forget() -> None:
+    """Empty every cache, so that no run gains from the one before."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith("grasscard."):
             for value in vars(module).values():
                 getattr(value, "cache_clear", lambda: None)()
+
+
+def whole_card(source: object, **options: object) -> gc.Card:
+    """Every check, the resampled intervals, the JSON and the printed text."""
     card = gc.grass_report(source, **options)
     card.to_dict()
     str(card)
@@ -46,6 +50,9 @@ def _job(name: str, args: list[str]) -> Callable[[], object]:
     if name == "card":
         calls = panel(int(args[0]), int(args[1]), float(args[2]))
         return lambda: whole_card(calls)
+    if name == "printed":
+        calls = panel(int(args[0]), int(args[1]))
+        return lambda: str(gc.grass_report(calls))
     if name == "crowd":
         long = crowd(int(args[0]), 2000, 5, float(args[1]))
         return lambda: whole_card(long)
@@ -68,6 +75,7 @@ def main(name: str, *args: str) -> None:
         whole_card(panel(50, 4))
     times: list[float] = []
     while sum(times) < 3:
+        forget()
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)

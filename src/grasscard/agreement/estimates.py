@@ -4,15 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-
 from grasscard.agreement.definitions import COEFFICIENTS, Coefficient, specific_agreement
-from grasscard.agreement.draws import cell_weights
-from grasscard.arrays import Floats, Interval
-from grasscard.progress import batches
-from grasscard.randomness import stream
+from grasscard.agreement.intervals import draws
+from grasscard.arrays import Interval
 from grasscard.reading import as_ratings
-from grasscard.reference.model import disagreement
 from grasscard.results import Note, Result, plain
 from grasscard.tally import Tally
 
@@ -20,10 +15,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from grasscard.views.blocks import Block
-
-_DRAWS = 3000
-_FEWEST_DRAWS = 1000
-_WORK = 10**7  # draws x cells
 
 
 class Estimate(NamedTuple):
@@ -90,40 +81,10 @@ def undefined_notes(tally: Tally, found: Mapping[str, Estimate]) -> list[Note]:
 
 
 def estimates(tally: Tally, names: Iterable[str], seed: int) -> dict[str, Estimate]:
-    size, yes, subjects = tally.cells
-    d, share = disagreement(size, yes), yes / size
-    terms = np.column_stack([d, share, d * size, yes, size])
-    rng = stream(seed, "coefficients")
-    draws = min(max(_WORK // len(size), _FEWEST_DRAWS), _DRAWS)
+    drawn = draws(tally, seed)
 
-    def drawn(split_prior: float) -> Floats:
-        sizes = batches("Coefficient intervals", draws, 2 * 10**6 // len(size))
-        return np.vstack([cell_weights(tally.cells, rng, n, split_prior) @ terms for n in sizes]).T
+    def estimate(coefficient: Coefficient) -> Estimate:
+        value = coefficient.value(tally)
+        return Estimate(value, None if value is None else drawn.interval(coefficient, value))
 
-    # With a handful of split subjects, one prior for both limits covers only 90% at some designs.
-    # So each limit takes a quarter of a subject more, or less, on its own cautious side.
-    sets = (subjects @ terms / tally.n, drawn(0.75), drawn(0.25))
-    return {name: _estimate(COEFFICIENTS[name], tally, *sets) for name in names}
-
-
-def _estimate(
-    coefficient: Coefficient, tally: Tally, seen: Floats, for_low: Floats, for_high: Floats
-) -> Estimate:
-    """The pooled form's interval, moved to the coefficient's own value."""
-    observed = coefficient.value(tally)
-    if observed is None:
-        return Estimate(None, None)
-
-    def pooled(means: Floats) -> Any:
-        d, pi_hat = means[2:4] / means[4] if coefficient.weighs_ratings else means[:2]
-        return coefficient.curve(d, pi_hat, tally.design.ratings)
-
-    def arm(means: Floats, side: int) -> float:
-        # With many raters the prior drags the draws off the observed value, and would cut an arm
-        # short. So an arm is never shorter than it is from the middle of the draws.
-        values = np.sort(side * pooled(means))
-        start = min(side * pooled(seen), values[len(values) // 2])
-        return float(values[-round(0.025 * len(values))] - start)
-
-    low, high = observed - arm(for_low, -1), observed + arm(for_high, 1)
-    return Estimate(observed, (max(low, min(observed, -1.0)), min(high, 1.0)))
+    return {name: estimate(COEFFICIENTS[name]) for name in names}

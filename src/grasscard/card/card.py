@@ -122,10 +122,7 @@ class Card(Result):
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:
-        notes = [*self._notes, *(self._fit.notes if self._fit else ())]
-        if self.linked_raters:
-            notes.append(Note("linked_raters", {"groups": self.linked_raters}))
-        return tuple(note for i, note in enumerate(notes) if note not in notes[:i])
+        return self._notes_with(self._fit)
 
     @cached_property
     def gate(self) -> Gate | None:
@@ -222,12 +219,20 @@ class Card(Result):
         implied = self.band.low if self.band else self._read_from(self.coefficients).q_hat
         return bool(self.gold and implied and self.gold.accuracy_ci[1] < implied)
 
+    def _notes_with(self, fit: latent.LatentClassFit | None) -> tuple[Note, ...]:
+        notes = [*self._notes, *(fit.notes if fit else ())]
+        if self.linked_raters:
+            notes.append(Note("linked_raters", {"groups": self.linked_raters}))
+        return tuple(note for i, note in enumerate(notes) if note not in notes[:i])
+
     @cached_property
     def _fit(self) -> latent.LatentClassFit | None:
+        return self._fit_with(self.settings.bootstrap)
+
+    def _fit_with(self, bootstrap: int) -> latent.LatentClassFit | None:
         if len(self.sample.raters) < 3:
             return None
-        bootstrap, seed = self.settings.bootstrap, self.settings.seed
-        return latent.latent_class_fit(self._ratings, bootstrap=bootstrap, seed=seed)
+        return latent.latent_class_fit(self._ratings, bootstrap=bootstrap, seed=self.settings.seed)
 
     @cached_property
     def _pairs(self) -> tuple[tuple[Pair, ...], int]:

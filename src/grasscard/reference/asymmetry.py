@@ -143,13 +143,14 @@ def asymmetry(tally: Tally, seed: int) -> Asymmetry:
 def _null(
     tally: Tally, q: float, prevalence: float, seed: int, seen: float | None = None
 ) -> Floats:
-    """Draws of delta_hat. Where they are costly, they stop once `seen` is clear of both cuts."""
+    """Draws of delta_hat. They stop early if `seen` is clear of both cuts."""
     if q == 1:
         return np.zeros(_DRAWS)
     draw, cost = sampler(tally, q, round(min(prevalence, 1 - prevalence), 12))
     rng = stream(seed, "delta")
     most = min(max(_MOST_WORK // cost, _FEWEST_DRAWS), _DRAWS)
-    goal = most if seen is None else min(max(_CHEAP_WORK // cost, most // 4, _FEWEST_DRAWS), most)
+    first = min(max(_CHEAP_WORK // cost, most // 4), _DRAWS // 2)
+    goal = most if seen is None else min(max(first, _FEWEST_DRAWS), most)
     null = np.empty(0)
     while True:
         sizes = progress.batches("Null of delta_hat", goal - len(null), _BATCH_WORK // cost)
@@ -171,5 +172,6 @@ def _percentile(null: Floats, seen: float) -> float:
 
 
 def _cuts(null: Floats) -> tuple[float, float]:
-    caution, divergent = np.percentile(null, [CAUTION_FROM, DIVERGENT_FROM]).tolist()
-    return caution, divergent
+    ordered = np.sort(null)
+    caution, divergent = (ordered[cut * len(null) // 100] for cut in (CAUTION_FROM, DIVERGENT_FROM))
+    return float(caution), float(divergent)

@@ -16,6 +16,7 @@ import numpy as np
 from grasscard.agreement.definitions import ac1_scale, pair_share
 from grasscard.arrays import Floats, Ints
 from grasscard.raters.pairs import pair_sums
+from grasscard.reference.lattice import lattice_steps
 from grasscard.reference.model import (
     cell_probability,
     disagreement,
@@ -24,7 +25,6 @@ from grasscard.reference.model import (
     split,
     subject_variance,
 )
-from grasscard.reference.tails import lattice_steps
 from grasscard.tally import Tally
 
 _LIMIT_FROM = 100  # split subjects

@@ -1,5 +1,6 @@
 """The sweep p(q) = P(coefficient <= observed | quality q), and its percentile and band."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from scipy.special import betainc, betaincinv, expit, logit, ndtr
 
 from grasscard.arrays import Floats
 from grasscard.raters.proportions import Z95
+from grasscard.reference.lattice import Lattice, place
 from grasscard.reference.model import disagreement_variance, quality, split
 from grasscard.reference.tails import Tails
 from grasscard.tally import Design
@@ -104,31 +106,53 @@ class Sweep:
         return float(expit(np.interp(-level, np.maximum.accumulate(-self._at(row, x)), x)))
 
 
-@lru_cache(maxsize=64)
 def sweep(design: Design, observed: float, widening: float = 1.0, normal: bool = False) -> Sweep:
     """The sweep at this `observed` mean disagreement.
 
     `widening` multiplies the model's variance, as Phi(Phi^-1(p) / sqrt(widening)). With `normal`,
     a normal curve stands in for the exact distribution.
     """
-    tails = Tails(design, observed * design.n)
-    scale = np.sqrt(widening)
-    first, last = 0.0, max(np.log(design.ratings) + 7, 6)
-    while True:  # close in on the stretch where p falls
-        x = np.linspace(first, last, _NODES)
-        error = expit(-x)
-        if normal:
-            z = (split(error) - observed) / np.sqrt(disagreement_variance(design, error))
-            z = np.stack([z, z])
-        else:
-            z = tails.approximate(error)
-        varying = z[np.isfinite(z[:, 0])] / scale
-        start = int(np.argmin(np.append((varying > _FLAT_BEYOND).all(axis=0), False)))
-        end = int(np.argmax(np.append((varying < -_FLAT_BEYOND).all(axis=0), True)))
-        start, end = min(max(start - 1, 0), _NODES - 2), min(end, _NODES - 1)
+    if not normal:
+        return _exact(design, place(design, observed * design.n), widening)
+
+    def deviates(error: Floats) -> Floats:
+        z = (split(error) - observed) / np.sqrt(disagreement_variance(design, error) * widening)
+        return np.stack([z, z])
+
+    return _where_falling(deviates, design, observed, widening)
+
+
+@lru_cache(maxsize=16)  # a card's coefficients mostly share one total
+def _exact(design: Design, at: Lattice, widening: float) -> Sweep:
+    tails, scale = Tails(design, at), np.sqrt(widening)
+    observed = (at.first + at.last) / (2 * at.steps * design.n)
+    rough = _where_falling(
+        lambda error: tails.approximate(error) / scale, design, observed, widening
+    )
+    return Sweep(rough.x, tails.refine(expit(-rough.x), rough.z * scale) / scale)
+
+
+def _where_falling(
+    deviates: Callable[[Floats], Floats], design: Design, observed: float, widening: float
+) -> Sweep:
+    """Close in on the stretch of quality over which p falls from 1 to 0."""
+    windows = [(0.0, np.log(design.ratings) + 7)]
+    if 0.5 < (q := quality(observed)) < 1:  # a large study's is near the normal curve's
+        reach = 8 * np.sqrt(widening * disagreement_variance(design, q)) / (2 * q - 1) / split(q)
+        if reach < min(logit(q), 2):
+            windows.append((logit(q) - reach, logit(q) + reach))
+    while True:
+        x = np.linspace(*windows.pop(), _NODES)
+        z = deviates(expit(-x))
+        varying = z[np.isfinite(z[:, 0])]
+        before, after = ((side * varying > _FLAT_BEYOND).all(axis=0) for side in (1, -1))
+        if windows and not (before[0] and after[-1]):
+            continue
+        start = min(max(int(np.argmin(np.append(before, False))) - 1, 0), _NODES - 2)
+        end = min(int(np.argmax(np.append(after, True))), _NODES - 1)
         if end - start >= _NODES // 2 or end == 0:
-            return Sweep(x, (z if normal else tails.refine(error, z)) / scale)
-        first, last = x[start], x[end]
+            return Sweep(x, z)
+        windows = [(x[start], x[end])]
 
 
 def pair_percentiles(shared: Floats, differing: Floats) -> Floats:

@@ -5,58 +5,35 @@ exactly from the generating function; elsewhere, and far out, from a saddlepoint
 Raters' chance of error, 1 - q, is the argument throughout, to keep its digits near q = 1.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from fractions import Fraction
-from functools import cached_property
-from math import ceil, floor, gcd, lcm, log2
-
 import numpy as np
 from scipy.special import log1p, ndtri, ndtri_exp
 
 from grasscard.arrays import Floats, Ints
-from grasscard.reference.model import disagreement, disagreement_variance, log_binomial, quality
+from grasscard.reference.lattice import Lattice, largest_total
+from grasscard.reference.model import disagreement, log_binomial
 from grasscard.tally import Design
 
-_LONGEST_LATTICE = 16384
-# The saddlepoint is as good as exact with this many split subjects, given that enough of them are
-# of other sizes to fill in the commonest size's steps, or that those steps are small.
-_SMOOTH_FROM = 100
-_MIXED_FROM = 12  # split subjects of another size
-_FINE_FROM = 40  # steps in a standard deviation
-_MOST_ROUNDED = 30  # split subjects whose d_i may be rounded to a coarser lattice
 _EXACT_WITHIN = 5.0  # normal deviates; past them the exact tail drowns in rounding error
 _ALIAS = 1e-10
 
 
-@dataclass(frozen=True)
-class _Lattice:
-    """Totals in `steps` a unit. Those from `first` to `last` count as equal to the observed."""
-
-    steps: float
-    first: int
-    last: int
-    exact: bool
-
-
 class Tails:
-    """The tails at the attainable total nearest to `total`, as normal deviates.
+    """The tails at one place on the lattice, as normal deviates.
 
     Each method gives two rows, for P(sum >= total) and for P(sum > total), both as
     Phi^-1(probability). They rise with the error rate.
     """
 
-    def __init__(self, design: Design, total: float) -> None:
-        self._design = design
+    def __init__(self, design: Design, lattice: Lattice) -> None:
+        self._lattice = lattice
         size, dissent, _ = design.outcomes()
         folded = 2 * dissent <= size
         self._size, self._dissent = size[folded], dissent[folded]
         self._d: Floats = disagreement(self._size, self._dissent)
         self._starts = np.flatnonzero(self._dissent == 0)
         self._group = np.cumsum(self._dissent == 0) - 1
-        self._count = np.array(design.count, np.float64)
-        self._most = float(self._count @ np.maximum.reduceat(self._d, self._starts))
-        self._total = min(max(total, 0.0), self._most)
+        self._design, self._count = design, np.array(design.count, np.float64)
+        self._most = largest_total(design)
 
     def approximate(self, error: Floats) -> Floats:
         lattice = self._lattice
@@ -73,7 +50,7 @@ class Tails:
 
     def refine(self, error: Floats, z: Floats) -> Floats:
         """`z`, from `approximate`, with exact values wherever they differ and can be had."""
-        if not self._lattice.exact or self._lattice.first <= 0:
+        if not self._lattice.coarse or self._lattice.first <= 0:
             return z
         near = (np.abs(z) < _EXACT_WITHIN + 1).any(axis=0)
         exact = -ndtri(np.clip(self._below(error[near]), 1e-12, 1 - 1e-12))
@@ -89,60 +66,6 @@ class Tails:
         )
         log_p: Floats = np.where(2 * self._dissent == self._size, few, np.logaddexp(few, many))
         return log_p
-
-    @cached_property
-    def _lattice(self) -> _Lattice:
-        """Take the sizes in, commonest first, while their common lattice stays short."""
-        design, total = self._design, self._total
-        q = quality(total / design.n)
-        groups = sorted(design.groups, key=lambda group: -group[1])
-        extent = max(total, 1 / design.size[-1])
-        kept: list[int] = []
-        splits = [count * (1 - q**size - (1 - q) ** size) for size, count in groups]
-        off_lattice = 0.0
-        for (size, _), split in zip(groups, splits, strict=True):
-            if lattice_steps([*kept, size]) <= _LONGEST_LATTICE / extent:
-                kept.append(size)
-            else:
-                off_lattice += split + 1e-9
-        spread = design.n * np.sqrt(disagreement_variance(design, q))
-        mixed = sum(splits) > _SMOOTH_FROM and max(min(splits), off_lattice) > _MIXED_FROM
-        fine = (
-            design.n >= 5
-            and design.ratings * (1 - q) > 2 * _SMOOTH_FROM
-            and spread * lattice_steps([groups[0][0]]) > _FINE_FROM
-        )
-        if mixed or fine or total > _LONGEST_LATTICE or off_lattice > _MOST_ROUNDED:
-            steps = float(min(lattice_steps(design.size), Fraction(2**44 / extent)))
-            return _Lattice(steps, _nearest(total * steps), _nearest(total * steps), False)
-        steps, slack = float(lattice_steps(kept or [2])), 0
-        if off_lattice:
-            steps *= 2 ** max(floor(log2(_LONGEST_LATTICE / (steps * extent))), 0)
-            slack = min(ceil(off_lattice / 2), 1 if sum(splits) > _SMOOTH_FROM else 4)
-        index = self._attainable(np.rint(self._d * steps).astype(np.int64), total * steps)
-        slack = slack if index else 0
-        return _Lattice(steps, index - slack, index + slack, True)
-
-    def _attainable(self, units: Ints, target: float) -> int:
-        """The nearest total that the design can produce. Bit t of `reach` is set if t can be."""
-        limit = (1 << (2 * ceil(target) + 2)) - 1
-        reach = 1
-        for values, count in zip(
-            np.split(units, self._starts[1:]), self._design.count, strict=True
-        ):
-            shifts = sorted({v for v in values.tolist() if 0 < v <= 2 * target + 1})
-            for _ in range(count):
-                wider = reach
-                for shift in shifts:
-                    wider |= reach << shift
-                if wider & limit == reach:
-                    break
-                reach = wider & limit
-        whole = floor(target)
-        below = (reach & ((2 << whole) - 1)).bit_length() - 1
-        higher = reach >> (whole + 1)
-        above = whole + (higher & -higher).bit_length()
-        return above if higher and above - target < target - below - 1e-6 else below
 
     def _below(self, error: Floats) -> Floats:
         """P(sum < first) and P(sum <= last), by inverting the generating function on a circle.
@@ -222,15 +145,3 @@ class Tails:
         parts = (top + np.log(mass), mean, summed(weight) / mass, summed(weight * away) / mass)
         cgf, mean, variance, third = (part @ self._count for part in parts)
         return cgf, mean, variance, third
-
-
-def lattice_steps(sizes: Sequence[int]) -> Fraction:
-    """The fewest steps a unit that put the d_i of all these sizes on one lattice."""
-    # r (k - r) is always a multiple of the divisor that it has in common at r = 1 and r = 2.
-    each = [Fraction(k * (k - 1) // 2, gcd(k - 1, 2 * (k - 2))) for k in sizes]
-    return Fraction(lcm(*(one.numerator for one in each)), gcd(*(one.denominator for one in each)))
-
-
-def _nearest(value: float) -> int:
-    """Rounding with halves going down, however the last digits fell."""
-    return ceil(value - 0.5 - 1e-6)

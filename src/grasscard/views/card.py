@@ -13,6 +13,7 @@ from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Ta
 from grasscard.views.input import what_was_read
 from grasscard.views.numbers import (
     UNKNOWN,
+    coefficient_digits,
     counted,
     decimal,
     digits_for,
@@ -124,7 +125,7 @@ def _coefficients(card: Card, rows: Mapping[str, Row], k: int, placed: bool, lea
     band_digits = max((digits_for(*band) for band in bands), default=2)
     table = []
     for name, row in rows.items():
-        digits = max(digits_for(*row.ci or ()), digits_for(row.observed or 0))
+        digits = coefficient_digits(row.observed, row.ci)
         remark = "distribution-sensitive" if name in ICC_FORMS and row.observed is not None else ""
         if lead and name == card.primary and card.chance_check.beaten:
             remark = f"<- report; {remark}" if remark else "<- report this one"
@@ -192,7 +193,9 @@ def check_blocks(card: Card) -> list[Block]:
 
 
 def note_blocks(card: Card, everything: bool = False) -> list[Block]:
-    notes = [n.message for n in card.notes if everything or n.code not in _SAID_ELSEWHERE]
+    # A card that prints no rater's intervals need not wait for their resamples.
+    held = card.notes if everything or shows_raters(card) else card._notes_with(card._fit_with(0))
+    notes = [n.message for n in held if everything or n.code not in _SAID_ELSEWHERE]
     return [Heading("Notes"), Bullets(notes)] if notes else []
 
 

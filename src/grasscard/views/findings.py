@@ -9,6 +9,7 @@ from grasscard.raters.contrast import Contrast
 from grasscard.raters.screening import ALIGNED
 from grasscard.views.notes import groups_listed
 from grasscard.views.numbers import (
+    coefficient_digits,
     counted,
     decimal,
     digits_for,
@@ -106,7 +107,7 @@ def _estimate(metric: str, row: Row, k: int) -> str:
         return f"{name} was undefined"
     if row.ci is None:
         return f"{name} was {decimal(row.observed)}"
-    digits = max(digits_for(*row.ci), digits_for(row.observed))
+    digits = coefficient_digits(row.observed, row.ci)
     return f"{name} was {decimal(row.observed, digits)} (95% CI {span(row.ci, digits)})"
 
 

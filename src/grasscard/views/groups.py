@@ -5,7 +5,7 @@ from grasscard.card.card import Card
 from grasscard.card.groups import Cards
 from grasscard.views import card as card_view
 from grasscard.views.blocks import Block, Bullets, Heading, Paragraph, Table, Title
-from grasscard.views.numbers import UNKNOWN, counted, estimate, ordinal, percent
+from grasscard.views.numbers import UNKNOWN, coefficient, counted, ordinal, percent
 from grasscard.views.parts import band_text
 from grasscard.views.reading import noun
 from grasscard.views.text import render
@@ -38,7 +38,7 @@ def _row(group: str, card: Card) -> list[str]:
         f"{sample.k:,}",
         f"{sample.n:,}",
         percent(sample.pi_hat),
-        f"{label(card.primary, sample.k)} {estimate(row.observed, row.ci)}",
+        f"{label(card.primary, sample.k)} {coefficient(row.observed, row.ci)}",
         ordinal(card._read_from(card.coefficients).percentile if card.band else None),
         band_text(card.band),
         ", ".join([flag, *warnings]),

@@ -23,6 +23,13 @@ def decimal(value: float | None, digits: int | None = None) -> str:
     return f"{value:z.{digits_for(value) if digits is None else digits}f}"
 
 
+def two_figures(value: float | None) -> str:
+    """Two significant figures, without an exponent."""
+    if not value or value < 5e-9:
+        return "0"
+    return decimal(value, max(1 - int(f"{value:.1e}".partition("e")[2]), 0))
+
+
 def span(interval: Interval | None, digits: int | None = None) -> str:
     """0.35-0.48, or -0.12 to 0.30 where a dash would be misread."""
     if interval is None:
@@ -32,8 +39,18 @@ def span(interval: Interval | None, digits: int | None = None) -> str:
     return f"{low} to {high}" if low.startswith("-") else f"{low}-{high}"
 
 
+def coefficient_digits(value: float | None, interval: Interval | None) -> int:
+    return max(digits_for(*interval or ()), digits_for(value or 0))
+
+
+def coefficient(value: float | None, interval: Interval | None) -> str:
+    """0.992 (0.983-0.997), to the digits of the card's table."""
+    digits = coefficient_digits(value, interval)
+    return decimal(value, digits) + (f" ({span(interval, digits)})" if interval else "")
+
+
 def estimate(value: float | None, interval: Interval | None) -> str:
-    """0.95 (0.92-0.97)."""
+    """0.95 (0.92-1.00): a rater's figure, whose digits follow the width of its interval."""
     if value is None or interval is None:
         return decimal(value)
     low, high = interval

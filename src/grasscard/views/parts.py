@@ -17,6 +17,7 @@ from grasscard.views.numbers import (
     percent_span,
     points,
     span,
+    two_figures,
 )
 
 if TYPE_CHECKING:
@@ -43,16 +44,10 @@ def rater_check_text(check: "RaterCheck") -> str:
 
 def delta_text(delta: "Asymmetry") -> str:
     return (
-        f"{_figures(delta.delta_hat)} points, {ordinal(delta.percentile)} percentile "
-        f"({delta.flag}); cuts {_figures(delta.caution_cut)} and {_figures(delta.divergent_cut)}"
+        f"{two_figures(delta.delta_hat)} points, {ordinal(delta.percentile)} percentile "
+        f"({delta.flag}); cuts {two_figures(delta.caution_cut)} and "
+        f"{two_figures(delta.divergent_cut)}"
     )
-
-
-def _figures(value: float | None) -> str:
-    """Two significant figures, without an exponent."""
-    if not value or value < 5e-9:
-        return "0"
-    return decimal(value, max(1 - int(f"{value:.1e}".partition("e")[2]), 0))
 
 
 def _notes(notes: Sequence[Note]) -> list[Block]:
@@ -79,7 +74,7 @@ def position_blocks(at: "Position") -> list[Block]:
     value = "undefined" if at.observed is None else f"{at.observed:.4g}"
     blocks: list[Block] = [Title(f"{label(at.metric, at.k)} {value}", design)]
     if at.q_hat is not None:
-        error = f" (standard error {_figures(at.q_hat_stderr)})" if at.q_hat_stderr else ""
+        error = f" (standard error {two_figures(at.q_hat_stderr)})" if at.q_hat_stderr else ""
         among = " among the draws given" * (at.method == "draws")
         facts = [("Percentile", ordinal(at.percentile) + among)]
         facts.append(("Implied quality", decimal(at.q_hat) + error))
@@ -113,8 +108,8 @@ def thresholds_blocks(cuts: "Thresholds") -> list[Block]:
         f"prevalence {cuts.prevalence:g}"
     )
     facts = [
-        ("Caution from", f"{_figures(cuts.caution_cut)} points of quality"),
-        ("Divergent from", f"{_figures(cuts.divergent_cut)} points of quality"),
+        ("Caution from", f"{two_figures(cuts.caution_cut)} points of quality"),
+        ("Divergent from", f"{two_figures(cuts.divergent_cut)} points of quality"),
     ]
     return [Title("Cuts of delta_hat", design), Facts(facts)]
 

@@ -1,5 +1,6 @@
 """Blocks as plain text that fits a terminal of 100 columns."""
 
+import re
 import textwrap
 import unicodedata
 from collections.abc import Sequence
@@ -7,6 +8,7 @@ from collections.abc import Sequence
 from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Table, Title
 
 WIDTH = 100
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _INDENT = "  "
 _NARROWEST_COLUMN = 8
 
@@ -22,7 +24,7 @@ def render(blocks: Sequence[Block]) -> str:
 
 def printable(text: str) -> str:
     """Users' text cannot steer the terminal: control characters become spaces."""
-    return "".join(" " if unicodedata.category(c) in ("Cc", "Zl", "Zp") else c for c in text)
+    return _CONTROL.sub(" ", text)
 
 
 def _lines(block: Block) -> list[str]:
@@ -80,6 +82,8 @@ def _table(rows: list[list[str]]) -> list[str]:
 
 
 def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
     return sum(
         0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF")
         for c in text

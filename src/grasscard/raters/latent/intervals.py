@@ -13,6 +13,7 @@ from grasscard.tally import Tally
 
 _PRIOR = 0.5  # subjects a cell: Jeffreys' prior
 _BATCH_ENTRIES = 2**17
+_IN_CACHE = 2**14  # subjects drawn at a time
 
 
 class Limits(NamedTuple):
@@ -121,12 +122,15 @@ def _smoothed(fit: Fit) -> tuple[Floats, float]:
 def _resampled(tally: Tally, size: int, rng: np.random.Generator) -> Ints:
     """Pattern counts of `size` resamples, one a row, drawn in whichever way is quicker."""
     patterns = len(tally.count)
-    if tally.n > 5 * patterns:
+    if tally.n > 15 * patterns:
         return rng.multinomial(tally.n, tally.count / tally.n, size)
     subjects = np.repeat(np.arange(patterns), tally.count)
-    drawn = subjects[rng.integers(tally.n, size=(size, tally.n))]
-    drawn += patterns * np.arange(size)[:, None]
-    return np.bincount(drawn.ravel(), minlength=size * patterns).reshape(size, patterns)
+    counts = np.empty((size, patterns), np.int64)
+    for rows in np.array_split(counts, min(size * tally.n // _IN_CACHE + 1, size)):
+        drawn = subjects[rng.integers(tally.n, size=(len(rows), tally.n))]
+        drawn += patterns * np.arange(len(rows))[:, None]
+        rows[:] = np.bincount(drawn.ravel(), minlength=rows.size).reshape(rows.shape)
+    return counts
 
 
 def _gram(columns: Any, weight: Any) -> Floats:

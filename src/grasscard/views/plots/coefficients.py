@@ -8,7 +8,14 @@ from matplotlib.axes import Axes
 from grasscard.agreement.definitions import ICC_FORMS, label
 from grasscard.card.card import Card
 from grasscard.card.records import Row
-from grasscard.views.numbers import UNKNOWN, counted, decimal, digits_for, listed, ordinal, span
+from grasscard.views.numbers import (
+    coefficient,
+    counted,
+    digits_for,
+    listed,
+    ordinal,
+    span,
+)
 from grasscard.views.parts import band_text
 from grasscard.views.plots.caveats import QUALITY
 from grasscard.views.plots.forest import GOLD, LEAD, OTHER, ROW, Line, forest, reach
@@ -116,7 +123,7 @@ def _rows(table: Mapping[str, Row], k: int, lead: str | None) -> list[Line]:
     return [
         Line(
             label(name, k),
-            [_figures(row)],
+            [coefficient(row.observed, row.ci)],
             row.observed,
             row.ci,
             LEAD if name == lead else OTHER,
@@ -124,14 +131,6 @@ def _rows(table: Mapping[str, Row], k: int, lead: str | None) -> list[Line]:
         )
         for name, row in table.items()
     ]
-
-
-def _figures(row: Row) -> str:
-    """The value and its interval, to the digits of the printed card."""
-    if row.observed is None:
-        return UNKNOWN
-    digits = max(digits_for(*row.ci or ()), digits_for(row.observed))
-    return decimal(row.observed, digits) + (f" ({span(row.ci, digits)})" if row.ci else "")
 
 
 def _band_digits(table: Mapping[str, Row]) -> int:

@@ -7,7 +7,7 @@ from grasscard.agreement.definitions import label
 from grasscard.card.card import Card
 from grasscard.card.groups import Cards
 from grasscard.errors import InputError, choice
-from grasscard.views.numbers import UNKNOWN, estimate, listed
+from grasscard.views.numbers import UNKNOWN, coefficient, listed
 from grasscard.views.parts import band_text
 from grasscard.views.plots.caveats import QUALITY, doubts, withheld
 from grasscard.views.plots.coefficients import VALUE
@@ -75,7 +75,7 @@ def _line(name: str, card: Card | None, banded: bool) -> Line:
     if card is None:
         return Line(name, [UNKNOWN, UNKNOWN], instead="no card")
     row = card.coefficients[card.primary]
-    value = f"{label(card.primary, card.sample.k)} {estimate(row.observed, row.ci)}"
+    value = f"{label(card.primary, card.sample.k)} {coefficient(row.observed, row.ci)}"
     if not banded:
         return Line(name, [withheld(card), value], row.observed, row.ci, LEAD)
     if not (band := card.band):

@@ -6,8 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from grasscard.card.card import Card
-from grasscard.views.numbers import ordinal, p_value
-from grasscard.views.parts import _figures
+from grasscard.views.numbers import ordinal, p_value, two_figures
 from grasscard.views.plots.lettering import INK
 from grasscard.views.plots.page import COLUMN, Chart
 from grasscard.views.plots.style import ORANGE, key, scale
@@ -34,9 +33,9 @@ def thermometer(card: Card) -> Chart:
         share = 100 * counts / len(null)
         ax.stairs(share, edges, fill=True, color="#9cc6e4", label=named, gid="null")
         for name, cut, dashes in (("caution", caution, ":"), ("divergent", divergent, "--")):
-            named = f"{name} from {_figures(cut)}"
+            named = f"{name} from {two_figures(cut)}"
             ax.axvline(cut, color=INK, linestyle=dashes, linewidth=0.9, label=named, gid=name)
-        named, top = f"this study, {_figures(seen)}", 1.08 * share.max()
+        named, top = f"this study, {two_figures(seen)}", 1.08 * share.max()
         look: dict[str, Any] = {"color": ORANGE, "gid": "delta", "clip_on": False, "zorder": 3}
         if off_scale:
             ax.plot(0.98 * end, top / 2, ">", markersize=6, label=f"{named}, off scale", **look)

@@ -1,0 +1,74 @@
+"""95% intervals for the agreement coefficients, from a Bayesian bootstrap (Rubin 1981).
+
+The draws are Dirichlet weights over the (k_i, r_i) cells. A small prior lets a kind of subject that
+was not seen turn up: half a subject in each unanimous cell and about half over the split ones,
+shared among the sizes by their number of subjects.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from grasscard.agreement.definitions import Coefficient
+from grasscard.arrays import Floats, Interval
+from grasscard.progress import batches
+from grasscard.randomness import stream
+from grasscard.reference.model import disagreement
+from grasscard.tally import Tally
+
+_DRAWS = 3000
+_BATCH_WORK = 2 * 10**6  # draws x cells
+_UNSEEN_BINS = 24
+# With a handful of split subjects, one prior for both limits covers only 90% at some designs.
+# So each limit takes a quarter of a subject more, or less, on its own cautious side.
+_SPLIT_PRIOR_FOR_LOW, _SPLIT_PRIOR_FOR_HIGH = 0.75, 0.25
+
+
+class Draws(NamedTuple):
+    """Means over subjects of d_i, p_i, k_i d_i, r_i and k_i: as seen, and drawn for each limit."""
+
+    seen: Floats
+    for_low: Floats
+    for_high: Floats
+    ratings: int
+
+    def interval(self, coefficient: Coefficient, observed: float) -> Interval:
+        """The pooled form's interval, moved to the coefficient's own value."""
+
+        def pooled(means: Floats) -> Any:
+            d, pi_hat = means[2:4] / means[4] if coefficient.weighs_ratings else means[:2]
+            return coefficient.curve(d, pi_hat, self.ratings)
+
+        def arm(means: Floats, side: int) -> float:
+            # With many raters the prior drags the draws off the observed value, and would cut an
+            # arm short. So an arm is never shorter than it is from the middle of the draws.
+            values = np.sort(side * pooled(means))
+            start = min(side * pooled(self.seen), values[_DRAWS // 2])
+            return float(values[-round(0.025 * _DRAWS)] - start)
+
+        low, high = observed - arm(self.for_low, -1), observed + arm(self.for_high, 1)
+        return max(low, min(observed, -1.0)), min(high, 1.0)
+
+
+def draws(tally: Tally, seed: int) -> Draws:
+    size, yes, subjects = tally.cells
+    if tally.pi_hat > 0.5:  # no coefficient minds which answer is yes, so neither do the draws
+        subjects = subjects[np.arange(len(size)) + size - 2 * yes]
+    d = disagreement(size, yes)
+    terms = np.stack([d, yes / size, d * size, yes, size])
+    of_size = np.bincount(size, subjects)[size] / tally.n
+    # A wide panel with blanks has thousands of empty cells. Those of a like p_i are drawn as one.
+    place = np.rint(_UNSEEN_BINS * yes / size) + (_UNSEEN_BINS + 1) * (d == 0)
+    cell = np.unique(np.where(subjects, -1 - np.arange(len(size)), place), return_inverse=True)[1]
+    rng = stream(seed, "coefficients")
+
+    def drawn(split_prior: float) -> Floats:
+        mass = subjects + of_size * np.where(d == 0, 0.5, split_prior / (size - 1))
+        shape = np.bincount(cell, mass)
+        values = np.stack([np.bincount(cell, mass * term) for term in terms]) / shape
+        sizes = batches("Coefficient intervals", _DRAWS, _BATCH_WORK // len(shape))
+        weights = (rng.standard_gamma(shape[:, None], (len(shape), batch)) for batch in sizes)
+        return np.hstack([values @ weight / weight.sum(axis=0) for weight in weights])
+
+    low, high = drawn(_SPLIT_PRIOR_FOR_LOW), drawn(_SPLIT_PRIOR_FOR_HIGH)
+    return Draws(terms @ subjects / tally.n, low, high, tally.design.ratings)
