@@ -88,7 +88,7 @@ def test_binomial_draws_are_its_quantiles(trials, p):
     assert np.cumsum(counts) / 8191 == pytest.approx(stats.binom.cdf(values, trials, p), abs=0.001)
 
 
-@pytest.mark.parametrize("k", [2, 4, 5, 6, 300])
+@pytest.mark.parametrize("k", [2, 5, 10, 11, 300])
 def test_studies_keep_their_subjects_and_their_ratings(k):
     studies = Studies(Setting(0.9, 0.2, k, 40))
     assert (studies.counts.sum(axis=0) == 40).all()

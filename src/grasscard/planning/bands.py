@@ -60,7 +60,8 @@ def _corrected_spare(aim: Aim, design: Design, d: Floats, widening: Floats, used
             break
         band = sweep(design, round(float(d[study]), 14), float(widening[study]), False).band
         exact = split(np.array([band.low, band.high] if band else [0.5, 0.5]))
-        exact = np.where(exact < 0.5, exact, np.maximum(rough[:, study], 0.5 + 1e-9))
+        # An open end says only that the limit lies somewhere past one half.
+        exact = np.where(exact < 0.5, exact, np.maximum(rough[:, study], 0.5 + _step(design) / 2))
         errors[kind[study]] = exact - rough[:, study]
         unchecked &= kind != kind[study]
         known, before = sorted(errors), spare > 0

@@ -36,7 +36,7 @@ def beats_chance(studies: Studies) -> Bools:
         example, kind = distinct(tables)
         p[close] = _fisher(*tables[:, example], n=n)[kind]
     elif k <= MOST_FOLLOWED:
-        close = np.flatnonzero(np.abs(p - CAUTION_P) < CAUTION_P / 5)
+        close = np.flatnonzero((p > 0.8 * CAUTION_P) & (p < 1.5 * CAUTION_P))
         example, kind = distinct(np.rint([seen[close], *np.sort(n * rates[:, close], axis=0)]))
         for common in np.flatnonzero(np.bincount(kind) > NOTICEABLE):
             p[close[kind == common]] = _by_shuffling(studies, close[example[common]])
@@ -44,11 +44,16 @@ def beats_chance(studies: Studies) -> Bools:
 
 
 def _by_shuffling(studies: Studies, study: int) -> float:
-    calls, counts = studies.patterns
-    weight = counts[:, study].astype(np.int64)
-    counted = count_wide(
-        calls[weight > 0].astype(np.int8), np.arange(studies.k), weight[weight > 0]
-    )
+    """The card's own test, on ratings with this study's totals by subject and by rater."""
+    k, counts = studies.k, studies.counts[:, study].astype(np.int64)
+    split, unanimous = studies.yes % k > 0, studies.yes % k == 0
+    left = np.rint(studies.margins[:, study] * studies.n)
+    rows = [np.full(k, yes > 0) for yes in studies.yes[unanimous]]
+    for yes in np.repeat(studies.yes[split], counts[split]):  # Ryser's (1957) construction
+        rows.append(left.argsort(kind="stable").argsort() >= k - yes)
+        left -= rows[-1]
+    weight = np.append(counts[unanimous], np.ones(counts[split].sum(), np.int64))
+    counted = count_wide(np.array(rows, np.int8)[weight > 0], np.arange(k), weight[weight > 0])
     assert counted is not None
     return chance_p_value(counted.tally, 0)
 

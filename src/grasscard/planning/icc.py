@@ -16,7 +16,7 @@ from grasscard.tally import Design
 
 METHOD = "quadrature"
 _PILOT = 300
-_CLOSE_ENOUGH = 0.06  # a regression's error, as a share of the spread between studies
+_CLOSE_ENOUGH = 0.04  # error on fresh studies, as a share of the spread between studies
 _EDGE = 1e-9
 _RATIO_HELD_BEYOND = (0.01, 0.9999)  # kappas
 
@@ -31,14 +31,15 @@ def fitted(studies: Studies) -> Floats:
 
     # In a large study the ICC is a smooth function of the counts, which a few fits pin down.
     kappa, rarer = studies.coefficient("fleiss_kappa")[example], _rarer(studies)[example]
-    stride = len(example) // (_PILOT + 3 * len(size))
-    if stride > 2 and np.isfinite(kappa).all():
+    common = counts[:, counts.mean(axis=0) > 0.2]
+    stride = len(example) // (_PILOT + 3 * common.shape[1])
+    if stride > 3 and np.isfinite(kappa).all():
         a, b = (_standard(x) for x in (kappa, np.log(rarer)))
         curved = [a**i * b**j for i in range(4) for j in range(4 - i)]
-        features = np.column_stack([*curved, _standard(counts)])
-        pilot = fit(slice(None, None, stride))
-        guess = features @ np.linalg.lstsq(features[::stride], pilot, rcond=1e-4)[0]
-        if np.std(guess[::stride] - pilot) < _CLOSE_ENOUGH * pilot.std():
+        features = np.column_stack([*curved, _standard(common)])
+        pilot, trial = slice(0, None, stride), slice(1, None, 2 * stride)
+        guess = features @ np.linalg.lstsq(features[pilot], fit(pilot), rcond=1e-4)[0]
+        if np.std(guess[trial] - fit(trial)) < _CLOSE_ENOUGH * guess.std():
             guessed: Floats = np.where(kappa == 1, 1.0, np.clip(guess, 0, 1 - _EDGE))[kind]
             return guessed
     return fit(slice(None))[kind]
@@ -60,7 +61,8 @@ def reading(studies: Studies, wanted: Bools) -> tuple[Floats, Floats]:
 def _implied_kappa(icc: Floats, rarer: Floats, near: Floats, design: Design) -> Floats:
     """The kappa at which expected counts give each ICC, from a table that spans these studies."""
     low, high = logit(np.clip([near.min(), near.max()], 1e-4, 1 - _EDGE))
-    x = np.linspace(low, high, 13) + np.linspace(-1, 1, 13) * (high - low + 1 / design.n) / 4
+    margin = (high - low + 1 / design.n) / 4
+    x = np.linspace(low - margin, high + margin, 41)
     rates = np.geomspace(rarer.min() * (1 - _EDGE), rarer.max(), 9)[:, None]
     q = quality(expit(-x) * split(rates))
     table = expected_icc(q, np.clip((rates - 1 + q) / (2 * q - 1), 0, 1), design, METHOD)

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from grasscard.agreement.definitions import COEFFICIENTS
 from grasscard.arrays import Floats, Interval
-from grasscard.planning.power import expected_coefficient, power_of
+from grasscard.planning.power import chance_power, expected_coefficient, power_of
 from grasscard.planning.question import MOST_RATERS, MOST_SUBJECTS, Question
 from grasscard.planning.search import edge, first_lasting, first_reaching
 from grasscard.reference.model import split, yes_rate
@@ -107,6 +107,10 @@ def _tooth(question: Question) -> float:
 
 def _raters(question: Question, goal: float) -> Solution:
     power = power_along(question, "k")
+    # No number of raters can beat chance in a study that holds no subject of the rarer kind.
+    ceiling = chance_power(question.setting(k=MOST_RATERS))
+    if question.aim.kind != "target" and ceiling < goal:
+        return Solution(obstacle=Note("plan_no_raters", {"n": question.n, "best": ceiling}))
     few = range(2, 9)  # tried one by one, since a further rater can cost a little power
     k = next((k for k in few if power(k) >= goal), None)
     k = k or first_reaching(power, goal, few[-1], MOST_RATERS)

@@ -11,9 +11,8 @@ from grasscard.planning.points import POINTS, Points
 from grasscard.planning.question import Setting
 from grasscard.reference.model import cell_probability, split
 
-MOST_FOLLOWED = 5  # raters whose own calls are drawn; for more, only how their rates spread
+MOST_FOLLOWED = 10  # raters whose own rates are drawn; for more, only how they spread
 _NEGLIGIBLE = 1e-5  # expected subjects in a cell
-_Part = tuple[tuple[int, ...], int, Floats]  # the first calls, the yeses left, and the subjects
 
 
 class Studies:
@@ -50,23 +49,6 @@ class Studies:
         return counts
 
     @cached_property
-    def patterns(self) -> tuple[Ints, Floats]:
-        """Every pattern of calls (patterns x raters), and its count in each study."""
-        parts: list[_Part] = [
-            ((), yes, count) for yes, count in zip(self.yes, self.counts, strict=True)
-        ]
-        for raters in range(self.k, 0, -1):
-            finer: list[_Part] = []
-            for calls, left, count in parts:
-                if left in (0, raters):
-                    finer.append(((*calls, int(left > 0)), max(left - 1, 0), count))
-                else:
-                    said = self._points.binomial(count, left / raters)
-                    finer += [((*calls, 1), left - 1, said), ((*calls, 0), left, count - said)]
-            parts = finer
-        return np.array([part[0] for part in parts]), np.array([part[2] for part in parts])
-
-    @cached_property
     def margins(self) -> Floats:
         """Each rater's rate of yes, one a row.
 
@@ -75,11 +57,24 @@ class Studies:
         """
         k, n = self.k, self.n
         if k <= MOST_FOLLOWED:
-            calls, counts = self.patterns
-            return calls.T @ counts / n
+            return self._said_yes_by_rater() / n
         variance = self.d / (2 * n) * self._points.chi_square(k - 1) / k
         away = np.minimum(np.sqrt(variance), np.sqrt(split(self.pi_hat) / 2))
         return np.array([self.pi_hat - away, self.pi_hat + away])
+
+    def _said_yes_by_rater(self) -> Floats:
+        """Hand out each subject's yeses rater by rater. `left[r]` subjects have r still to give."""
+        left, said = np.zeros((self.k + 1, POINTS)), np.zeros((self.k, POINTS))
+        left[self.yes] = self.counts
+        for raters in range(self.k, 0, -1):
+            for r in range(1, raters + 1):
+                given = (
+                    left[r].copy() if r == raters else self._points.binomial(left[r], r / raters)
+                )
+                said[raters - 1] += given
+                left[r - 1] += given
+                left[r] -= given
+        return said
 
     def coefficient(self, metric: str) -> Floats:
         """An agreement coefficient in each study. NaN where it is undefined."""
