@@ -2,6 +2,7 @@ import gzip
 import io
 import json
 import sys
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -134,6 +135,13 @@ def test_limits(monkeypatch):
     far = workbook(data=wide_rows())
     far["data"]["XFD1000000"] = "x"
     refusal(saved(far), "cells in a sheet")
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr(
+            "content.xml",
+            '<table:table><table:table-row table:number-rows-repeated="9000">'
+            '<table:table-cell table:number-columns-repeated="9000" office:value="1"/>',
+        )
+    refusal(Upload("a.ods", packed.getvalue()), "cells in a sheet")
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 100)
     refusal(Upload("a.gz", gzip.compress(PLAIN.encode())), "100 bytes")
     refusal(saved(workbook(data=wide_rows())), "100 bytes")
@@ -188,7 +196,7 @@ def test_xls_ods_and_parquet(tmp_path):
         for j, cell in enumerate(row):
             sheet.write(i + 1, j + 1, cell)
     book.save(tmp_path / "a.xls")
-    FRAME.to_excel(tmp_path / "a.ods")
+    FRAME.to_excel(tmp_path / "a.ods", engine="odf")
     FRAME.to_parquet(tmp_path / "a[1].parquet")
     for path in tmp_path.iterdir():
         assert patterns(read_ratings(path)) == expected()

@@ -203,6 +203,20 @@ def test_two_by_two_tables(table):
     assert patterns(read_ratings(upload(table))) == patterns(Ratings.from_table([[40, 5], [3, 12]]))
 
 
+@pytest.mark.parametrize(
+    ("content", "options", "n"),
+    [
+        ("A,B,C,count\n1.0,1.0,0.0,1\n1.0,1.0,1.0,4\n1.0,0.0,1.0,1\n", {"count": "count"}, 6),
+        ("id,A,B\na,1,1\nb,1,2\nc,2,1\nd,2,2\ne,2,2\nf,2,2\n", {"positive": 1}, 6),
+        ("Knees, 1\nitem;rater;label\na;A;1,0\na;B;0,0\nb;A;0,0\nb;B;0,0\n", {}, 2),
+    ],
+    ids=["a 2 x 2 table", "a row of totals", "a comma-separated file"],
+)
+def test_small_tables_that_happen_to_look_like(content, options, n):
+    ratings = read_ratings(upload(content), **options)
+    assert (ratings.n, ratings.raters[:2]) == (n, ("A", "B"))
+
+
 def test_counts_must_be_whole_and_may_have_thousands():
     table = 'Ann,Bo,Häufigkeit\n0,0,"1,200"\n0,1,{}\n1,0,0\n1,1,30\n'
     refusal(upload(table.format(4)), "--count")

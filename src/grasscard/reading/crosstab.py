@@ -40,6 +40,10 @@ def _counts(row: Sequence[str]) -> bool:
     return sum(cell[:1].isdigit() for cell in row) >= 2
 
 
+def _is_value(cell: str) -> bool:
+    return labels.key(cell).isdigit() or labels.key(cell) in labels.STANDARD
+
+
 def _is_margin(row: Sequence[str]) -> bool:
     lead = next(filter(None, row))
     return like_a_total(lead) or lead == "All"
@@ -55,7 +59,7 @@ def _at(top: list[str], upper: list[str], lower: list[str], j: int) -> Crosstab 
         return None
     end = j + 2 + (bool(top[j + 2]) and _is_margin(top[j + 2 :]))
     before = top[:j] + upper[: j - 1] + lower[: j - 1]
-    if any(top[end:] + upper[end:] + lower[end:]) or any(cell.isdigit() for cell in before):
+    if any(top[end:] + upper[end:] + lower[end:]) or any(map(_is_value, before)):
         return None
     if not all(cell[:1].isdigit() for cell in counts) or set(map(labels.key, counts)) <= keys:
         return None

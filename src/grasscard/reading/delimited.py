@@ -121,8 +121,9 @@ def _separator(data: bytes) -> str:
     usual = [s for s in rows if 2 * len(parted[s]) >= len(rows[s]) > 0]
 
     def fit(separator: str) -> tuple[int, int]:
-        found = sum(labels.key(c) in labels.STANDARD for row in parted[separator][:50] for c in row)
-        return found, max(Counter(map(len, parted[separator])).values())
+        cells = (cell for row in parted[separator] for cell in row)
+        labels_a_row = sum(labels.key(c) in labels.STANDARD for c in cells) / len(rows[separator])
+        return round(labels_a_row + 0.3), max(Counter(map(len, parted[separator])).values())
 
     if usual:
         return max(usual, key=fit)

@@ -9,6 +9,7 @@ from grasscard.reading.names import Role, role
 from grasscard.reading.options import Options
 
 SAMPLE_ROWS = 300
+_HEADINGS = (Role.SUBJECT, Role.ID, Role.RATER, Role.COUNT)
 Rows = Sequence[Sequence[str]]
 
 
@@ -88,7 +89,7 @@ def _names_raters(
     names = [word for j, word in filled.items() if j in rated]
     if len(set(names)) < len(names):
         return False
-    if any(role(row[j]) in (Role.SUBJECT, Role.ID) and seen[j, filled[j]] <= 2 for j in filled):
+    if any(role(row[j]) in _HEADINGS and seen[j, filled[j]] <= 2 for j in filled):
         return True
     counting = any(names == [str(first + i) for i in range(len(names))] for first in (0, 1))
     new = any(

@@ -70,17 +70,22 @@ def _repeated_labels(column: Column, row: int) -> bool:
 
 
 def _adds_up(table: Table, row: int, meaning: dict[str, int]) -> bool:
-    """A row of each rater's number of yeses. If these are all 0 or 1 it must be called a total."""
-    pairs = []
-    for column in (column for column in table.columns if len(column.values) < 100):
-        counts = [(meaning.get(labels.key(text)), n) for text, n in column.profile.common.items()]
-        if 2 * sum(n for value, n in counts if value is not None) > column.profile.filled:
-            word = labels.key(column[row])
-            yes = sum(n for value, n in counts if value == YES) - (meaning.get(word) == YES)
-            pairs.append((word, str(yes)))
-    if len(pairs) < 2 or any(word != total for word, total in pairs):
-        return False
-    return like_a_total(_lead(table, row)) or sum(word not in meaning for word, _ in pairs) > 1
+    """A row of each rater's number of yeses, called a total or else with no name at all."""
+    sums, figures, named = 0, 0, False
+    for column in table.columns:
+        common = column.profile.common if len(column.values) < 100 else {}
+        counts = [(meaning.get(labels.key(text)), n) for text, n in common.items()]
+        if not counts or 2 * sum(n for v, n in counts if v is not None) <= column.profile.filled:
+            named |= bool(column[row])
+            continue
+        word = labels.key(column[row])
+        if word != str(sum(n for v, n in counts if v == YES) - (meaning.get(word) == YES)):
+            return False
+        sums += 1
+        figures += word not in meaning and common[column[row]] == 1
+    if named:
+        return sums > 1 and like_a_total(_lead(table, row))
+    return figures > 1 and len(table) > 5
 
 
 def _is_footnote(table: Table, row: int) -> bool:

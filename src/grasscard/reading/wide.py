@@ -197,9 +197,9 @@ def _check_odd_columns(survey: Survey, raters: Sequence[int]) -> None:
         for j in raters
     ]
     usual, sharing = Counter(wordings).most_common(1)[0]
-    one_wording = sharing >= max(2, 2 * len(names) / 3) and None not in usual
+    one_wording = sharing >= max(2, 2 * len(names) / 3) and bool(usual) and None not in usual
     for j, name, wording in zip(raters, names, wordings, strict=True):
-        unlike = in_series or (one_wording and not wording & usual)
+        unlike = in_series or (one_wording and bool(wording) and not wording & usual)
         if survey.roles[j] is Role.SERIAL or (unlike and not like_a_rater(name) and survey.pure(j)):
             raise UnsettledError(
                 f"Is column {quoted(name) if name else j + 1}{table.inside} a rater? It holds "

@@ -17,6 +17,8 @@ from grasscard.reading.cells import quoted, quoted_list, text_of
 from grasscard.reading.options import Name, UnsettledError
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)([0-9]+)"[^>]*(?<!/)>')
+_TABLE_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(\s[^>]*|/?)>")
+_REPEATED = re.compile(rb'-repeated="([0-9]{1,18})"')
 
 
 class Workbook:
@@ -52,15 +54,15 @@ class Workbook:
     def grid(self, name: str) -> list[list[Any]]:
         """A sheet from its cell A1. A cell merged downwards counts in each of its rows."""
         with self._readable():
-            sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
+            try:
+                sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
+                merged = sheet.merged_cell_ranges
+            except calamine.MergedCellsNotSupported:  # OpenDocument
+                sheet, merged = self._book.get_sheet_by_name(name, load_merged_cells=False), []
             last_row, last_column = sheet.end or (0, 0)
             limits.check((last_row + 1) * (last_column + 1), limits.SHEET_CELLS, "cells in a sheet")
             rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         grid = [[c.value if isinstance(c, calamine.CellError) else c for c in row] for row in rows]
-        try:
-            merged = sheet.merged_cell_ranges
-        except calamine.MergedCellsNotSupported:
-            merged = []
         for (top, left), (bottom, right) in merged:
             if left == right <= last_column:
                 for row in grid[top + 1 : bottom + 1]:
@@ -94,17 +96,37 @@ def _check_size(data: bytes) -> None:
         size = sum(member.file_size for member in archive.infolist())
         limits.check(size, limits.UNPACKED_BYTES, "bytes in an unpacked workbook", "Save as CSV.")
         for name in archive.namelist():
-            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-                rows, letters = 0, set()
-                for cell in _FILLED_CELL.finditer(archive.read(name)):
-                    letters.add(cell[1])
-                    rows = max(rows, int(cell[2]))
-                limits.check(
-                    rows * max(map(_column_number, letters), default=0),
-                    limits.SHEET_CELLS,
-                    "cells in a sheet",
-                    "Look for a stray cell far below or beside the table.",
-                )
+            excel = name.startswith("xl/worksheets/") and name.endswith(".xml")
+            if excel or name == "content.xml":
+                cells = (_excel_extent if excel else _open_document_extent)(archive.read(name))
+                remedy = "Look for a stray cell far below or beside the table."
+                limits.check(cells, limits.SHEET_CELLS, "cells in a sheet", remedy)
+
+
+def _excel_extent(xml: bytes) -> int:
+    """The number of cells from A1 to the last row and column that hold something."""
+    rows, letters = 0, set()
+    for cell in _FILLED_CELL.finditer(xml):
+        letters.add(cell[1])
+        rows = max(rows, int(cell[2]))
+    return rows * max(map(_column_number, letters), default=0)
+
+
+def _open_document_extent(xml: bytes) -> int:
+    """The same for the largest sheet, where rows and cells say how often they repeat."""
+    largest = row = column = width = 0
+    for tag in _TABLE_TAG.finditer(xml):
+        times = int(repeated[1]) if (repeated := _REPEATED.search(tag[2])) else 1
+        if tag[1] == b"table":
+            row = width = 0
+        elif tag[1] == b"table-row":
+            row, column = row + times, 0
+        else:
+            column += times
+            if b"value" in tag[2]:
+                width = max(width, column)
+                largest = max(largest, row * width)
+    return largest
 
 
 def _column_number(letters: bytes) -> int:
