@@ -74,6 +74,8 @@ def test_damaged_rows_are_named():
         return upload("\n".join(changed.get(f"r{i + 1}", line) for i, line in enumerate(lines)))
 
     refusal(damaged(r9="P08,yes,,no,no,,x"), "Row 9", "'x'")
+    refusal(damaged(r9="P08,yes,,no,no,"), "Row 9", "stray separator")
+    assert read_ratings(damaged(r9="P08,yes,no,no,,")).k == 3
     refusal(damaged(r9="P08,yes,no"), "Row 9", "fewer cells")
     refusal(damaged(r9='P08,yes,no,no,"', r12='P11,no,no,no,"'), "Row 9", "swallows")
 

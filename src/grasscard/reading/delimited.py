@@ -70,6 +70,7 @@ def _columns(data: bytes, separator: str, width: int, skip: int) -> tuple[list[C
         _check_rows(frame, width, first, separator if b'"' in block else None)
         if cells is not None:
             cells = cells[skipped:]
+            _check_shifted(frame, cells, width, first)
             short = np.flatnonzero((cells > 1) & (cells < width))
             lines.append(short + first)
             sizes.append(cells[short])
@@ -208,6 +209,20 @@ def _parse(block: bytes, separator: str, width: int) -> tuple[pl.DataFrame, Ints
     cells = np.diff(np.flatnonzero(marks == _NEWLINE), prepend=-1)
     limits.check(int(cells.max()) * len(cells), limits.SHEET_CELLS, "cells in uneven rows")
     return read(max(width, int(cells.max()))), cells
+
+
+def _check_shifted(frame: pl.DataFrame, cells: Ints, width: int, first: int) -> None:
+    """An odd row with a spare empty cell is harmless, unless a gap in it may be that cell."""
+    rows = np.flatnonzero(cells > width)
+    if 2 * len(rows) >= np.count_nonzero(cells > 1):
+        return
+    for row, found in zip(rows.tolist(), frame[rows].iter_rows(), strict=True):
+        filled = [j for j, cell in enumerate(found) if cell and cell.strip()]
+        if filled and filled[-1] - filled[0] >= len(filled):
+            raise InputError(
+                f"Row {first + row} has more than the {width} cells of the other rows. "
+                "Look for a stray separator."
+            )
 
 
 def _check_rows(frame: pl.DataFrame, width: int, first: int, separator: str | None) -> None:
