@@ -136,7 +136,7 @@ def scaling(folder: Path) -> Iterator[list[str]]:
     for i, part in enumerate(parts):
         long_form(926_000, 10, 0.1, i * 926_000).write_parquet(part)
     pl.scan_parquet(parts).sink_parquet(folder / "long.parquet")
-    design = "100 million ratings from Parquet, with gold and 1,000 disputed subjects"
+    design = "100 million ratings from Parquet, with gold and a million disputed subjects"
     yield [design, "", "", *row("", job("parquet", folder / "long.parquet"))[1:], ""]
 
 

@@ -62,7 +62,7 @@ def _job(name: str, args: list[str]) -> Callable[[], object]:
     if name == "file":
         return lambda: whole_card(args[0])
     if name == "parquet":
-        return lambda: whole_card(args[0], gold="gold").disputed(limit=1000)
+        return lambda: whole_card(args[0], gold="gold").disputed()
     import pandas as pd
 
     return lambda: pd.read_csv(args[0])

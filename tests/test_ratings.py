@@ -42,5 +42,5 @@ def test_what_was_read_is_json_and_stays_short():
     record = json.loads(json.dumps(read_ratings(upload(wide_rows())).to_dict()))["input"]
     assert (record["positive"], record["missing"], record["subject"]) == (["yes"], [""], "film")
     assert what_was_read(read_ratings(np.eye(164))) == (
-        "Raters R1, R2, R3, R4, R5 and 159 more, one column each. Yes is 1; no is 0."
+        "Raters (one column each): R1, R2, R3, R4, R5 and 159 more. Yes is 1; no is 0."
     )

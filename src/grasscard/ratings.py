@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import numpy as np
@@ -111,6 +112,7 @@ class Ratings(Result):
     _record: Record
     _left_out: int = 0
     _notes: tuple[Note, ...] = ()
+    _files: tuple[Path, ...] = ()  # the inputs, which nothing may overwrite
     _known: dict[Any, Any] = field(default_factory=dict, init=False)
 
     @property

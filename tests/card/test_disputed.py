@@ -19,6 +19,7 @@ def test_split_subjects_come_most_uncertain_first():
     odds /= 1 / card.latent_class.prevalence - 1
     assert table["p_yes"].to_numpy() == pytest.approx(odds / (1 + odds), abs=1e-4)
     assert card.disputed(limit=3).equals(table.head(3))
+    assert card.disputed(limit=3).attrs["omitted"] == len(table) - 3
 
 
 def test_a_crowd_lists_names_instead_of_a_column_each():

@@ -170,7 +170,10 @@ class Card(Result):
         return paragraph(self)
 
     def disputed(self, *, limit: int | None = None) -> "pd.DataFrame":
-        """The subjects on which raters differ, most uncertain first; at most `limit` of them."""
+        """The subjects on which raters differ, most uncertain first; at most `limit` of them.
+
+        A lazy frame's list stops at a million by default. `.attrs["omitted"]` counts the rest.
+        """
         from grasscard.views.frames import disputed_frame
 
         return disputed_frame(self, limit)

@@ -77,6 +77,7 @@ def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.Argum
 def run(args: argparse.Namespace) -> int:
     from grasscard.views import saving
     from grasscard.views.card import gate_text
+    from grasscard.views.frames import disputed_omitted
 
     if bool(args.files) == bool(args.example):
         raise InputError("Give either a file of ratings or --example.")
@@ -103,6 +104,8 @@ def run(args: argparse.Namespace) -> int:
         emit(result, args.json)
     for path in filter(None, (args.output, args.disputed)):
         print(f"Saved {path}", file=sys.stderr)
+    if args.disputed and (omitted := disputed_omitted(result, args.disputed_limit)):
+        print(f"{omitted:,} more are disputed: raise --disputed-limit.", file=sys.stderr)
     if result.gate is None:
         return 0
     if args.json:

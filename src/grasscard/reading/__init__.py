@@ -5,11 +5,16 @@ distinct values settle the layout (`layout`) and the labels (`labels`). Only the
 (`tallying`), group by group.
 """
 
+import io
+import os
 from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
 from typing import Any, Unpack
 
 from grasscard.errors import InputError
 from grasscard.ratings import HeldIndex, Ratings
+from grasscard.reading.files import is_file
 from grasscard.reading.gold import attach, read_gold
 from grasscard.reading.labels import Labels
 from grasscard.reading.options import Name, Options, ReadOptions, UnsettledError, Upload
@@ -93,11 +98,11 @@ def as_ratings(source: Any, **options: Unpack[ReadOptions]) -> Ratings:
         raise TypeError(f"Unexpected keyword argument {unknown.pop()!r}: use grass_report_by.")
     given = Options.given(options)
     if isinstance(source, Ratings):
-        return _already_read(source, given)
+        return _with_files(_already_read(source, given), given.gold)
     found = read(source, given)[""]
     if isinstance(found, InputError):
         raise found
-    return found
+    return _with_files(found, *_each(source), given.gold)
 
 
 def read_groups(
@@ -120,7 +125,24 @@ def read_groups(
         raise InputError("Ratings that are already read have no groups. Pass the file or frame.")
     if by in (None, "") and occasion in (None, ""):
         raise InputError("Name the column of groups with --by, or of occasions with --occasion.")
-    return read(source, Options.given({**options, "by": by, "occasion": occasion}))
+    groups = read(source, Options.given({**options, "by": by, "occasion": occasion}))
+    inputs = (*_each(source), options.get("gold"))
+    return {
+        name: one if isinstance(one, InputError) else _with_files(one, *inputs)
+        for name, one in groups.items()
+    }
+
+
+def _each(source: Any) -> Iterable[Any]:
+    return source if isinstance(source, list | tuple) and is_file(source[0]) else [source]
+
+
+def _with_files(ratings: Ratings, *sources: Any) -> Ratings:
+    """Remember which files were read, so that no report is saved over one."""
+    named = (getattr(one, "name", None) if isinstance(one, io.IOBase) else one for one in sources)
+    paths = [os.path.expanduser(one) for one in named if isinstance(one, str | os.PathLike)]  # noqa: PTH111
+    files = [Path(path).resolve() for path in paths if os.access(path, os.F_OK)]
+    return replace(ratings, _files=(*ratings._files, *files)) if files else ratings
 
 
 def _already_read(ratings: Ratings, options: Options) -> Ratings:

@@ -145,7 +145,10 @@ def _where_falling(
         x = np.linspace(*windows.pop(), _NODES)
         z = deviates(expit(-x))
         varying = z[np.isfinite(z[:, 0])]
-        before, after = ((side * varying > _FLAT_BEYOND).all(axis=0) for side in (1, -1))
+        before, after = (
+            varying.min(axis=0, initial=np.inf) > _FLAT_BEYOND,
+            varying.max(axis=0, initial=-np.inf) < -_FLAT_BEYOND,
+        )
         if windows and not (before[0] and after[-1]):
             continue
         start = min(max(int(np.argmin(np.append(before, False))) - 1, 0), _NODES - 2)

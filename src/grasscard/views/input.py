@@ -41,13 +41,13 @@ def what_was_read(ratings: Ratings) -> str:
         place += f", in sheet {record.sheet}"
     if ratings.raters:
         who = "Raters" if record.occasion is None else "Occasions"
-        sentences = [f"{who} {_few(ratings.raters, 6)}, {place}."]
+        sentences = [f"{who} ({place}): {_few(ratings.raters, 12 if ratings.k <= 12 else 6)}."]
     else:
         sentences = [f"Ratings from column {record.rating}, by unnamed raters."]
     meanings = [
         f"{meaning} is {_few([text or 'an empty cell' for text in _unlike(texts)], 3)}"
         for meaning, texts in (("yes", record.positive), ("no", record.negative))
-        if texts
+        if any(text.casefold() != meaning for text in texts)
     ]
     if blanks := [text for text in _unlike(record.missing) if text]:
         meanings.append(f"blank is {_few(blanks, 3)}")

@@ -91,4 +91,4 @@ def write_whole(path: Where, data: bytes) -> None:
 
 def _sources(result: Card | Cards) -> set[Where]:
     cards = result.values() if isinstance(result, Cards) else [result]
-    return {path for card in cards for path in getattr(card._ratings, "_files", ())}
+    return {path for card in cards for path in card._ratings._files}

@@ -2,8 +2,10 @@
 
 import hashlib
 import io
+import threading
 from typing import Any, BinaryIO
 
+from matplotlib import rc_context
 from matplotlib.backends.backend_mixed import MixedModeRenderer
 from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
@@ -11,6 +13,7 @@ from matplotlib.figure import Figure
 from grasscard.errors import choice
 
 DPI = 300
+_SETTINGS = threading.Lock()
 
 
 def write_figure(figure: Figure, out: BinaryIO, form: str) -> None:
@@ -18,9 +21,11 @@ def write_figure(figure: Figure, out: BinaryIO, form: str) -> None:
     form = choice("format", form, ("png", "svg", "pdf"))
     if form == "svg":
         out.write(_svg(figure).encode())
-    else:
-        undated = {"CreationDate": None} if form == "pdf" else {}
-        figure.savefig(out, format=form, dpi=DPI, metadata=undated)
+    elif form == "png":
+        figure.savefig(out, format=form, dpi=DPI)
+    else:  # many journals refuse the default Type 3 fonts, and only a global setting changes them
+        with _SETTINGS, rc_context({"pdf.fonttype": 42}):
+            figure.savefig(out, format=form, dpi=DPI, metadata={"CreationDate": None})
 
 
 class _SvgWithText(RendererSVG):
