@@ -99,8 +99,8 @@ def _against_simulation(studies):
     )
     yield _table(["metric", *AIMS], [[metric, *largest(1, metric)] for metric in METRICS])
     yield (
-        f"The mean difference is {np.mean([miss(row) for row in found]):.4f}, and "
-        f"{sum(miss(row) > 0.015 for row in found)} are over the limit. The worst cell is {metric} "
+        f"The mean difference is {np.mean([miss(row) for row in found]):.4f}. Over the limit: "
+        f"{sum(miss(row) > 0.015 for row in found)}. The worst cell is {metric} "
         f"with {aim} {value:g}, at quality {q}, prevalence {prevalence}, {k} raters and {n} "
         f"subjects: {planned:.3f} planned, {simulated:.3f} simulated."
     )

@@ -19,7 +19,7 @@ from grasscard.reference.sweep import sweep
 from grasscard.tally import Design
 
 _ONE_SIDED_5 = 1.6448536269514722
-_MOST_SWEEPS = 10
+_MOST_SWEEPS = 16
 _GAPS_BELOW = 16384  # disagreeing pairs
 
 

@@ -14,7 +14,7 @@ from grasscard.arrays import Floats, Ints
 from grasscard.randomness import stream
 
 POINTS = 8191
-NOTICEABLE = 0.003 * POINTS  # so many studies are worth an exact calculation
+NOTICEABLE = 0.0015 * POINTS  # so many studies are worth an exact calculation
 _GENERATOR = 4068  # Korobov's form; of full order, and among the best by the weighted P2 criterion
 _UNIFORM = (np.arange(POINTS) + 0.5) / POINTS
 _NORMAL = ndtri(_UNIFORM)
