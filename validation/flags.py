@@ -73,12 +73,12 @@ def odd_trial(odd: OddRater, rng: np.random.Generator) -> dict[str, float]:
 
 
 def false_flags(scale: float) -> str:
-    return survey(equal_trial, cells(102), round(100 * scale), lambda _: False)
+    return survey(equal_trial, cells(102), round(50 * scale), lambda _: False)
 
 
 def noise(scale: float) -> str:
     grid = cells(68, lambda c: c.q == 0.6 and "hard" not in c.condition)
-    return survey(noise_trial, grid, round(100 * scale), lambda _: False)
+    return survey(noise_trial, grid, round(50 * scale), lambda _: False)
 
 
 def power(scale: float) -> str:

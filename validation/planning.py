@@ -72,7 +72,7 @@ def outcomes(plan, cards):
 
 def run(scale: float = 1.0) -> str:
     studies, cards = max(round(STUDIES * scale), 300), max(round(CARDS * scale), 10)
-    return "\n\n".join(["## Planning", *_against_simulation(studies), *_through_the_card(cards)])
+    return "\n\n".join([*_against_simulation(studies), *_through_the_card(cards)])
 
 
 def _against_simulation(studies):
