@@ -182,6 +182,11 @@ class Ratings(Result):
 
     def _only(self, keep: Bools) -> "Ratings | None":
         """The ratings of these raters (by tally number) alone. None if they share no subject."""
+        found = self._keeping(keep)
+        return found[0] if found else None
+
+    def _keeping(self, keep: Bools) -> "tuple[Ratings, Ints] | None":
+        """The same, and the pattern that each of ours becomes (-1 if it is left out)."""
         tally = self._tally
         shown = self._shown[keep[self._shown]]
         column = np.zeros(tally.k, np.int64)
@@ -196,7 +201,9 @@ class Ratings(Result):
             priority(names),
             tally.count,
         )
-        return counted and assemble(counted, names, self._record, weight=tally.count)
+        if counted is None:
+            return None
+        return assemble(counted, names, self._record, weight=tally.count), counted.pattern
 
 
 def priority(names: Sequence[str]) -> Ints:

@@ -23,6 +23,13 @@ class Design:
     def complete(cls, k: int, n: int) -> "Design":
         return cls((k,), (n,))
 
+    @classmethod
+    def of(cls, size: Ints, count: Ints) -> "Design":
+        """From patterns of these sizes and counts, in any order."""
+        subjects = np.bincount(size, count)
+        sizes = np.flatnonzero(subjects)
+        return cls(tuple(sizes.tolist()), tuple(int(c) for c in subjects[sizes]))
+
     @property
     def n(self) -> int:
         return sum(self.count)
@@ -115,9 +122,7 @@ class Tally:
 
     @cached_property
     def design(self) -> Design:
-        subjects = np.bincount(self.size, self.count)
-        sizes = np.flatnonzero(subjects)
-        return Design(tuple(sizes.tolist()), tuple(int(c) for c in subjects[sizes]))
+        return Design.of(self.size, self.count)
 
     @cached_property
     def cells(self) -> Cells:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from grasscard.agreement.definitions import COEFFICIENTS, Coefficient, specific_agreement
 from grasscard.agreement.intervals import draws
 from grasscard.arrays import Interval
-from grasscard.reading import as_ratings
+from grasscard.intake import usable_ratings
 from grasscard.results import Note, Result, plain
 from grasscard.tally import Tally
 
@@ -65,7 +65,7 @@ def coefficients(ratings: Any, *, seed: int = 0) -> Coefficients:
     >>> observed
     0.5
     """
-    read = as_ratings(ratings)
+    read = usable_ratings(ratings)
     tally = read._tally
     found = estimates(tally, COEFFICIENTS, seed)
     notes = (*read._notes, *undefined_notes(tally, found))

@@ -11,12 +11,14 @@ from grasscard.card.gate import Gate, checked_quality, judge
 from grasscard.card.records import FORMAT, MOST_PAIRS, Rater, Row, Sample, Settings
 from grasscard.card.rows import rows
 from grasscard.raters import latent, two
+from grasscard.raters.assignment import LowAgreement
 from grasscard.raters.contrast import Contrast, contrasts
 from grasscard.raters.gold import Gold
 from grasscard.raters.pairwise import Pair, majority_table, pairs
 from grasscard.raters.screening import DIVERGENT, ChanceCheck, RaterCheck, chance_beaten
 from grasscard.ratings import Ratings, Record
 from grasscard.reference.asymmetry import Asymmetry
+from grasscard.reference.model import quality
 from grasscard.reference.position import Study
 from grasscard.reference.sweep import Band
 from grasscard.results import Note, Result, plain
@@ -30,7 +32,8 @@ if TYPE_CHECKING:
 
 _KEYS = """format version axis primary flag verdict reading next_step band settings input sample
     coefficients delta rater_check chance_check dispersion differences without_stand_out
-    latent_class pairs_omitted pairwise table per_rater linked_raters gold gate notes"""
+    latent_class pairs_omitted pairwise table per_rater linked_raters low_agreement
+    gold gate notes"""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -48,6 +51,7 @@ class Card(Result):
     rater_check: RaterCheck | None
     chance_check: ChanceCheck
     dispersion: float
+    low_agreement: Mapping[str, LowAgreement]
     gold: Gold | None
     _ratings: Ratings
     _notes: tuple[Note, ...]
@@ -172,7 +176,7 @@ class Card(Result):
     def disputed(self, *, limit: int | None = None) -> "pd.DataFrame":
         """The subjects on which raters differ, most uncertain first; at most `limit` of them.
 
-        A lazy frame's list stops at a million by default. `.attrs["omitted"]` counts the rest.
+        The list stops at a million by default. `.attrs["omitted"]` counts the rest.
         """
         from grasscard.views.frames import disputed_frame
 
@@ -220,7 +224,11 @@ class Card(Result):
     def _below_agreement(self) -> bool:
         """Whether true labels show the raters to be worse than their agreement suggests."""
         implied = self.band.low if self.band else self._read_from(self.coefficients).q_hat
-        return bool(self.gold and implied and self.gold.accuracy_ci[1] < implied)
+        if not (self.gold and implied):
+            return False
+        if self.gold.sample == "more_disputed":  # raters are bound to do worse on such subjects
+            implied = min(implied, quality(self.gold.disagreement))
+        return bool(self.gold.accuracy_ci[1] < implied)
 
     def _notes_with(self, fit: latent.LatentClassFit | None) -> tuple[Note, ...]:
         notes = [*self._notes, *(fit.notes if fit else ())]

@@ -7,11 +7,11 @@ import numpy as np
 from grasscard.arrays import Ints
 from grasscard.errors import whole
 from grasscard.raters.latent import yes_probability
-from grasscard.ratings import MOST_SUBJECTS, HeldIndex, Ratings
+from grasscard.ratings import MOST_SUBJECTS, Ratings
 from grasscard.tally import BLANK
 
 _MOST_COLUMNS = 50  # raters, past which a sparse design lists names instead of a column each
-_MOST_FETCHED = 10**6  # about the most rows that a spreadsheet opens
+MOST_LISTED = 10**6  # about the most rows that a spreadsheet opens
 
 Columns = list[tuple[str, list[Any]]]
 
@@ -21,19 +21,13 @@ def disputed_count(ratings: Ratings) -> int:
     return int(tally.count @ ((tally.yes > 0) & (tally.yes < tally.size)))
 
 
-def default_limit(ratings: Ratings) -> int | None:
-    """Ratings in memory give their whole list. A lazy frame's may not fit there."""
-    lazy = ratings._index is not None and not isinstance(ratings._index, HeldIndex)
-    return _MOST_FETCHED if lazy else None
-
-
 def disputed_columns(ratings: Ratings, seed: int, limit: int | None = None) -> Columns:
     """Named columns: the subject, the vote, the fitted probability of yes, and each call.
 
     Counted input has no subjects to name, so each row is a pattern with its number of subjects.
     """
     tally = ratings._tally
-    limit = default_limit(ratings) if limit is None else whole("limit", limit, 0, MOST_SUBJECTS)
+    limit = MOST_LISTED if limit is None else whole("limit", limit, 0, MOST_SUBJECTS)
     fitted = yes_probability(ratings, seed) if len(ratings.raters) > 2 else None
     leaning = tally.share if fitted is None else np.where(np.isnan(fitted), tally.share, fitted)
     split = np.flatnonzero((tally.yes > 0) & (tally.yes < tally.size))

@@ -37,7 +37,10 @@ def judge(card: "Card", q: float) -> Gate:
         return Gate(q, limit >= q, Note(code, {"limit": limit, "q": q, **fields}))
 
     if card.gold:
-        return by_limit("gate_gold", card.gold.accuracy_ci[0], n=card.gold.n)
+        if card.gold.sample == "less_disputed":
+            return Gate(q, False, Note("gate_easy_gold"))
+        harder = card.gold.sample == "more_disputed"
+        return by_limit("gate_gold", card.gold.accuracy_ci[0], n=card.gold.n, harder=harder)
     if not card.chance_check.beaten:
         return Gate(q, False, Note("gate_chance"))
     if card.linked_raters:
@@ -54,6 +57,9 @@ def judge(card: "Card", q: float) -> Gate:
         return by_limit(code, known[lowest], rater=lowest, short=short)
     if card.band is None:
         return Gate(q, False, Note("gate_no_band"))
+    if low := card.low_agreement:
+        lowest = min(low, key=lambda name: low[name].quality_low)
+        return by_limit("gate_team", min(low[lowest].quality_low, card.band.low), rater=lowest)
     return by_limit("gate_band", card.band.low)
 
 

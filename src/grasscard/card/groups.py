@@ -12,6 +12,7 @@ from grasscard.card.gate import Gate, checked_quality
 from grasscard.card.records import FORMAT
 from grasscard.card.report import Request
 from grasscard.errors import InputError
+from grasscard.intake import usable_ratings
 from grasscard.reading import ReadOptions, read_groups
 from grasscard.results import Note, Result, plain
 
@@ -132,7 +133,7 @@ def grass_report_by(
         try:
             if isinstance(ratings, InputError):
                 raise ratings
-            cards[group] = request.card(ratings)
+            cards[group] = request.card(usable_ratings(ratings))
         except InputError as error:
             errors[group] = str(error)
     if not cards:

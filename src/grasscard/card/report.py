@@ -11,7 +11,9 @@ from grasscard.card.gate import checked_quality
 from grasscard.card.records import Sample, Settings
 from grasscard.card.rows import primary_metric, row_metrics, rows
 from grasscard.errors import choice
+from grasscard.intake import usable_ratings
 from grasscard.randomness import checked_seed
+from grasscard.raters.assignment import low_agreement
 from grasscard.raters.gold import against_gold
 from grasscard.raters.latent.results import checked_bootstrap
 from grasscard.raters.screening import (
@@ -24,7 +26,7 @@ from grasscard.raters.screening import (
     check_raters,
 )
 from grasscard.ratings import Ratings
-from grasscard.reading import ReadOptions, as_ratings
+from grasscard.reading import ReadOptions
 from grasscard.reference.asymmetry import Asymmetry, asymmetry
 from grasscard.reference.position import Study, needs_raters
 from grasscard.results import Note
@@ -54,7 +56,7 @@ def grass_report(
     """
     request = Request(axis, metric, icc_method, bootstrap, seed, min_quality)
     progress.report("Reading the ratings")
-    return request.card(as_ratings(ratings, **options))
+    return request.card(usable_ratings(ratings, **options))
 
 
 class Request:
@@ -94,6 +96,9 @@ class Request:
             table[name] = replace(table[name], in_delta_hat=delta.panel[name].in_delta_hat)
         if tally.anonymous:
             notes.append(Note("anonymous"))
+        flag, low = _flag(delta, rater_check), {}
+        if rater_check and chance.beaten and flag != DIVERGENT:
+            low = low_agreement(ratings, study.dispersion, rater_check.matters_from)
         gold = against_gold(ratings)
         if tally.gold is not None and gold is None:
             notes.append(Note("gold_unused"))
@@ -110,7 +115,7 @@ class Request:
         return Card(
             axis=self.axis,
             primary=primary,
-            flag=_flag(delta, rater_check),
+            flag=CAUTION if low else flag,
             settings=self.settings,
             input=ratings._record,
             sample=sample,
@@ -119,6 +124,7 @@ class Request:
             rater_check=rater_check,
             chance_check=chance,
             dispersion=study.dispersion,
+            low_agreement=low,
             gold=gold,
             _ratings=ratings,
             _notes=(*ratings._notes, *notes, *delta.notes),

@@ -42,7 +42,7 @@ def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.Argum
         "pairwise, per_rater or diagnostic",
     )
     add("--disputed", metavar="OUT.csv", help="save the subjects to adjudicate")
-    add("--disputed-limit", type=int, metavar="N", help="only the N most uncertain of them")
+    add("--disputed-limit", type=int, metavar="N", help="list at most N (default: a million)")
     add("--min-quality", type=float, metavar="Q", help="exit 1 unless the data show this quality")
 
     add = parser.add_argument_group("reading (C is a column, L a label)").add_argument

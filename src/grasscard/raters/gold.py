@@ -6,9 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from grasscard.agreement.definitions import mean_disagreement
 from grasscard.arrays import Floats, Interval
 from grasscard.raters.proportions import wilson
 from grasscard.ratings import Ratings
+from grasscard.reference.model import disagreement
+from grasscard.tally import Tally
+
+_CLEARLY = 3.3  # standard errors
+_UNTYPICAL_FROM = 0.2  # of the study's disagreement
 
 
 @dataclass(frozen=True)
@@ -28,7 +34,9 @@ class AgainstGold:
 class Gold:
     """`accuracy` is the share of right ratings, averaged over the `n` subjects with a true label.
 
-    `majority` is the vote of each subject's raters, less the `majority_ties`.
+    `majority` is the vote of each subject's raters, less the `majority_ties`. `sample` says how
+    the raters' `disagreement` on these subjects compares with that on all: "typical",
+    "more_disputed" or "less_disputed".
     """
 
     n: int
@@ -38,6 +46,8 @@ class Gold:
     per_rater: Mapping[str, AgainstGold]
     majority: AgainstGold
     majority_ties: int
+    disagreement: float
+    sample: str
 
 
 def against_gold(ratings: Ratings) -> Gold | None:
@@ -77,7 +87,18 @@ def against_gold(ratings: Ratings) -> Gold | None:
         {} if tally.anonymous else ratings._by_name(lambda j: _scored(*sums[j])),
         majority,
         n - majority.n,
+        *_sample(tally, no + yes),
     )
+
+
+def _sample(tally: Tally, labelled: Floats) -> tuple[float, str]:
+    """Labels from adjudication, say, are no random sample, and do not speak for the study."""
+    d_i, n = disagreement(tally.size, tally.yes), labelled.sum()
+    here, overall = float(labelled @ d_i / n), mean_disagreement(tally)
+    error = np.sqrt(tally.count @ (d_i - overall) ** 2 / tally.n * (1 / n - 1 / tally.n))
+    if abs(here - overall) <= max(_CLEARLY * error, _UNTYPICAL_FROM * overall):
+        return here, "typical"
+    return here, "more_disputed" if here > overall else "less_disputed"
 
 
 def _scored(hits: float, positives: float, rejections: float, negatives: float) -> AgainstGold:

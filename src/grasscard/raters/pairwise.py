@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from grasscard.intake import usable_ratings
 from grasscard.raters.pairs import pair_counts
 from grasscard.ratings import Ratings
-from grasscard.reading import as_ratings
 from grasscard.reference.sweep import pair_percentiles
 from grasscard.results import Result, plain
 
@@ -75,7 +75,7 @@ def pairwise_agreement(ratings: Any) -> PairwiseAgreement:
     >>> pairwise_agreement([[1, 1, 1], [1, 1, 0], [0, 0, 0], [0, 0, 0]]).pairs[1].pabak
     0.5
     """
-    read = as_ratings(ratings)
+    read = usable_ratings(ratings)
     read._need_raters("Pairwise agreement")
     return PairwiseAgreement(pairs(read)[0], majority_table(read), read.raters)
 

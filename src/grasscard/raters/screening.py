@@ -8,12 +8,12 @@ import numpy as np
 
 from grasscard import progress
 from grasscard.arrays import Ints
+from grasscard.intake import usable_ratings
 from grasscard.randomness import checked_seed
 from grasscard.raters.chance import chance_p_value
 from grasscard.raters.exchange import Exchange
 from grasscard.raters.shuffles import CAUTION_P, DIVERGENT_P
 from grasscard.ratings import Ratings
-from grasscard.reading import as_ratings
 from grasscard.results import Result, plain
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ def check_raters(ratings: Any, *, seed: int = 0) -> RaterCheck:
     >>> check_raters(simulate_panel(n=200, se=[0.9, 0.9, 0.9, 0.9, 0.5], prevalence=0.5)).stand_out
     ('R5',)
     """
-    read, seed = as_ratings(ratings), checked_seed(seed)
+    read, seed = usable_ratings(ratings), checked_seed(seed)
     read._need_raters("The rater check")
     return read._once(("raters", seed), lambda: _rater_check(read, seed))
 

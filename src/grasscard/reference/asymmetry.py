@@ -10,10 +10,10 @@ from grasscard import progress
 from grasscard.agreement.definitions import COEFFICIENTS, mean_disagreement
 from grasscard.arrays import Floats
 from grasscard.errors import number, whole
+from grasscard.intake import usable_ratings
 from grasscard.randomness import checked_seed, stream
 from grasscard.raters.screening import ALIGNED, CAUTION, DIVERGENT, NOT_APPLICABLE
 from grasscard.ratings import MOST_SUBJECTS
-from grasscard.reading import as_ratings
 from grasscard.reference.delta_null import delta_hat, full_layout, sampler
 from grasscard.reference.model import implied_prevalence, quality
 from grasscard.reference.position import MOST_RATINGS_OF_A_SUBJECT
@@ -94,7 +94,7 @@ def check_asymmetry(ratings: Any, *, seed: int = 0) -> Asymmetry:
     >>> check_asymmetry(panel).flag
     'divergent'
     """
-    read = as_ratings(ratings)
+    read = usable_ratings(ratings)
     read._need_raters("delta_hat")
     return asymmetry(read._tally, checked_seed(seed))
 

@@ -13,8 +13,8 @@ from grasscard.agreement.definitions import (
     mean_disagreement,
 )
 from grasscard.errors import InputError, choice, number, whole
+from grasscard.intake import usable_ratings
 from grasscard.ratings import MOST_SUBJECTS, Ratings
-from grasscard.reading import as_ratings
 from grasscard.reference import icc_curve
 from grasscard.reference.dispersion import dispersion as dispersion_of
 from grasscard.reference.model import disagreement_variance, quality, split
@@ -114,7 +114,7 @@ def position_on_surface(
     method = choice("method", method, ("exact", "delta"))
     icc_method = choice("icc_method", icc_method, icc.METHODS)
     profile = _checked_profile(metric, reference, profile)
-    read = None if ratings is None else as_ratings(ratings)
+    read = None if ratings is None else usable_ratings(ratings)
     if read is None:
         given = {"the observed value": observed, "pi_hat": pi_hat, "k": k, "n": n}
         if lacking := [name for name, value in given.items() if value is None]:

@@ -53,6 +53,9 @@ def next_step(card: Card) -> str:
             return f"{report} {_ask_why(card, disputed)}{checked}"
         return f"{report} Go through {disputed} to agree on what counts as yes.{checked}"
     text = f"Report {metric} with its interval, percentile and quality band."
+    if found is Case.TEAMS:
+        named = listed(list(card.low_agreement), 4)
+        text += f" Give the pairwise agreement too, and have others re-rate a sample from {named}."
     if found is Case.CAUTION:
         text += f" Mention the caution, and see whether it recurs in the {who}s' next batch."
     if card.band.high - card.band.low > _WIDE_BAND:

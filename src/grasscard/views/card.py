@@ -28,7 +28,13 @@ from grasscard.views.reading import noun, reading
 from grasscard.views.text import render
 
 # The printed card says these elsewhere: in its reading, its table or its checks.
-_SAID_ELSEWHERE = ("hard_subjects", "icc_sensitive", "linked_raters", "latent_chance")
+_SAID_ELSEWHERE = (
+    "hard_subjects",
+    "icc_sensitive",
+    "linked_raters",
+    "latent_chance",
+    "tie_breakers",
+)
 
 
 def card_blocks(card: Card) -> list[Block]:
@@ -181,6 +187,8 @@ def check_blocks(card: Card) -> list[Block]:
         evidence = [f"{who} check {rater_check_text(card.rater_check)}"]
         if card.delta.delta_hat is not None:
             evidence.append(f"delta {delta_text(card.delta)}")
+        if card.low_agreement:
+            evidence.append(f"low agreement on the subjects of {listed(list(card.low_agreement))}")
         facts += [(f"{who.title()}s", card.flag), *(("", line) for line in evidence)]
     if card.dispersion > 1 and chance.beaten:
         widened = ", so the band is widened" * (card.band is not None)

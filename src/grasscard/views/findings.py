@@ -22,7 +22,7 @@ from grasscard.views.numbers import (
     points,
     span,
 )
-from grasscard.views.reading import Case, case, noun, seems_reversed
+from grasscard.views.reading import Case, case, noun, seems_reversed, untypical_gold
 
 _MOST_DESCRIBED = 3
 
@@ -138,6 +138,7 @@ def _position(card: Card) -> str:
     band = (row.band.low, row.band.high)
     name = "The " * (metric in ICC_FORMS) + label(metric, card.sample.k)
     right = "the rater" if card.axis == "intra" else "each rater"
+    right = "the average rating" if card.low_agreement else right
     meaning = f": under the model, {right} is correct on {percent_span(band)} of subjects"
     text = (
         f"{_capital(name)} lay {_at_percentile(row.percentile)} for this design, with a "
@@ -173,6 +174,13 @@ def _differences(card: Card, found: Case) -> str:
     evidence = f"({evidence})"
     if card.flag == ALIGNED:
         return f"There was no evidence that the {who}s differed {evidence}."
+    if found is Case.TEAMS:
+        name, worst = next(iter(card.low_agreement.items()))
+        here, elsewhere = percents(worst.disagreement, worst.disagreement_elsewhere)
+        return (
+            f"Agreement depended on who rated: pairwise disagreement was {here} on the subjects of "
+            f"{name} and {elsewhere} on the rest, so the band is only an average."
+        )
     if found is Case.TRIVIAL:
         return (
             f"The {who}s differed detectably {evidence}, but none was clearly apart from the "
@@ -295,7 +303,7 @@ def _gold(card: Card) -> str:
             f", and the majority vote was correct for {percent(vote.accuracy)} of subjects "
             f"(95% CI {percent_span(vote.accuracy_ci)}{ties})"
         )
-    text += "."
+    text += f".{untypical_gold(card)}"
     if card._below_agreement:
         text += (
             " The accuracy of the ratings was lower than their agreement implies "

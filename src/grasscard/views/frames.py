@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from grasscard.card.card import Card
-from grasscard.card.disputed import default_limit, disputed_columns, disputed_count
+from grasscard.card.disputed import MOST_LISTED, disputed_columns, disputed_count
 from grasscard.card.groups import Cards
 
 if TYPE_CHECKING:
@@ -99,9 +99,8 @@ def disputed_omitted(result: Card | Cards, limit: int | None) -> int:
     """How many disputed subjects a limit leaves off the list."""
     if isinstance(result, Cards):
         return sum(disputed_omitted(card, limit) for card in result.values())
-    limit = default_limit(result._ratings) if limit is None else limit
-    listed = limit is not None and result._ratings._index is not None
-    return max(disputed_count(result._ratings) - (limit or 0), 0) if listed else 0
+    more = disputed_count(result._ratings) - (MOST_LISTED if limit is None else limit)
+    return max(more, 0) if result._ratings._index else 0
 
 
 def disputed_frame(result: Card | Cards, limit: int | None) -> "pd.DataFrame":

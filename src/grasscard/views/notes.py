@@ -82,15 +82,29 @@ NOTES: dict[str, Callable[..., str]] = {
     "delta_leaves_out": lambda metrics: (
         f"delta_hat leaves out {_labels(metrics)}, which is clamped."
     ),
+    "tie_breakers": lambda raters: (
+        f"{listed(raters)} rated (almost) only the subjects that the others disputed. Such "
+        "tie-breaking ratings can only raise agreement, so they are left out of every figure."
+    ),
     "gold_unused": lambda: "No subject with a true label has two ratings, so gold is not used.",
     "linked_raters": lambda groups: (
         "Linked raters, who agree more than two classes of subject explain: "
         f"{groups_listed(groups)}. The estimated sensitivities and specificities may rank the "
         "raters wrongly."
     ),
-    "gate_gold": lambda limit, q, n: (
+    "gate_gold": lambda limit, q, n, harder: (
         f"Against the true labels of {counted(n, 'subject')}, the lower 95% limit of the raters' "
         f"accuracy is {_against(limit, q)}."
+        + " Those subjects are more disputed than most, so the test is a harsh one."
+        * harder
+    ),
+    "gate_easy_gold": lambda: (
+        "The subjects with true labels are less disputed than the rest, so their accuracy does not "
+        "speak for the study. Label a random sample."
+    ),
+    "gate_team": lambda limit, q, rater: (
+        f"Agreement depends on who rated. On {rater}'s subjects, the lower end of the quality band "
+        f"is {_against(limit, q)}."
     ),
     "gate_chance": lambda: "The raters are not shown to agree more than chance.",
     "gate_linked": lambda groups: (

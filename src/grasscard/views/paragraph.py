@@ -103,7 +103,10 @@ def _exclusions(card: Card) -> str:
         *[f"{counted(subjects, 'subject')} with fewer than two ratings"] * bool(subjects),
         *[f"{counted(raters, noun(card))} with no usable rating"] * bool(raters),
     ]
-    return f"A further {listed(parts)} {_was(subjects + raters)} excluded." if parts else ""
+    text = f"A further {listed(parts)} {_was(subjects + raters)} excluded." * bool(parts)
+    if any(note.code == "tie_breakers" for note in card._notes):
+        text += " Tie-breaking ratings, given only to disputed subjects, were not analysed."
+    return text.strip()
 
 
 def _was(count: int) -> str:

@@ -81,7 +81,7 @@ def position_blocks(at: "Position") -> list[Block]:
         blocks.append(
             Facts([*facts, *[("Quality band (95%)", band_text(at.band))] * bool(at.band)])
         )
-    if at.band:
+    if at.band and not any(note.code == "pi_hat_does_not_fit" for note in at.notes):
         blocks.append(
             Paragraph(
                 "Judged from agreement alone, and if the raters are alike, each is right on "

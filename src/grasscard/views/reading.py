@@ -33,6 +33,7 @@ class Case(Enum):
     TWO_DIFFER = auto()
     DIFFER = auto()
     NO_BAND = auto()
+    TEAMS = auto()  # some raters' subjects are far more disputed
     TRIVIAL = auto()  # a test says divergent, but no gap matters
     CAUTION = auto()
     ALIGNED = auto()
@@ -50,6 +51,8 @@ def case(card: Card) -> Case:
         )
     if card.band is None:
         return Case.NO_BAND
+    if card.low_agreement:
+        return Case.TEAMS
     if check and card.flag == CAUTION:
         return Case.TRIVIAL if DIVERGENT in (check.flag, card.delta.flag) else Case.CAUTION
     return Case.ALIGNED
@@ -100,6 +103,7 @@ def _on_agreement(card: Card) -> str:
     if card.rater_check is None:
         return f"{quality}, if the {who}s are alike."
     return {
+        Case.TEAMS: f"{quality} on average, but agreement depends on who rated.",
         Case.TRIVIAL: f"{quality}. The {who}s differ, but none clearly by enough to matter.",
         Case.CAUTION: f"{quality}, with a hint that the {who}s differ.",
         Case.ALIGNED: f"{quality}, with no sign that the {who}s differ.",
@@ -121,7 +125,8 @@ def reading(card: Card) -> list[str]:
     paragraphs = [*gold, *body] if card._below_agreement else [*body, *gold]
     if card.linked_raters:
         paragraphs.append(_linked(card))
-    return [*paragraphs, _limits(card, found)]
+    aside = [note.message for note in card._notes if note.code == "tie_breakers"]
+    return [*paragraphs, *aside, _limits(card, found)]
 
 
 def _one_answer(card: Card) -> list[str]:
@@ -171,7 +176,9 @@ def _banded(card: Card) -> list[str]:
     paragraphs = [_position(card, card.coefficients[metric])]
     if metric != card.primary:
         paragraphs[0] += f" This is read from PABAK, as {label(card.primary)} has no band here."
-    if check and found is Case.TRIVIAL:
+    if found is Case.TEAMS:
+        paragraphs.insert(0, _teams(card))
+    elif check and found is Case.TRIVIAL:
         size = (
             f"the largest clear gap between one and the rest is {points(check.gap)}, and gaps "
             f"matter from {points(check.matters_from)}"
@@ -193,10 +200,23 @@ def _banded(card: Card) -> list[str]:
     return paragraphs
 
 
+def _teams(card: Card) -> str:
+    (name, worst), *others = card.low_agreement.items()
+    here, elsewhere = percents(worst.disagreement, worst.disagreement_elsewhere)
+    also = f" The same goes for {listed([name for name, _ in others])}." * bool(others)
+    return (
+        f"On the {counted(worst.n, 'subject')} that {name} rated, two {noun(card)}s disagree "
+        f"{here} of the time, against {elsewhere} elsewhere.{also} They may be less accurate, or "
+        "their subjects harder."
+    )
+
+
 def _position(card: Card, row: Row) -> str:
     assert row.band
     assert row.percentile is not None
     subject = "the rater is" if card.axis == "intra" else "each rater is"
+    if card.low_agreement:
+        subject = "on average a rating is"
     above = f"{min(row.percentile, 99):.0f}%"
     text = (
         f"Agreement is higher than {above} of what a study like this can produce. It suggests that "
@@ -348,11 +368,21 @@ def _gold(card: Card) -> str:
     if gold.majority.accuracy is not None:
         text += f", and the majority vote is right on {percent(gold.majority.accuracy)}"
     if not card._below_agreement:
-        return text + "."
+        return f"{text}.{untypical_gold(card)}"
     return (
         f"{text}. Agreement alone suggests {percent(card._read_from(card.coefficients).q_hat)}. "
         f"The difference points to shared error: the {noun(card)}s tend to be wrong on the same "
         "subjects, which agreement cannot see."
+    )
+
+
+def untypical_gold(card: Card) -> str:
+    if card.gold is None or card.gold.sample == "typical":
+        return ""
+    how, effect = ("more", "under") if card.gold.sample == "more_disputed" else ("less", "over")
+    return (
+        f" These subjects were {how} disputed than the rest, so that is likely to {effect}state "
+        "accuracy in the whole study."
     )
 
 

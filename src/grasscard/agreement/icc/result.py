@@ -9,8 +9,8 @@ from grasscard.agreement.icc.interval import interval, shifted
 from grasscard.agreement.icc.likelihood import LIKELIHOODS
 from grasscard.arrays import Interval
 from grasscard.errors import InputError, choice
+from grasscard.intake import usable_ratings
 from grasscard.randomness import checked_seed, stream
-from grasscard.reading import as_ratings
 from grasscard.results import Note, Result, defined
 from grasscard.tally import Tally
 
@@ -61,7 +61,7 @@ def icc(ratings: Any, *, form: str = "1,1", method: str = "quadrature", seed: in
     """
     form, method = choice("ICC form", form, FORMS), choice("ICC method", method, METHODS)
     seed = checked_seed(seed)
-    held = as_ratings(ratings)
+    held = usable_ratings(ratings)
     if form != "1,1":
         held._need_raters(f"ICC form {form}")
     return estimate(held._tally, form, method, seed)

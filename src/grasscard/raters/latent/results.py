@@ -8,12 +8,12 @@ import numpy as np
 
 from grasscard.arrays import Bools, Interval
 from grasscard.errors import InputError, whole
+from grasscard.intake import usable_ratings
 from grasscard.randomness import checked_seed, stream
 from grasscard.raters.latent import intervals
 from grasscard.raters.latent.fit import Fit, varies
 from grasscard.raters.latent.sets import RaterSet, fitted_sets
 from grasscard.ratings import Ratings
-from grasscard.reading import as_ratings
 from grasscard.results import Note, Result, plain
 
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ def latent_class_fit(ratings: Any, *, bootstrap: int = 1000, seed: int = 0) -> L
     (0.4, 0.75)
     """
     resamples, seed = checked_bootstrap(bootstrap), checked_seed(seed)
-    study = as_ratings(ratings)
+    study = usable_ratings(ratings)
     study._need_raters("The latent-class fit")
     sets = fitted_sets(study, seed)
     found = [RaterAccuracy()] * study.k

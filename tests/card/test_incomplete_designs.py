@@ -1,0 +1,87 @@
+"""Designs in which who rates what is far from random."""
+
+import numpy as np
+import pytest
+
+import grasscard as gc
+from grasscard.intake import usable_ratings
+from tests.support import draw
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(11)
+
+
+@pytest.mark.parametrize("n", [60, 1000])
+def test_a_tie_breaker_is_left_aside(rng, n):
+    calls, truth = draw(rng, n, [0.85] * 3)
+    calls[calls[:, 0] == calls[:, 1], 2] = np.nan
+    card, two = (gc.grass_report(c, gold=truth) for c in (calls, calls[:, :2]))
+    assert (card.coefficients, card.gold) == (two.coefficients, two.gold)
+    assert sorted(card.disputed().to_numpy().tolist()) == sorted(two.disputed().to_numpy().tolist())
+    assert "R3 rated (almost) only" in card.reading
+    assert "Tie-breaking" in card.paragraph()
+    assert gc.coefficients(calls)["pabak"] == gc.coefficients(calls[:, :2])["pabak"]
+
+
+def test_tie_breaking_in_turns_is_refused(rng):
+    calls, _ = draw(rng, 150, [0.85] * 3)
+    for i, row in enumerate(calls):
+        if row[i % 3 - 1] == row[i % 3 - 2]:
+            row[i % 3] = np.nan
+    with pytest.raises(gc.InputError, match="Tie-breaking"):
+        gc.grass_report(calls)
+
+
+@pytest.mark.parametrize(("k", "blanks"), [(3, 0.3), (4, 0.45), (12, 0.7), (30, 0.2)])
+@pytest.mark.parametrize("q", [0.6, 0.9, 0.99])
+def test_random_blanks_lose_no_rater(rng, k, blanks, q):
+    for n in (15, 40, 200) * 5:
+        ratings = gc.read_ratings(draw(rng, n, [q] * k, blanks=blanks, hard=0.2)[0])
+        assert usable_ratings(ratings) is ratings
+
+
+def test_a_rater_of_the_shared_calibration_set_is_no_tie_breaker(rng):
+    calls, _ = draw(rng, 500, [0.75] * 12)
+    calls[40:, :11], calls[40:, 11] = in_pairs(rng, calls[40:, :11]), np.nan
+    assert usable_ratings(calls).k == 12
+
+
+def test_a_poor_team_is_not_hidden_by_a_good_one(rng):
+    calls = np.full((200, 4), np.nan)
+    calls[:150, :2], calls[150:, 2:] = draw(rng, 150, [0.99] * 2)[0], draw(rng, 50, [0.5] * 2)[0]
+    card = gc.grass_report(calls)
+    assert (sorted(card.low_agreement), card.flag) == (["R3", "R4"], "caution")
+    assert card.low_agreement["R3"].disagreement == np.mean(calls[150:, 2] != calls[150:, 3])
+    assert "depends on who rated" in card.verdict
+    assert "each rater is" not in card.reading + card.paragraph()
+    assert card.band.low > 0.85
+    assert not card.meets(0.85)
+
+
+def in_pairs(rng, calls):
+    kept = rng.permuted(np.tile(np.arange(calls.shape[1]) < 2, (len(calls), 1)), axis=1)
+    return np.where(kept, calls, np.nan)
+
+
+def test_a_guesser_in_rotating_pairs_is_named(rng):
+    card = gc.grass_report(in_pairs(rng, draw(rng, 400, [0.9, 0.9, 0.9, 0.5])[0]))
+    assert list(card.low_agreement) == ["R4"]
+
+
+def test_equal_raters_in_rotating_pairs_are_not(rng):
+    panels = (in_pairs(rng, draw(rng, 200, [0.9] * 4)[0]) for _ in range(25))
+    assert not any(gc.grass_report(calls, bootstrap=0).low_agreement for calls in panels)
+
+
+def test_true_labels_of_disputed_subjects_show_no_shared_error(rng):
+    calls, truth = draw(rng, 1000, [0.9] * 3)
+    split = calls.sum(axis=1) % 3 > 0
+    hard, easy = (gc.grass_report(calls, gold=np.where(s, truth, np.nan)) for s in (split, ~split))
+    assert (hard.gold.sample, easy.gold.sample) == ("more_disputed", "less_disputed")
+    assert "shared error" not in hard.reading
+    assert "understate" in hard.reading
+    assert easy.gold.accuracy_ci[0] > 0.95
+    assert not easy.meets(0.95)
+    assert gc.grass_report(calls, gold=[*truth[:200], *[None] * 800]).gold.sample == "typical"
