@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from grasscard.errors import InputError
 from grasscard.ratings import Ratings
 from grasscard.reading import as_ratings, read_ratings
 from tests.reading.kit import (
@@ -112,3 +113,78 @@ def test_gold_for_raters_in_rows():
 def test_a_gold_column_goes_with_counts():
     table = upload("Ann,Bo,truth,n\n1,1,1,10\n1,1,0,2\n0,1,,5\n0,0,0,20\n")
     assert right_calls(read_ratings(table, count="n", gold="truth")) == (60, 32)
+
+
+NUMBERED = FRAME.assign(id=range(1, 31))
+SERIES = pd.Series(TRUTH)
+SHUFFLED = NUMBERED.assign(truth=TRUTH).sample(frac=1, random_state=0)
+ROWS = pd.DataFrame(long_rows()[1:], columns=long_rows()[0]).assign(item=np.repeat(range(30), 3))
+
+
+@pytest.mark.parametrize(
+    ("source", "gold"),
+    [
+        (SHUFFLED.drop(columns="truth"), SERIES),
+        (SHUFFLED[NAMES], SERIES),
+        (NUMBERED, SHUFFLED.truth),
+        (NUMBERED, SHUFFLED.set_index("id").truth),
+        (NUMBERED, pd.Series(TRUTH, range(1, 31))),
+        ({name: SHUFFLED[name] for name in NAMES}, SERIES),
+        (ROWS, pd.Series(np.repeat(TRUTH, 3))),
+        (ROWS, SERIES),
+    ],
+    ids=range(8),
+)
+def test_a_series_goes_by_the_index_or_the_subject_whichever_it_fits(source, gold):
+    assert right_calls(read_ratings(source, gold=gold)) == RIGHT
+
+
+def test_part_of_a_series_follows_the_index():
+    part = SHUFFLED.truth[:20]
+    wanted = right_calls(read_ratings(FRAME, gold=part.reindex(range(30)).to_numpy()))
+    assert right_calls(read_ratings(FRAME.assign(film=IDS), gold=part)) == wanted
+
+
+def test_a_pair_of_series_shares_its_index_with_gold():
+    pair = SHUFFLED.Ann, SHUFFLED.Bo
+    wanted = right_calls(read_ratings(CALLS[:, :2], gold=TRUTH))
+    for gold in (SHUFFLED.truth, SERIES):
+        assert right_calls(read_ratings(pair, gold=gold)) == wanted
+
+
+def test_a_series_by_subject_keeps_its_note_of_unmatched_ids():
+    ratings = read_ratings(FRAME.set_axis(IDS), gold=pd.Series({**BY_ID, "X1": 1}))
+    assert ratings._notes[-1].code == "gold_unmatched"
+
+
+@pytest.mark.parametrize(
+    ("source", "gold"),
+    [
+        (NUMBERED, SERIES[1:21]),
+        (NUMBERED, SERIES[1:].sample(20, random_state=0)),
+        (upload(NUMBERED.to_csv(index=False)), SERIES[1:21]),
+        (SHUFFLED[NAMES].to_numpy(), SHUFFLED.truth),
+        (CALLS[10:], SERIES),
+        (FRAME[10:], pd.Series(TRUTH[10:])),
+        (read_ratings(SHUFFLED), SERIES),
+    ],
+    ids=range(7),
+)
+def test_a_series_that_fits_in_two_ways_is_refused(source, gold):
+    with pytest.raises(InputError, match="row numbers or subjects"):
+        as_ratings(source, gold=gold)
+
+
+def gold_file(**columns):
+    return upload(pd.DataFrame({"id": range(1, 31), **columns}).to_csv(index=False), "gold.csv")
+
+
+def test_a_gold_file_is_joined_on_the_ratings_own_subject_column():
+    file = gold_file(patient=range(2, 32), truth=TRUTH, prediction=1 - TRUTH)
+    assert right_calls(read_ratings(NUMBERED, gold=file)) == RIGHT
+    refusal(NUMBERED.rename(columns={"id": "film"}), "'id'", "'patient'", gold=file)
+
+
+@pytest.mark.parametrize("flag", ["is_gold", "adjudicated", "fracture"])
+def test_a_gold_file_with_two_columns_of_labels_is_refused(flag):
+    refusal(NUMBERED, "'label'", flag, gold=gold_file(label=TRUTH, **{flag: [0, 1] * 15}))

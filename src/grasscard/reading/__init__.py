@@ -15,7 +15,7 @@ from typing import Any, Unpack
 from grasscard.errors import InputError
 from grasscard.ratings import HeldIndex, Ratings
 from grasscard.reading.files import is_file
-from grasscard.reading.gold import attach, read_gold
+from grasscard.reading.gold import attach, read_gold, rows_or_subjects
 from grasscard.reading.labels import Labels
 from grasscard.reading.options import Name, Options, ReadOptions, UnsettledError, Upload
 from grasscard.reading.previews import Preview, preview
@@ -156,7 +156,9 @@ def _already_read(ratings: Ratings, options: Options) -> Ratings:
         return ratings
     if isinstance(options.gold, str) and options.gold in (*record.left_aside, *ratings.raters):
         raise InputError("These ratings are already read: name the gold column in read_ratings.")
-    gold = read_gold(options.gold, record._labels or Labels({}, {}), options)
+    gold = read_gold(options.gold, record._labels or Labels({}, {}), options, record.subject)
+    if gold.may_be_rows and record.left_aside[:1] == ("column 1",):  # a frame's reordered index
+        raise rows_or_subjects()
     by_row = isinstance(index, HeldIndex) and record.layout == "wide"
     rows = len(index.pattern) if isinstance(index, HeldIndex) and by_row else None
     return attach({"": ratings}, gold, {}, rows)[""]

@@ -1,6 +1,5 @@
 """True labels: reading them by the ratings' rules, and matching them to subjects."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,7 +15,7 @@ from grasscard.reading.cells import Column, quoted, quoted_list
 from grasscard.reading.files import File, is_file, read_file
 from grasscard.reading.labels import STRAY, Labels
 from grasscard.reading.memory import column_of, from_object, is_a, is_vector
-from grasscard.reading.names import Role, role
+from grasscard.reading.names import Role, role, stem, surely_a_truth
 from grasscard.reading.options import Options
 from grasscard.reading.table import Table
 from grasscard.reading.totals import without_totals
@@ -71,10 +70,14 @@ class Gold:
     groups: list[str] | None = None
     first_row: int | None = None  # whether row numbers as ids start at 0 or 1, if that is known
     may_be_rows: bool = False  # a Series whose index is only its row numbers
+    unnamed: bool = False  # a Series whose index does not say what it is
 
 
-def read_gold(source: Any, known: Labels, options: Options) -> Gold:
-    """Gold from a file, a frame, a mapping, a Series or a sequence."""
+def read_gold(source: Any, known: Labels, options: Options, subject: str | None) -> Gold:
+    """Gold from a file, a frame, a mapping, a Series or a sequence.
+
+    `subject` is what the ratings call their subjects' column.
+    """
     if is_file(source):
         file = File.open(source)
         own = Options(
@@ -84,23 +87,20 @@ def read_gold(source: Any, known: Labels, options: Options) -> Gold:
         tables = [t for t in tables if len(t.names) > 1] or tables
         if len(tables) != 1:
             raise InputError(f"The gold file {file.name} must have one sheet of ids and labels.")
-        return replace(
-            _from_table(without_totals(tables[0], own), known, options), name=file.name, first_row=1
-        )
+        found = _from_table(without_totals(tables[0], own), known, options, subject)
+        return replace(found, name=file.name, first_row=1)
     if is_a(source, "pandas", "Series"):
         index = source.index
         ids = Table([], [column_of(index.get_level_values(i)) for i in range(index.nlevels)])
         table = Table(["id", "gold"], [ids.key(range(index.nlevels)), column_of(source)])
-        plain = index.name is None and isinstance(index, sys.modules["pandas"].RangeIndex)
-        found = _of(table, 1, (0,), known)
-        return replace(
-            found, first_row=0, may_be_rows=plain and index.start == 0 and index.step == 1
-        )
+        unnamed = index.names == [None] and index.dtype.kind in "iu"
+        plain = unnamed and np.array_equal(index, np.arange(len(index)))
+        return replace(_of(table, 1, (0,), known), first_row=0, may_be_rows=plain, unnamed=unnamed)
     if isinstance(source, Mapping):
         table = Table(["id", "gold"], [Column.of(source), Column.of(source.values())])
         return _of(table, 1, (0,), known)
     if hasattr(source, "columns") or hasattr(source, "collect_schema"):
-        return _from_table(from_object(source, Options()).held(), known, options)
+        return _from_table(from_object(source, Options()).held(), known, options, subject)
     if not is_vector(source):
         raise InputError("gold must be a column's name, a path, a mapping, a Series or a sequence.")
     return _of(Table(["gold"], [column_of(source)]), 0, (), known)
@@ -111,32 +111,48 @@ def _of(table: Table, column: int, subject: Sequence[int], known: Labels) -> Gol
     return Gold("given", calls, list(table.key(subject)) if subject else None)
 
 
-def _from_table(table: Table, known: Labels, options: Options) -> Gold:
+def _from_table(table: Table, known: Labels, options: Options, ids: str | None) -> Gold:
     by = table.find(options.by, "by") if options.by is not None and table.has(options.by) else None
     free = [j for j in range(len(table.names)) if j != by]
-    roles = [role(name) for name in table.names]
-    named = table.split(options.subject or ())
-    subject = [table.find(n, "subject") for n in named] if all(map(table.has, named)) else []
     if len(free) == 1:
         return _of(table, free[0], (), known)
-    ids = [j for kind in (Role.SUBJECT, Role.ID) for j in free if roles[j] is kind]
-    ids = [j for j in ids if not rated.only_labels(table, j, options)] or ids
-    others = [j for j in free if roles[j] not in (Role.TRUTH, Role.RATING)]
-    subject = subject or (ids or others or free)[:1]
+    roles = [role(name) for name in table.names]
+    subject = _id_columns(table, free, options, ids)
     free = [j for j in free if j not in subject]
     fitting = [
         j for j in free if STRAY not in gold_meanings(list(table.columns[j].values[:50]), known)
     ]
-    fitting = [j for j in fitting if table.profile(j).filled and roles[j] is not Role.OTHER]
-    truths = [j for j in free if roles[j] is Role.TRUTH]
-    found = truths or [j for j in free if roles[j] is Role.RATING] or fitting or free
+    fitting = [
+        j for j in fitting if table.profile(j).filled and roles[j] not in (Role.OTHER, Role.GROUP)
+    ]
+    named = [j for j in free if roles[j] in (Role.TRUTH, Role.RATING)]
+    sure = [j for j in named if surely_a_truth(table.names[j]) and table.profile(j).distinct > 1]
+    found = sure or sorted({*named, *fitting}) or free
     if len(found) != 1:
         raise InputError(
             f"It is not clear which column{table.inside} holds the true labels: "
-            f"{quoted_list(table.names[j] for j in found)}. Name it 'gold'."
+            f"{quoted_list(table.names[j] for j in found)}. Name it 'gold', or remove the others."
         )
     gold = _of(table, found[0], subject, known)
     return gold if by is None else replace(gold, groups=list(table.columns[by]))
+
+
+def _id_columns(table: Table, free: list[int], options: Options, own: str | None) -> list[int]:
+    """The columns named as in the ratings, or else the one that is most like ids."""
+    if own and all(map(table.has, own.split(" / "))):
+        return [table.find(name, "subject") for name in own.split(" / ")]
+    roles = [role(name) for name in table.names]
+    ids = [j for kind in (Role.SUBJECT, Role.ID) for j in free if roles[j] is kind]
+    ids = [j for j in ids if not rated.only_labels(table, j, options)] or ids
+    ids = [j for j in ids if stem(table.names[j])[:1] == stem(own or "")[:1]] or ids
+    numeric = [j for j in ids if all(map(str.isdigit, filter(None, table.profile(j).common)))]
+    if numeric[:1] == ids[:1] and len({tuple(table.columns[j]) for j in numeric}) > 1:
+        raise InputError(
+            f"It is not clear which column{table.inside} holds the subjects: "
+            f"{quoted_list(table.names[j] for j in numeric)}. Name it as in the ratings, or "
+            "remove the others."
+        )
+    return (ids or [j for j in free if roles[j] not in (Role.TRUTH, Role.RATING)] or free)[:1]
 
 
 def attach(
@@ -170,6 +186,8 @@ def attach(
             entry = np.arange(len(gold.calls)) if own is None else own
             pattern = ratings._index.pattern
         else:
+            if gold.unnamed and rows is not None:
+                _check_not_rows(ratings, gold, rows, positions.get(name))
             entry, pattern = _matches(ratings, gold, name, rows)
         matched[entry] = True
         found[name] = counting.with_gold(ratings._tally, pattern, gold.calls[entry])
@@ -197,10 +215,31 @@ def _check_row_order(ratings: Ratings, gold: Gold) -> None:
     if gold.ids and isinstance(index, HeldIndex) and ratings._record.subject is not None:
         ids = list(index.ids)
         if ids != gold.ids and set(ids) == set(gold.ids):
-            raise InputError(
-                "The gold Series' index could be row numbers or subjects. Pass its .to_numpy() "
-                "for rows, or its .to_dict() for subjects."
-            )
+            raise rows_or_subjects()
+
+
+def _check_not_rows(ratings: Ratings, gold: Gold, rows: int, own: Ints | None) -> None:
+    """An unnamed index of numbers may be left over from the frame that the ratings came from."""
+    assert gold.ids is not None
+    assert isinstance(ratings._index, HeldIndex)
+    numbers = list(map(int, gold.ids))
+    if ratings._record.subject is None:
+        if len(numbers) >= rows and numbers != list(range(1, rows + 1)):
+            raise rows_or_subjects()
+    elif numbers and min(numbers) >= 0 and max(numbers) < rows:
+        at = range(rows) if own is None else own.tolist()
+        ids = dict(zip(map(str, at), ratings._index.ids, strict=True))
+        moved = any(ids.get(number, number) != number for number in gold.ids)
+        if moved and not set(ids.values()).isdisjoint(gold.ids):
+            raise rows_or_subjects()
+
+
+def rows_or_subjects() -> InputError:
+    return InputError(
+        "The gold Series' index could be row numbers or subjects. Pass its .to_dict() for "
+        "subjects. For rows, make it a column of the ratings, or pass one value a row, in order, "
+        "with .to_numpy()."
+    )
 
 
 def _matches(ratings: Ratings, gold: Gold, group: str, rows: int | None) -> tuple[Ints, Ints]:

@@ -29,6 +29,8 @@ def find_start(rows: Rows, options: Options) -> Start:
     used = [i for i, row in enumerate(filled) if row]
     if not used:
         return Start(None, 0)
+    if "ResponseId" in rows[used[0]]:  # Qualtrics, whose next rows look like headers too
+        return Start(used[0], used[0] + 1)
     seen = Counter(cell for row in filled for cell in row.items())
     rated = _label_columns(seen, {*labels.STANDARD, *labels.declared(options)})
     width = max(len(filled[i]) for i in used[len(used) // 2 :])

@@ -7,8 +7,9 @@ from typing import Any
 
 from grasscard.errors import InputError
 from grasscard.reading.cells import quoted_list
-from grasscard.reading.names import Role, role
+from grasscard.reading.names import Role, role, surely_a_truth
 from grasscard.reading.options import Options, UnsettledError
+from grasscard.reading.rated import only_labels
 from grasscard.reading.table import Source, Table
 
 _OWN_COLUMNS = ("annotation_id", "annotator", "id", "created_at", "updated_at", "lead_time")
@@ -55,7 +56,9 @@ def settled(table: Table, options: Options, *, alone: bool) -> tuple[Table, Opti
     free = [j for j, name in enumerate(table.names) if name not in taken and name != gold]
     if options.rating is None:
         few = [j for j in free if 0 < table.profile(j).distinct <= 4]
-        few = [j for j in few if role(table.names[j]) in (None, Role.RATING)]
+        few = [j for j in few if not surely_a_truth(table.names[j])]
+        named = [j for j in few if role(table.names[j]) in (None, Role.RATING)]
+        few = [j for j in few if j in named or only_labels(table, j, options)]
         few = [j for j in few if table.names[j] == "choice"] or few
         options = replace(options, rating=_only(table, few, free, "rating"))
     if options.subject is None and alone:

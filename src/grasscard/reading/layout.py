@@ -1,5 +1,7 @@
 """Choosing the layout, from the options, the columns' names and their distinct values."""
 
+from dataclasses import replace
+
 from grasscard.reading.crosstab import Crosstab
 from grasscard.reading.long import long_plan
 from grasscard.reading.names import Role, like_a_rater
@@ -28,9 +30,15 @@ def make_plan(table: Source, options: Options, *, alone: bool) -> Plan:
 def _picks_long_raters(survey: Survey) -> bool:
     """Whether --columns names the values of a rater column, and not columns."""
     table, wanted = survey.table, survey.options.columns
-    if wanted is None or not (survey.of(Role.RATER) and survey.of(Role.RATING)):
+    if wanted is None or survey.given.count is not None:
         return False
-    return not all(table.has(name) or table.matching(name) for name in table.split(wanted))
+    if all(table.has(name) or table.matching(name) for name in table.split(wanted)):
+        if table.split(wanted) != ["*"]:
+            return False
+    elif survey.of(Role.RATER) and survey.of(Role.RATING):
+        return True
+    unpicked = Survey(table, replace(survey.options, columns=None), survey.alone)
+    return table.named and survey.alone and _is_long(unpicked, rater_columns(unpicked))
 
 
 def _is_long(survey: Survey, raters: list[int]) -> bool:

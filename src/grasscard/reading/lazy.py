@@ -14,7 +14,7 @@ from grasscard.errors import InputError
 from grasscard.reading import limits
 from grasscard.reading.cells import Column, Profile, text_of
 from grasscard.reading.memory import eager_columns
-from grasscard.reading.table import Source, Table
+from grasscard.reading.table import TOP_ROWS, Source, Table
 
 Frame = nw.LazyFrame[Any]
 _MOST_VALUES = limits.RATERS + 1
@@ -99,6 +99,15 @@ class LazyTable(Source):
         rows = self.frame.filter(self.among(column, {text}))
         first = rows.with_columns(id=self.ids(subject).cast(nw.String)).sort("id", nulls_last=False)
         return self.fetch(first.head(1))
+
+    def top(self, columns: Sequence[int]) -> list[Column]:
+        return self.fetch(self.frame.head(TOP_ROWS), columns).top(columns)
+
+    def varies(self, column: int, numbers: dict[str, int], within: Sequence[int]) -> bool:
+        rows = self.frame.select(id=self.ids(within), said=self.mapped(column, numbers))
+        said = nw.col("said")
+        ends = rows.drop_nulls().filter(said > 0).group_by("id").agg(a=said.min(), b=said.max())
+        return len(collect(ends.filter(nw.col("a") != nw.col("b")).head(1))) > 0
 
     def fetch(self, rows: Frame, columns: Sequence[int] | None = None) -> Table:
         """Some of the frame's rows, in memory."""

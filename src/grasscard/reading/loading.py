@@ -4,6 +4,8 @@ import os
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from grasscard.errors import InputError
 from grasscard.reading import labels, labelstudio
 from grasscard.reading.cells import quoted, quoted_list
@@ -50,10 +52,19 @@ def _planned(table: Source, options: Options, *, alone: bool) -> Planned:
     if not alone or options.transpose or labelstudio.is_export(table):
         table = table.held()
     if isinstance(table, Table):
-        table = without_totals(table, options)
+        table = without_totals(_without_qualtrics_headers(table), options)
         if labelstudio.is_export(table):
             table, options = labelstudio.settled(table, options, alone=alone)
     return table, make_plan(table, options, alone=alone)
+
+
+def _without_qualtrics_headers(table: Table) -> Table:
+    """Qualtrics puts the questions' wording, and then their import ids, under the header."""
+    if "ResponseId" not in table.names or len(table) < 2:
+        return table
+    ids = table.columns[table.names.index("ResponseId")]
+    extra = 2 if "ImportId" in ids[1] else int(ids[0] == "Response ID")
+    return table.without(np.arange(len(table)) < extra) if extra else table
 
 
 def _only_sheet(tables: list[Source], options: Options, *, alone: bool) -> Planned:

@@ -1,12 +1,17 @@
 """The columns of long data: one row a rating."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from grasscard.errors import InputError
 from grasscard.reading import rated
-from grasscard.reading.cells import quoted
-from grasscard.reading.names import Role, words
-from grasscard.reading.plan import ID_ROLES, Plan, Survey
+from grasscard.reading.cells import Column, quoted
+from grasscard.reading.names import Role, says_who, surely_a_truth, words
+from grasscard.reading.options import Options
+from grasscard.reading.plan import FEW_VALUES, ID_ROLES, Plan, Survey
+from grasscard.reading.table import Table
 
 _NEVER_A_TRUTH = {"rating", "verdict", "judgment", "judgement", "vote", "annotation", "choice"}
 _LEAD = "There seems to be one rating a row."
@@ -19,12 +24,13 @@ def long_plan(survey: Survey) -> Plan:
     if survey.options.rater is None and (rater := _rater(survey)) is not None:
         plan = replace(plan, rater=rater)
         survey.claim([rater])
+    found = list(plan.ratings) or _ratings(survey)
     if not plan.ratings:
-        plan = replace(plan, ratings=(_rating(survey),))
-        survey.claim(plan.ratings)
+        survey.claim(found)
     if not plan.subject:
         plan = replace(plan, subject=(_subject(survey),))
         survey.claim(plan.subject)
+    plan = replace(plan, ratings=(_only_rating(survey, plan, found),))
     if plan.who is None and (counts := survey.names(survey.of(Role.COUNT))):
         raise InputError(
             f"Column {quoted(counts[0])} looks like a count, but --count goes with one row a "
@@ -34,13 +40,50 @@ def long_plan(survey: Survey) -> Plan:
         rest = survey.of(None, Role.ID, Role.GROUP)
         if rest := [j for j in rest if survey.distinct(j) > 1 and survey.repeats(j)]:
             raise survey.ask("rater", rest, f"{_LEAD} Pass --rater '' if no column says whose.")
+    if survey.options.rating is None and survey.alone:
+        _check_rivals(survey, plan)
     return plan
+
+
+def check_joined(parts: Sequence[tuple[Table, Plan]], options: Options) -> None:
+    """Ask for --rating if the raters' files, end to end, show a rival to the chosen column."""
+    if options.rating is not None or any(p.layout != "long" or not p.subject for _, p in parts):
+        return
+    first, plan = parts[0]
+    names = [first.names[plan.ratings[0]], "subject", "rater"]
+    rivals = []
+    for j, name in enumerate(first.names):
+        places = [table.names.index(name) if name in table.names else j for table, _ in parts]
+        cells = [
+            table.columns[at]
+            for at, (table, own) in zip(places, parts, strict=True)
+            if at < len(table.names)
+            and at not in own.used
+            and table.profile(at).distinct <= FEW_VALUES
+        ]
+        if len(cells) == len(parts):
+            names.append(name)
+            rivals.append(Column.stacked(cells))
+    if rivals:
+        files = [Column([str(i)], np.zeros(len(t), np.uint8)) for i, (t, _) in enumerate(parts)]
+        chosen = [table.columns[own.ratings[0]] for table, own in parts]
+        ids = [table.key(own.subject) for table, own in parts]
+        joined = Table(names, [*map(Column.stacked, (chosen, ids, files)), *rivals])
+        bare = Options(
+            positive=options.positive, negative=options.negative, missing=options.missing
+        )
+        survey = Survey(joined, bare, alone=True)
+        survey.claim([0, 1, 2])
+        _check_rivals(survey, Plan("long", (0,), (1,), 2))
 
 
 def _rater(survey: Survey) -> int | None:
     found = survey.who()
     if not found and (survey.given.ratings or survey.of(Role.RATING)):  # raters 0 and 1
         found = [j for j in survey.of(Role.RATER) if survey.distinct(j)]
+    if all(survey.distinct(j) == 1 or "model" in words(survey.table.names[j]) for j in found):
+        longer = [j for j in survey.of(None, Role.ID) if says_who(survey.table.names[j])]
+        found += [j for j in longer if survey.distinct(j) > 1 and not survey.pure(j)]
     if len(found) > 1:
         found = [j for j in found if survey.distinct(j) > 1] or found[:1]
     kinds = {(words(survey.table.names[j])[0], survey.distinct(j)) for j in found}
@@ -49,7 +92,8 @@ def _rater(survey: Survey) -> int | None:
     return found[-1] if found else None
 
 
-def _rating(survey: Survey) -> int:
+def _ratings(survey: Survey) -> list[int]:
+    """The columns that are most like ratings, by their names and labels."""
     table, options = survey.table, survey.options
     named = [j for j in survey.of(Role.RATING) if survey.distinct(j)]
     named = [j for j in named if len(rated.spelled(table, j, options)) <= 12]
@@ -59,10 +103,61 @@ def _rating(survey: Survey) -> int:
         or named + list(filter(survey.pure, unnamed))
         or rated.rating_columns(table, unnamed, options)
         or [j for j in unnamed if 0 < survey.distinct(j) <= 3]
+        or [j for j in survey.of(Role.TRUTH, Role.SUMMARY, Role.OTHER) if _asks(survey, j)]
     )
-    if len(found) != 1:
+    if not found or (len(found) > 1 and Role.RATING not in (survey.roles[j] for j in found)):
         raise survey.ask("rating", found, _LEAD)
-    return found[0]
+    return found
+
+
+def _asks(survey: Survey, column: int) -> bool:
+    """Whether a name such as same or correct may be the question that the raters answered."""
+    return survey.pure(column) and not surely_a_truth(survey.table.names[column])
+
+
+def _only_rating(survey: Survey, plan: Plan, found: list[int]) -> int:
+    """Of several columns, one named like ratings if all the others only describe the subject."""
+    if len(found) == 1:
+        return found[0]
+    varying = [j for j in found if survey.alone and _varies(survey, plan, j)]
+    if len(varying) != 1 or survey.roles[varying[0]] is not Role.RATING:
+        raise survey.ask("rating", found, _LEAD)
+    return varying[0]
+
+
+def _varies(survey: Survey, plan: Plan, column: int) -> bool:
+    within = [*plan.subject, *([] if plan.by is None else [plan.by])]
+    return rated.varies(survey.table, column, within, survey.options)
+
+
+def _check_rivals(survey: Survey, plan: Plan) -> None:
+    """Ask if another column of a few labels changes with both subject and rater, as ratings do.
+
+    The better the chosen column's name, the more like ratings its rival must be. No name
+    protects a column that never differs within a subject: that is how an answer key looks.
+    """
+    table, options, chosen = survey.table, survey.options, plan.ratings[0]
+    kinds = (None, Role.RATING, Role.TRUTH, Role.SUMMARY)
+    others = survey.of(*kinds, Role.OTHER, Role.RATER)
+    others = survey.narrow([j for j in others if not surely_a_truth(table.names[j])])
+    size = {j: len(rated.spelled(table, j, options)) for j in others}
+    rivals = [j for j in size if 1 < size[j] <= 12 and (survey.roles[j] in kinds or survey.pure(j))]
+    if not rivals:
+        return
+    lead = _LEAD
+    if not _varies(survey, plan, chosen):
+        lead += f" Column {quoted(table.names[chosen])} never differs within a subject."
+    elif survey.roles[chosen] is not Role.RATING:
+        rivals = [j for j in rivals if size[j] <= 3]
+    elif _NEVER_A_TRUTH.intersection(words(table.names[chosen])):
+        return
+    else:
+        rivals = list(filter(survey.pure, rivals))
+    rivals = [j for j in rivals if _varies(survey, plan, j)]
+    if plan.who is not None:
+        rivals = [j for j in rivals if rated.varies(table, j, [plan.who], options)]
+    if rivals:
+        raise survey.ask("rating", sorted([chosen, *rivals]), lead)
 
 
 def _subject(survey: Survey) -> int:

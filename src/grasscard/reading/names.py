@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import pairwise
 
 
 class Role(Enum):
@@ -27,7 +29,7 @@ _SUBJECTS = _set(
     "subject subj item case patient participant film image img task sample specimen record "
     "document doc study article paper abstract question prompt example unit slide scan lesion hit "
     "file filename pmid doi mrn accession video clip tweet post sentence stimulus instance "
-    "segment excerpt exam fall proband sujet sujeto paciente caso"
+    "segment excerpt exam vignette scenario fall proband sujet sujeto paciente caso"
 )
 _RATERS = _set(
     "rater reader annotator judge coder reviewer observer worker labeler labeller assessor "
@@ -45,15 +47,15 @@ _RATINGS = _set(
 _ID_ENDINGS = _set("id ids name no nr num number code key idx index uuid email initials")
 _IDS = _set("id uid uuid guid pid qid identifier key name")
 _SERIALS = _set("index idx row no nr num unnamed serial")
-_TRUTHS = _set(
-    "gold golden goldstandard truth groundtruth gt consensus majority adjudicated adjudication "
-    "reference final resolved reconciled actual expected"
+_SURE_TRUTHS = _set("gold golden goldstandard truth groundtruth gt consensus majority reference")
+_TRUTHS = _SURE_TRUTHS | _set(
+    "adjudicated adjudication final joint resolved resolution reconciled actual expected"
 )
 _WHOLE_TRUTHS = _set("target ref standard correct pathology histology biopsy disease overall")
 _SUMMARIES = _set(
-    "total totals sum mean average avg percent pct proportion votes agree agreed agreement "
-    "disagree disagreement conflict discordant discrepancy concordant unanimous match count"
+    "total totals sum mean average avg percent pct proportion votes unanimous same equal count"
 )
+_COMPARISON = re.compile("(dis)?agree|conflict|(con|dis)cordan|discrepan|(mis)?match(es|ed)?$")
 _TALLIED = _set("yes no pos neg positive negative raters ratings")
 _TOTALS = _set("total totals subtotal sum summe gesamt mean average count percent")
 _COUNTS = _set("count counts n freq frequency weight weights number cases subjects patients anzahl")
@@ -69,9 +71,23 @@ _REMARKS = _set(
 )
 _WHOLE_OTHERS = _set(
     "text title description status done checked reviewed complete completed valid male female "
-    "smoker smoking treated treatment died year month side duplicate"
+    "smoker smoking treated treatment died year month side duplicate finished consent"
 )
 _QUESTIONS = _SUBJECTS | _set("q answer pt")
+# Words of a truth or summary that people and models have in their names too.
+_ALSO_NAMES = _set(
+    "gold golden gt reference final joint resolution sum mean match same equal count"
+)
+_TRAITS = _set("age sex gender flag flagged confidence conf certainty difficulty")
+_ALSO_VERSIONS = _set("q prompt sample scan exam")  # as in qwen-7b-q4
+_CROWD_ID = re.compile("(?=.*[0-9])[A-Z0-9]{10,}")
+_PLAIN = _TRUTHS | _SUMMARIES | _RATINGS | _RATERS | _SUBJECTS | _TALLIED
+_PLAIN |= _set("standard ground true is all of the human panel read dx status labels include")
+_CHECKS = _set("correct incorrect wrong error complete diff both either any")
+_VARIANTS = _OCCASIONS | _set(
+    "pre post first second test retest before after am pm junior senior novice "
+    "nano mini small medium large pro flash base chat instruct zero few zeroshot fewshot cot"
+)
 
 
 @lru_cache(maxsize=4096)
@@ -81,8 +97,8 @@ def words(name: str) -> tuple[str, ...]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", bare)
     found: list[str] = []
     for word in re.findall(r"[^\W\d_]+|\d+", spaced.casefold()):
-        stem = word.removesuffix("id")
-        found += [stem, "id"] if stem != word and stem in _JOINED_TO_ID else [word]
+        start = word.removesuffix("id")
+        found += [start, "id"] if start != word and start in _JOINED_TO_ID else [word]
     return tuple(found)
 
 
@@ -95,10 +111,11 @@ def role(name: str) -> Role | None:
     said = words(name)
     if not said or said[0] == "unnamed":
         return Role.SERIAL
-    if said[0] in _TITLES and not _REMARKS.intersection(said):
+    titled = said[0] in _TITLES and not _REMARKS.intersection(said)
+    if titled or "@" in name or _CROWD_ID.fullmatch(name):
         return None
-    stem = said[:-1] if len(said) > 1 and said[-1] in _ID_ENDINGS else said
-    whole = stem[0] if len(stem) == 1 else ""
+    core = said[:-1] if len(said) > 1 and said[-1] in _ID_ENDINGS else said
+    whole = core[0] if len(core) == 1 else ""
     numbered = any(word.isdigit() for word in said)
     tests = (
         (Role.SUBJECT, whole in _SUBJECTS),
@@ -112,10 +129,68 @@ def role(name: str) -> Role | None:
         (Role.TRUTH, bool(_TRUTHS.intersection(said)) or whole in _WHOLE_TRUTHS),
         (Role.TRUTH, len(said) == 2 and "true" in said),
         (Role.SUMMARY, bool(_SUMMARIES.intersection(said)) or "%" in name),
+        (Role.SUMMARY, any(map(_COMPARISON.match, said))),
         (Role.SUMMARY, said[0] in ("n", "num") and said[-1] in _TALLIED),
         (Role.RATING, whole in _RATINGS),
     )
     return next((found for found, applies in tests if applies), None)
+
+
+def in_doubt(name: str, raters: Sequence[str]) -> bool:
+    """Whether a name that has a role could still be one more among these raters.
+
+    >>> [in_doubt(name, ["JB", "MK"]) for name in ("GT", "Sarah Gold", "gold_label")]
+    [True, True, False]
+    """
+    said, kind = words(name), role(name)
+    if re.fullmatch("[A-Z]{2}", name):
+        return 2 * sum(len(own) <= 3 and own.isupper() for own in raters) > len(raters)
+    if kind is Role.OTHER:
+        trait = said[0] in ("is", "has") or (_TRAITS.intersection(said) and not like_a_rater(name))
+        return len(said) > 1 and not trait
+    if kind not in (Role.TRUTH, Role.SUMMARY):
+        return kind is Role.SUBJECT
+    if said[0] in _SURE_TRUTHS or role(" ".join(w for w in said if w not in _ALSO_NAMES)) is kind:
+        return False
+    own = [word for word in said if word not in _PLAIN and not word.isdigit()]
+    return any(not raters or any(word not in words(other) for other in raters) for word in own)
+
+
+def surely_a_truth(name: str) -> bool:
+    """True of gold and true_label. Not of is_gold or adjudicated, which may be flags."""
+    said = words(name)
+    return bool((_SURE_TRUTHS | {"true"}).intersection(said)) and said[0] not in ("is", "has", "in")
+
+
+def like_a_check(name: str) -> bool:
+    """Whether the name ends like a check or a REDCap box: Ann correct, diabetes___1."""
+    return bool(_CHECKS.intersection(words(name)[-1:]) or re.search("___[0-9]+$", name))
+
+
+def mentions(name: str, other: str) -> bool:
+    """Whether the other name is a part of this one, word for word."""
+    return other != name and f" {' '.join(words(other))} " in f" {' '.join(words(name))} "
+
+
+def are_variants(parts: set[tuple[str, ...]], others: set[tuple[str, ...]]) -> bool:
+    """Whether these parts of names tell apart occasions, versions or kinds of rater.
+
+    So do t1 and t2, mini and large, and nurse and doctor where the `others` are A and B.
+    """
+    rest = [" ".join(part) for part in others]
+    if all(map(_RATER_HINTS.intersection, parts)) and not any(map(like_a_subject, rest)):
+        return all(map(like_a_rater, rest))
+    lettered = [{word for word in part if not word.isdigit()} for part in parts]
+    shared = set.intersection(*lettered)
+    if shared & (_RATERS | _QUESTIONS | {"r"}) - {"prompt"}:
+        return False
+    return shared in lettered or any((own - shared) & _VARIANTS for own in lettered)
+
+
+def says_who(name: str) -> bool:
+    """Whether the name is all words for a rater: judge_model, llm_judge_name."""
+    said = set(words(name)) - _ID_ENDINGS
+    return len(said) > 1 and said <= _RATERS
 
 
 def like_a_rater(name: str) -> bool:
@@ -125,19 +200,28 @@ def like_a_rater(name: str) -> bool:
 
 
 def series(name: str) -> str | None:
-    """What Reader A shares with Reader B, or R1 with R2. None for a name of another form."""
+    """What Reader A shares with Reader B, or fx_r1 with fx_r2. None for a name of another form."""
     said = words(name)
-    if len(said) != 2 or not (said[1].isdigit() or len(said[1]) == 1):
-        return None
-    return said[0] if said[0] in _RATERS or said[0] == "r" else None
+    for i, (word, mark) in enumerate(pairwise(said)):
+        if (word in _RATERS or word == "r") and (mark.isdigit() or len(mark) == 1):
+            return " ".join(said[: i + 1] + said[i + 2 :])
+    return None
+
+
+def stem(name: str) -> tuple[str, ...]:
+    """The name's words without its numbers."""
+    return tuple(word for word in words(name) if not word.isdigit())
 
 
 def like_a_subject(name: str) -> bool:
-    """Whether the name is one that people give a subject: Case 12, Q3, P001."""
+    """Whether the name is one that people give a subject: Case 12, Q3_1, P001, Is film 4 torn?"""
     said = words(name)
-    if len(said) != 2 or not said[1].isdigit():
+    if "?" not in name and len(said) < 6 and (series(name) or _RATER_HINTS.intersection(said)):
         return False
-    return said[0] in _QUESTIONS or (said[0] in ("p", "s") and len(said[1]) > 1)
+    if len(said) == 2 and said[0] in ("p", "s"):
+        return said[1].isdigit() and len(said[1]) > 1
+    nouns = _QUESTIONS - _ALSO_VERSIONS | _QUESTIONS.intersection(stem(name)[:1])
+    return any(word in nouns and mark.isdigit() for word, mark in pairwise(said))
 
 
 def like_a_total(text: str) -> bool:

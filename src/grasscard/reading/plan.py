@@ -11,6 +11,7 @@ from grasscard.reading.rated import only_labels
 from grasscard.reading.table import Source
 
 ID_ROLES = (Role.SUBJECT, Role.ID, None, Role.SERIAL)  # the likeliest first
+FEW_VALUES = 24  # in a column of labels, with their spellings and blanks
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,12 @@ class Survey:
 
     def pure(self, column: int) -> bool:
         return only_labels(self.table, column, self.options)
+
+    def narrow(self, columns: Sequence[int]) -> list[int]:
+        """Those of a few repeated values. Free text shows in its first rows, and is not counted."""
+        tops = zip(columns, self.table.top(columns) if columns else [], strict=True)
+        few = [j for j, cells in tops if len(cells.values) <= FEW_VALUES]
+        return [j for j in few if self.distinct(j) <= FEW_VALUES and self.repeats(j)]
 
     def who(self) -> list[int]:
         """The columns that may hold raters' names."""

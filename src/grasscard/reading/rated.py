@@ -1,7 +1,7 @@
 """Which columns hold ratings. One with a slip in it still does, so that the slip is named."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from grasscard.reading import labels
 from grasscard.reading.names import Role, like_a_rater, role, series
@@ -61,17 +61,28 @@ def rating_columns(
     return [j for j in candidates if is_rated(j)]
 
 
-def picked(table: Source, free: Sequence[int], options: Options) -> list[int]:
-    """The columns that --columns names, in the table's order.
+def picked(
+    table: Source, roles: Mapping[int, Role | None], options: Options
+) -> tuple[list[int], list[int]]:
+    """The columns that --columns names, in the table's order, and those that it passes over.
 
     A glob passes over columns named like a truth or a note, unless it fits nothing else.
     """
     chosen: set[int] = set()
+    fitting: set[int] = set()
     for pattern in table.split(options.columns):
-        matches = sorted(set(table.matching(pattern)).intersection(free))
-        plain = [j for j in matches if role(table.names[j]) in (None, Role.RATER)]
+        matches = [j for j in table.matching(pattern) if j in roles]
+        plain = [j for j in matches if roles[j] in (None, Role.RATER)]
         chosen.update(plain or matches or [table.find(pattern, "columns")])
-    return sorted(chosen)
+        fitting.update(matches)
+    return sorted(chosen), sorted(fitting - chosen)
+
+
+def varies(table: Source, column: int, within: Sequence[int], options: Options) -> bool:
+    """Whether a column of a few labels has two of them for one value of `within`."""
+    numbers = {word: i for i, word in enumerate(spelled(table, column, options), 1)}
+    texts = {text: numbers.get(labels.key(text), 0) for text in table.profile(column).common}
+    return len(numbers) > 1 and table.varies(column, texts, within)
 
 
 def shares_labels(table: Source, column: int, options: Options) -> bool:

@@ -11,12 +11,13 @@ import numpy as np
 from grasscard.errors import InputError
 from grasscard.ratings import Ratings, Record
 from grasscard.reading import labels, limits
+from grasscard.reading.aligning import load_aligned
 from grasscard.reading.cells import quoted, quoted_list
 from grasscard.reading.gold import attach, read_gold
 from grasscard.reading.groups import Groups, tally_groups
 from grasscard.reading.labels import Labels, LabelsError
-from grasscard.reading.loading import Planned, load
-from grasscard.reading.memory import is_a
+from grasscard.reading.loading import Planned
+from grasscard.reading.long import check_joined
 from grasscard.reading.options import Options, UnsettledError
 from grasscard.reading.plan import Plan
 from grasscard.reading.roster import Roster
@@ -26,14 +27,13 @@ from grasscard.reading.tallying import Reading, cell_place, coded
 from grasscard.results import Note
 from grasscard.tally import BLANK, NO, YES
 
-_GOLD_COLUMN = "given gold"
-
 
 def read(source: Any, options: Options) -> dict[str, Ratings | InputError]:
     """One entry a group. Input without groups has one entry, named by the empty string."""
-    source, options = _with_aligned_gold(source, options)
-    parts, options = load(source, options)
+    parts, options = load_aligned(source, options)
     notes = [note for table, plan in parts for note in _row_notes(table, plan)]
+    if len(parts) > 1:
+        check_joined([(table.held(), plan) for table, plan in parts], options)
     known = _settle(parts, options)
     record = _record(parts, known)
     table, plan = parts[0]
@@ -51,8 +51,8 @@ def read(source: Any, options: Options) -> dict[str, Ratings | InputError]:
     if options.gold is None or record.gold is not None:
         return _checked_gold(_tally(table, reading)[0], record)
     _check_gold_name(table, options.gold)
-    gold = read_gold(options.gold, known, options)
-    if not plan.subject or gold.ids is None or gold.may_be_rows:
+    gold = read_gold(options.gold, known, options, record.subject)
+    if not plan.subject or gold.ids is None or gold.unnamed:
         table = table.held(plan.used)
     groups, positions = _tally(table, reading)
     usable = {name: one for name, one in groups.items() if isinstance(one, Ratings)}
@@ -69,20 +69,6 @@ def _tally(table: Source, reading: Reading) -> Groups:
         if (found := tally_lazily(table, reading)) is not None:
             return found, {}
     return tally_groups(table.held(reading.plan.used), reading)
-
-
-def _with_aligned_gold(source: Any, options: Options) -> tuple[Any, Options]:
-    """A Series that has the frame's own index is one more column of it."""
-    gold = options.gold
-    if not (is_a(source, "pandas", "DataFrame") and is_a(gold, "pandas", "Series")):
-        return source, options
-    if not gold.index.equals(source.index):
-        return source, options
-    if isinstance(gold.name, str) and gold.name in source and source[gold.name].equals(gold):
-        return source, replace(options, gold=gold.name)
-    if np.array_equal(gold.index, np.arange(len(gold))):  # these may be subjects as well as rows
-        return source, options
-    return source.assign(**{_GOLD_COLUMN: gold.to_numpy()}), replace(options, gold=_GOLD_COLUMN)
 
 
 def _check_gold_name(table: Source, gold: Any) -> None:
@@ -197,11 +183,11 @@ def _record(parts: Sequence[Planned], known: Labels) -> Record:
 
 def _roster(table: Source, plan: Plan, options: Options, layout: str) -> Roster | None:
     if plan.occasion is not None:
-        return Roster.of(table.values(plan.occasion), None, None, keep_order=False)
+        return Roster.of(table.values(plan.occasion), None, None)
     if plan.rater is None:
         return None
     wanted = None
     if layout == "long" and options.columns is not None:
         wanted = Source(table.values(plan.rater)).split(options.columns)
     gold = options.gold if plan.gold is None else None
-    return Roster.of(table.values(plan.rater), wanted, gold, keep_order=layout == "transposed")
+    return Roster.of(table.values(plan.rater), wanted, gold, layout)

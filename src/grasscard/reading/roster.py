@@ -10,7 +10,7 @@ import numpy as np
 from grasscard.arrays import Ints
 from grasscard.reading import limits
 from grasscard.reading.cells import natural, quoted, quoted_list, text_of
-from grasscard.reading.names import Role, role
+from grasscard.reading.names import Role, in_doubt, role
 from grasscard.reading.options import Name, UnsettledError
 
 NOBODY, ASIDE, GOLD = -1, -2, -3
@@ -35,15 +35,26 @@ class Roster:
 
     @classmethod
     def of(
-        cls, texts: Sequence[str], wanted: Sequence[Name] | None, gold: object, *, keep_order: bool
+        cls, texts: Sequence[str], wanted: Sequence[Name] | None, gold: object, layout: str = ""
     ) -> "Roster":
+        """A name in doubt is asked about in long data, where --columns can answer, or else kept."""
         limits.check(len(texts), limits.RATERS, "raters", "Is that the rater column?")
         found = spellings(filter(None, texts))
         truth = found.pop(text_of(gold).casefold(), None) if isinstance(gold, str) else None
         kept = {key for key, name in found.items() if role(name) not in (Role.TRUTH, Role.SUMMARY)}
+        sure = [found[key] for key in kept]
+        doubtful = [key for key in found if key not in kept and in_doubt(found[key], sure)]
+        kept.update(doubtful)
+        if doubtful and wanted is None and layout == "long":
+            raise UnsettledError(
+                f"Is {quoted(min(found[key] for key in doubtful))} a rater, or a truth or summary? "
+                "Pass --columns '*' if it is a rater. If not, name the raters with --columns.",
+                "columns",
+                sorted(found.values(), key=natural),
+            )
         if wanted is not None:
             kept = {key for name in wanted for key in _picked(found, kept, text_of(name))}
-        order = list(found) if keep_order else sorted(found, key=natural)
+        order = list(found) if layout == "transposed" else sorted(found, key=natural)
         names = {key: found[key] for key in order if key in kept}
         return cls(names, tuple(found[key] for key in order if key not in kept), truth)
 

@@ -13,6 +13,8 @@ from grasscard.reading.cells import Column, Profile, quoted, quoted_list, text_o
 from grasscard.reading.options import Name, UnsettledError, several
 from grasscard.results import Note
 
+TOP_ROWS = 5000
+
 
 class ShortRows(NamedTuple):
     """The lines of a text file that end early, and whether others write their empty cells out."""
@@ -47,6 +49,14 @@ class Source:
 
     def holding(self, column: int, text: str, subject: Sequence[int]) -> "Table":
         """Rows that include the first with this text in this column."""
+        raise NotImplementedError
+
+    def top(self, columns: Sequence[int]) -> list[Column]:
+        """These columns' first rows: enough to see how they go together."""
+        raise NotImplementedError
+
+    def varies(self, column: int, numbers: dict[str, int], within: Sequence[int]) -> bool:
+        """Whether two rows that are alike `within` differ in their texts' numbers, from 1."""
         raise NotImplementedError
 
     def has(self, name: Any) -> bool:
@@ -128,6 +138,17 @@ class Table(Source):
 
     def holding(self, column: int, text: str, subject: Sequence[int]) -> "Table":
         return self
+
+    def top(self, columns: Sequence[int]) -> list[Column]:
+        return [self.columns[j].take(slice(TOP_ROWS)) for j in columns]
+
+    def varies(self, column: int, numbers: dict[str, int], within: Sequence[int]) -> bool:
+        cells, key = self.columns[column], self.key(within)
+        said = cells.mapped(np.array([numbers.get(text, 0) for text in cells.values], np.uint8))
+        rows = (said > 0) & key.filled()
+        said, codes, last = said[rows], key.codes[rows], np.zeros(len(key.values), np.uint8)
+        last[codes] = said
+        return bool((last[codes] != said).any())
 
     def take(self, rows: Ints) -> "Table":
         return replace(

@@ -226,6 +226,7 @@ def _repeat(table: Table, plan: Plan, rows: Ints, keys: Ints) -> InputError:
         f"{problem}{table.inside}. Remove the repeat. If these are separate criteria or rounds, "
         "name their column with --by. If one rater rated again, that is the intra-rater axis: "
         f"use {again}. If it takes two columns to identify a subject, pass --subject A,B."
+        + ("" if plan.rater is None else " If another column names the raters, pass --rater.")
     )
 
 

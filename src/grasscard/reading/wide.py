@@ -2,25 +2,35 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 
 from grasscard.errors import InputError
-from grasscard.reading import labels, rated
+from grasscard.reading import doubts, labels, rated
 from grasscard.reading.cells import quoted, quoted_list
-from grasscard.reading.names import Role, like_a_rater, like_a_subject, series, words
+from grasscard.reading.names import (
+    Role,
+    like_a_rater,
+    like_a_subject,
+    series,
+    stem,
+    words,
+)
 from grasscard.reading.options import NoRatingsError, UnsettledError
+from grasscard.reading.pasted import check_side_by_side
 from grasscard.reading.plan import ID_ROLES, Plan, Survey
 from grasscard.reading.table import Table
 
 _RENAMED_TWIN = re.compile(r"(?:\.|_duplicated_)[0-9]+$")
+_FORM_FIELD = re.compile(r"Timestamp|Start ?(Date|time)|Response ?I[dD]|Email( [Aa]ddress)?")
+_CONSENT = re.compile(r"consent|to participate|to take part", re.IGNORECASE)
 
 
 def rater_columns(survey: Survey) -> list[int]:
     """The columns that --columns names or, without it, those that hold ratings."""
     table, options = survey.table, survey.options
     if options.columns is not None:
-        return rated.picked(table, survey.free, options)
+        chosen, passed = rated.picked(table, {j: survey.roles[j] for j in survey.free}, options)
+        return chosen if options.transpose else doubts.with_misnamed(survey, chosen, passed)
     candidates = survey.of(None, Role.RATER)
     if not table.named:
         return candidates
@@ -47,7 +57,8 @@ def wide_plan(survey: Survey, raters: list[int]) -> Plan:
     if guessed:
         _check_header(survey, plan)
         _check_counts(survey, plan)
-        _check_odd_columns(survey, raters)
+        doubts.check_raters(survey, raters)
+    check_side_by_side(survey, plan)
     return plan
 
 
@@ -66,9 +77,57 @@ def transposed_plan(survey: Survey) -> Plan:
         if found := survey.of(Role.RATER) or sorted(leading, key=lambda j: _rank(survey, j)):
             plan = replace(plan, rater=found[0])
             survey.claim(found[:1])
+    for j in _worded_subjects(survey):
+        survey.roles[j] = None
     subjects = rater_columns(survey)
     _claim(survey, subjects, 1)
+    names = survey.names(subjects)
+    odd = [name for name in names if not _numbers(name)]
+    if odd and survey.options.columns is None and _named_like_subjects(names):
+        raise UnsettledError(
+            f"Is column {quoted(odd[0])}{survey.table.inside} a subject? It is not numbered like "
+            "the others. Name the subjects' columns with --columns.",
+            "columns",
+            names,
+        )
     return replace(plan, ratings=tuple(subjects))
+
+
+def _worded_subjects(survey: Survey) -> list[int]:
+    """Columns of ratings under a number or a sentence, whatever words it has.
+
+    Case 2 confidence, beside Case 2, is not one.
+    """
+    table, plain = survey.table, survey.of(None)
+    headings = set(map(words, survey.names(plain)))
+    taken = {_numbers(name) for name in survey.names(plain) if like_a_subject(name)}
+    found = []
+    for j in survey.of(Role.TRUTH, Role.SUMMARY, Role.OTHER, Role.ID):
+        name, said = table.names[j], words(table.names[j])
+        worded = _numbers(name) or (("?" in name or len(said) > 3) and not _CONSENT.search(name))
+        extra = _numbers(name) in taken or any(said[:i] in headings for i in range(len(said)))
+        if worded and not extra:
+            found.append(j)
+    rated_ones = rated.rating_columns(table, plain + found, survey.options) if found else []
+    return sorted(set(rated_ones).intersection(found))
+
+
+def _numbers(name: str) -> tuple[str, ...]:
+    return tuple(filter(str.isdigit, words(name)))
+
+
+def _named_like_subjects(names: list[str]) -> bool:
+    """Most names hold a subject's number, and not the same one, as Ann_Q1 and Bo_Q1 do."""
+    numbers = {_numbers(name) for name in names if like_a_subject(name)}
+    return 2 * len(numbers) > len(names)
+
+
+def _like_a_form(survey: Survey, names: list[str]) -> bool:
+    """A field that forms record of a respondent, beside questions or numbered headings."""
+    questions = sum("?" in name or len(stem(name)) > 5 for name in names)
+    numbered = Counter(stem(name) for name in names if not like_a_rater(name))
+    asked = max([questions, *numbered.values()])
+    return asked > max(len(names) / 2, 1) and any(map(_FORM_FIELD.fullmatch, survey.table.names))
 
 
 def _rank(survey: Survey, column: int) -> int:
@@ -105,7 +164,11 @@ def _subject(survey: Survey) -> tuple[int, ...]:
     named = [j for j in ids if survey.roles[j] is not Role.SERIAL]
     fine = list(filter(survey.varied, named))
     best = [j for j in fine if survey.roles[j] is survey.roles[fine[0]] and not survey.repeats(j)]
-    if not ids and 0 in survey.of(Role.GROUP, Role.OTHER) and survey.table.profile(0).unique:
+    if (
+        not ids
+        and 0 in survey.of(Role.GROUP, Role.OTHER, Role.TRUTH)
+        and survey.table.profile(0).unique
+    ):
         return (0,)  # such as "code" or "title"
     return tuple((best or fine or named or ids)[:1])
 
@@ -126,12 +189,20 @@ def _check_orientation(survey: Survey, plan: Plan) -> None:
     raters = sum(
         like_a_rater(name) and len(name) > 3 and not like_a_subject(name) for name in names
     )
-    if lead is Role.SUBJECT or 2 * raters > len(names):
+    if lead is Role.SUBJECT:  # but participants may be the raters, and cases never are
+        cases = {"case", "vignette", "item"}.intersection(words(names[0]))
+        if not (cases or "participant" in words(table.names[plan.subject[0]])):
+            return
+    if 2 * raters > len(names):
         return
     heads = [j for j in survey.who() if j < plan.ratings[0] and not survey.repeats(j)]
     rows = [] if lead is Role.ID else list(table.profile(plan.subject[0]).common)
-    if 2 * sum(map(like_a_subject, names)) > len(names):
+    if _named_like_subjects(names):
         evidence = f"the columns are named like subjects ({quoted_list(names, 3)})"
+    elif lead is Role.SUBJECT:
+        return
+    elif _like_a_form(survey, names):
+        evidence = f"the columns are like a form's questions ({quoted_list(names, 3)})"
     elif heads:
         evidence = f"each row has its own {quoted(table.names[heads[0]])}"
     elif all(map(str.isdigit, names)) and words(table.names[0]) == ("name",):
@@ -185,26 +256,3 @@ def _each_pattern_once(survey: Survey, plan: Plan) -> bool:
         return False
     columns = [j for j in (*plan.ratings, plan.by) if j is not None]
     return len(table.key(columns).values) == len(table)
-
-
-def _check_odd_columns(survey: Survey, raters: Sequence[int]) -> None:
-    """Ask about a yes/no column that is unlike the raters beside it."""
-    table, names = survey.table, survey.names(raters)
-    stems = Counter(filter(None, map(series, names)))
-    in_series = 2 * max(stems.values(), default=0) > len(names)
-    wordings = [
-        frozenset(labels.FAMILY.get(word) for word in rated.spelled(table, j, survey.options))
-        for j in raters
-    ]
-    usual, sharing = Counter(wordings).most_common(1)[0]
-    one_wording = sharing >= max(2, 2 * len(names) / 3) and bool(usual) and None not in usual
-    for j, name, wording in zip(raters, names, wordings, strict=True):
-        unlike = in_series or (one_wording and bool(wording) and not wording & usual)
-        if survey.roles[j] is Role.SERIAL or (unlike and not like_a_rater(name) and survey.pure(j)):
-            raise UnsettledError(
-                f"Is column {quoted(name) if name else j + 1}{table.inside} a rater? It holds "
-                "ratings, but is not named or filled in like the others. Name the raters' columns "
-                "with --columns.",
-                "columns",
-                filter(None, names),
-            )

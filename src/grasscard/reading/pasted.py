@@ -1,0 +1,46 @@
+"""Lists that were pasted side by side, each with its own ids, must agree row by row."""
+
+from itertools import combinations
+
+from grasscard.reading import labels
+from grasscard.reading.cells import quoted
+from grasscard.reading.names import stem
+from grasscard.reading.options import UnsettledError
+from grasscard.reading.plan import ID_ROLES, Plan, Survey
+
+_MOST_COLUMNS = 12  # of ids and free text; the first ones show how a table was put together
+
+
+def check_side_by_side(survey: Survey, plan: Plan) -> None:
+    """Refuse a second column of ids among the raters, unless it is in the first one's order."""
+    if len(plan.subject) != 1:
+        return
+    table, subject = survey.table, plan.subject[0]
+    others = survey.of(*ID_ROLES, survey.roles[subject])[:_MOST_COLUMNS]
+    for pair in combinations(sorted({subject, *others}), 2):
+        between = sum(pair[0] < rater < pair[1] for rater in plan.ratings)
+        if not 0 < between < len(plan.ratings) or not all(map(survey.varied, pair)):
+            continue
+        name, other = (set(stem(table.names[j])) - {"duplicated", "right"} for j in pair)
+        twins = subject in pair and bool(name) and name == other
+        shared = table.profile(pair[0]).common.keys() & table.profile(pair[1]).common.keys()
+        if not (twins or name & other or shared - {""}):
+            continue
+        held = table.held(pair)
+        first, second = (list(map(labels.key, held.columns[j])) for j in pair)
+        alike = not any(map(survey.repeats, pair)) and (
+            2 * len(set(first) & set(second) - {""}) > min(map(survey.distinct, pair))
+        )
+        rows = [row for row, ids in enumerate(zip(first, second, strict=True)) if _differ(*ids)]
+        if rows and (twins or alike):
+            raise UnsettledError(
+                f"Columns {pair[0] + 1} and {pair[1] + 1}{table.inside} both hold ids, but "
+                f"{held.place(rows[0], pair[:1])} has {quoted(held.columns[pair[1]][rows[0]])} "
+                "beside it. Save each rater's list as a file or sheet of its own, to be joined on "
+                "the subject. If each row is one subject as it stands, pass --subject ''.",
+                "subject",
+            )
+
+
+def _differ(first: str, second: str) -> bool:
+    return bool(first and second) and first != second
