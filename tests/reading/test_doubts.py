@@ -154,6 +154,7 @@ def test_other_plain_names_are_left_aside(name):
         wide(["Ann", "Bo"], meeting=np.where(A == B, A, COIN[:80])),
         wide(["Ann", "Bo", "Ann vs Bo"]),
         wide(["Reader 1", "Reader 2", "Reader 1 correct"]),
+        wide(["Reader 1", "Reader 2", "Reader 1 sure"]),
         wide(["Ann", "Bo", "diabetes___1"]),
         wide(["fx_r1", "fx_r2", "fx_r3"], imaging_complete=0),
         wide(["fx_r1", "fx_r2", "fx_r3", "diabetes"]),
@@ -177,6 +178,7 @@ def test_a_column_that_may_be_wrongly_in_or_out_is_asked_about(frame):
         wide(["Ann pre", "Ann post", "Bo pre", "Bo post"]),
         wide(["Nurse A", "Nurse B", "Doctor A", "Doctor B"]),
         wide(["Reader 1", "Reader 2", "Ann", "Bo"]),
+        wide(["Reader 1", "Reader 2", "Reader 1 retest"]),
         wide(["Ann_Q1", "Bo_Q1", "Cy_Q1"]),
         wide(["gpt_correct", "claude_correct"]),
         wide(["Ann", "Bo"], Cy=A),
@@ -218,6 +220,20 @@ def test_lists_side_by_side_must_be_in_one_order(second):
 
 def test_lists_side_by_side_under_one_heading():
     refusal(upload("film,Ann,,film,Bo\na,1,,b,0\nb,0,,c,1\nc,1,,a,1\n"), "both hold ids")
+
+
+def test_files_are_not_joined_on_row_numbers_beside_ids_in_another_order():
+    files = [
+        saved(pd.DataFrame({"id": range(80), "xray": IDS[::step], "label": calls[::step]}), name)
+        for name, calls, step in (("a.csv", A, 1), ("b.csv", B, -1))
+    ]
+    assert refusal(files, "'xray'").option == "subject"
+    assert patterns(read_ratings(files, subject="xray")) == expected(CALLS[:, :2], "ab")
+
+
+def test_a_raters_free_text_is_left_aside():
+    frame = wide(["Reader 1", "Reader 2"], **{"Reader 1 findings": [f"seen {i}" for i in IDS]})
+    assert read(frame).k == 2
 
 
 def form(fields, headings):

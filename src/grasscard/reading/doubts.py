@@ -82,7 +82,8 @@ def _unlike(survey: Survey, raters: Sequence[int]) -> Iterator[Doubt]:
         core = [j for j, name in zip(raters, names, strict=True) if series(name)]
     else:
         core = [j for j, name in zip(raters, names, strict=True) if stem(name) == run]
-        core = core if length > max(2, len(names) / 2) else []
+        counted = {words(name)[-1:] for name in survey.names(core)} >= {("1",), ("2",), ("3",)}
+        core = core if counted and 2 * length > len(names) else []
     checks = list(map(naming.like_a_check, names))
     wordings = [
         frozenset(
@@ -147,6 +148,10 @@ def _derived(survey: Survey, raters: Sequence[int]) -> Iterator[Doubt]:
     names = survey.names(raters)
     for j, name in zip(raters, names, strict=True):
         parts = [other for other in names if mentions(name, other) and not other.isdigit()]
+        for other in filter(naming.plain_series, parts):
+            rest = tuple(word for word in words(name) if word not in words(other))
+            if not naming.is_variant(rest):
+                yield j, f"It seems to say something more of {quoted(other)}."
         for a, b in combinations(parts, 2):
             if not set(words(a)) <= set(words(b)) and not set(words(b)) <= set(words(a)):
                 yield j, f"It is named after {quoted(a)} and {quoted(b)}."

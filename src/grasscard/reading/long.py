@@ -45,7 +45,7 @@ def long_plan(survey: Survey) -> Plan:
     return plan
 
 
-def check_joined(parts: Sequence[tuple[Table, Plan]], options: Options) -> None:
+def check_rating_of_files(parts: Sequence[tuple[Table, Plan]], options: Options) -> None:
     """Ask for --rating if the raters' files, end to end, show a rival to the chosen column."""
     if options.rating is not None or any(p.layout != "long" or not p.subject for _, p in parts):
         return

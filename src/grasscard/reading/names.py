@@ -172,6 +172,11 @@ def mentions(name: str, other: str) -> bool:
     return other != name and f" {' '.join(words(other))} " in f" {' '.join(words(name))} "
 
 
+def is_variant(part: tuple[str, ...]) -> bool:
+    """Whether this part of a name tells an occasion or a version: retest, t2, mini."""
+    return any(word in _VARIANTS or word.isdigit() for word in part) or len("".join(part)) < 2
+
+
 def are_variants(parts: set[tuple[str, ...]], others: set[tuple[str, ...]]) -> bool:
     """Whether these parts of names tell apart occasions, versions or kinds of rater.
 
@@ -206,6 +211,11 @@ def series(name: str) -> str | None:
         if (word in _RATERS or word == "r") and (mark.isdigit() or len(mark) == 1):
             return " ".join(said[: i + 1] + said[i + 2 :])
     return None
+
+
+def plain_series(name: str) -> str | None:
+    """The series of a name that says nothing else: Reader A, but not Reader A findings."""
+    return series(name) if len(words(name)) == 2 else None
 
 
 def stem(name: str) -> tuple[str, ...]:

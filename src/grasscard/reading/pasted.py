@@ -1,12 +1,14 @@
-"""Lists that were pasted side by side, each with its own ids, must agree row by row."""
+"""Lists with ids of their own, pasted side by side or in several files, must agree on them."""
 
+from collections.abc import Sequence
 from itertools import combinations
 
 from grasscard.reading import labels
 from grasscard.reading.cells import quoted
-from grasscard.reading.names import stem
+from grasscard.reading.names import Role, role, stem
 from grasscard.reading.options import UnsettledError
 from grasscard.reading.plan import ID_ROLES, Plan, Survey
+from grasscard.reading.table import Table
 
 _MOST_COLUMNS = 12  # of ids and free text; the first ones show how a table was put together
 
@@ -40,6 +42,32 @@ def check_side_by_side(survey: Survey, plan: Plan) -> None:
                 "the subject. If each row is one subject as it stands, pass --subject ''.",
                 "subject",
             )
+
+
+def check_join(parts: Sequence[tuple[Table, Plan]]) -> None:
+    """Files that number their own rows must not be joined on that, beside ids that disagree."""
+    (first, plan), *others = parts
+    for j, name in enumerate(first.names):
+        numeric = all(map(str.isdigit, first.profile(j).common))
+        like_ids = role(name) is Role.SUBJECT or (role(name) is None and not numeric)
+        if j in plan.used or not (like_ids and plan.subject and first.profile(j).unique):
+            continue
+        subject = dict(zip(first.columns[j], first.key(plan.subject), strict=True))
+        for table, own in others:
+            if name not in table.names or not own.subject:
+                continue
+            rows = zip(table.columns[table.names.index(name)], table.key(own.subject), strict=True)
+            pairs = [
+                (labels.key(subject[text]), labels.key(i)) for text, i in rows if text in subject
+            ]
+            if 2 * len(pairs) > max(len(table), 6) and any(_differ(*pair) for pair in pairs):
+                names = [first.names[plan.subject[0]], name]
+                raise UnsettledError(
+                    f"Columns {quoted(names[0])} and {quoted(name)} pair the files' rows in "
+                    "different ways. Name the one that identifies a subject with --subject.",
+                    "subject",
+                    names,
+                )
 
 
 def _differ(first: str, second: str) -> bool:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from grasscard.reading import labels
-from grasscard.reading.names import Role, like_a_rater, role, series
+from grasscard.reading.names import Role, like_a_rater, plain_series, role
 from grasscard.reading.options import Options
 from grasscard.reading.table import Source
 from grasscard.tally import BLANK, NO
@@ -56,7 +56,7 @@ def rating_columns(
             return True
         repeats = len(own) <= 12 and len(own) < own.total()
         named = role(table.names[j]) is None and like_a_rater(table.names[j])
-        return named and (repeats or (j > 0 and series(table.names[j]) is not None))
+        return named and (repeats or (j > 0 and plain_series(table.names[j]) is not None))
 
     return [j for j in candidates if is_rated(j)]
 

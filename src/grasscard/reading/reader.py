@@ -17,8 +17,9 @@ from grasscard.reading.gold import attach, read_gold
 from grasscard.reading.groups import Groups, tally_groups
 from grasscard.reading.labels import Labels, LabelsError
 from grasscard.reading.loading import Planned
-from grasscard.reading.long import check_joined
+from grasscard.reading.long import check_rating_of_files
 from grasscard.reading.options import Options, UnsettledError
+from grasscard.reading.pasted import check_join
 from grasscard.reading.plan import Plan
 from grasscard.reading.roster import Roster
 from grasscard.reading.stacking import stacked
@@ -33,7 +34,10 @@ def read(source: Any, options: Options) -> dict[str, Ratings | InputError]:
     parts, options = load_aligned(source, options)
     notes = [note for table, plan in parts for note in _row_notes(table, plan)]
     if len(parts) > 1:
-        check_joined([(table.held(), plan) for table, plan in parts], options)
+        files = [(table.held(), plan) for table, plan in parts]
+        if options.subject is None:
+            check_join(files)
+        check_rating_of_files(files, options)
     known = _settle(parts, options)
     record = _record(parts, known)
     table, plan = parts[0]

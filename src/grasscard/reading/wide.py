@@ -11,7 +11,7 @@ from grasscard.reading.names import (
     Role,
     like_a_rater,
     like_a_subject,
-    series,
+    plain_series,
     stem,
     words,
 )
@@ -207,7 +207,7 @@ def _check_orientation(survey: Survey, plan: Plan) -> None:
         evidence = f"each row has its own {quoted(table.names[heads[0]])}"
     elif all(map(str.isdigit, names)) and words(table.names[0]) == ("name",):
         evidence = "the rows have names and the columns have numbers"
-    elif 2 * sum(series(row) not in (None, "r") for row in rows) >= len(rows) > 0:
+    elif 2 * sum(plain_series(row) not in (None, "r") for row in rows) >= len(rows) > 0:
         evidence = f"the rows are named like raters ({quoted_list(sorted(rows), 3)})"
     else:
         return
