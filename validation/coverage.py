@@ -11,6 +11,15 @@ from grasscard.reference.position import Study, locate
 from grasscard.tally import Design
 from validation.grid import BLANK_SHARE, Cell, cells, survey
 
+KNOWN_TO_BE_HARD = (
+    Cell(2, 100, 0.9, 0.03),
+    Cell(2, 100, 0.97, 0.03),
+    Cell(3, 20, 0.97, 0.1),
+    Cell(3, 50, 0.97, 0.03),
+    Cell(14, 20, 0.995, 0.02),
+    Cell(40, 20, 0.6, 0.5),
+)
+
 
 def band_trial(cell: Cell, rng: np.random.Generator) -> dict[str, float]:
     ratings = gc.read_ratings(cell.draw(rng))
@@ -58,13 +67,12 @@ def rater_trial(cell: Cell, rng: np.random.Generator) -> dict[str, float]:
 
 
 def bands(scale: float) -> str:
-    return survey(band_trial, cells(170), round(200 * scale), lambda _: True)
+    return survey(band_trial, cells(136), round(200 * scale), lambda _: True)
 
 
 def intervals(scale: float) -> str:
-    return survey(
-        interval_trial, cells(140, lambda c: c.n >= 20), round(200 * scale), lambda _: True
-    )
+    grid = [*cells(112, lambda cell: cell.n >= 20), *KNOWN_TO_BE_HARD]
+    return survey(interval_trial, grid, round(200 * scale), lambda _: True)
 
 
 def raters(scale: float) -> str:

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -114,12 +115,15 @@ def survey(
     rates: dict[str, dict[Cell, float]] = {}
     for cell, found in first.items():
         for name, (rate, count) in found.items():
-            if count >= studies // 5:
+            if count >= studies // 10:
                 rates.setdefault(name, {})[cell] = rate
-    suspects = {
-        name: sorted(of_cell, key=of_cell.__getitem__, reverse=not low_is_bad(name))[:2]
-        for name, of_cell in rates.items()
-    }
+
+    def straying(name: str, cell: Cell) -> float:
+        """How far the cell lies on the bad side of the mean, in its own standard errors."""
+        away = rates[name][cell] - np.mean(list(rates[name].values()))
+        return (-away if low_is_bad(name) else away) * np.sqrt(first[cell][name][1])
+
+    suspects = {name: sorted(rates[name], key=partial(straying, name))[-2:] for name in rates}
     again = list(dict.fromkeys(itertools.chain(*suspects.values())))
     second = dict(zip(again, measure_all(trial, again, 8 * studies, 1), strict=True))
     rows = []

@@ -66,7 +66,7 @@ _GROUPS = _set(
 _OCCASIONS = _set("round occasion replicate rep repeat session visit wave run phase time timepoint")
 _REMARKS = _set(
     "note notes comment comments remark remarks reason reasons reasoning rationale explanation "
-    "justification confidence conf certainty timestamp date duration seconds latency flag flagged "
+    "justification confidence conf sure certainty timestamp date duration seconds latency flag flagged "
     "age sex gender difficulty url bemerkung kommentar"
 )
 _WHOLE_OTHERS = _set(
@@ -78,7 +78,7 @@ _QUESTIONS = _SUBJECTS | _set("q answer pt")
 _ALSO_NAMES = _set(
     "gold golden gt reference final joint resolution sum mean match same equal count"
 )
-_TRAITS = _set("age sex gender flag flagged confidence conf certainty difficulty")
+_TRAITS = _set("age sex gender flag flagged confidence conf sure certainty difficulty")
 _ALSO_VERSIONS = _set("q prompt sample scan exam")  # as in qwen-7b-q4
 _CROWD_ID = re.compile("(?=.*[0-9])[A-Z0-9]{10,}")
 _PLAIN = _TRUTHS | _SUMMARIES | _RATINGS | _RATERS | _SUBJECTS | _TALLIED
