@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from grasscard.ratings import Ratings
@@ -279,3 +280,12 @@ def test_label_studio_json_export():
         for i, row in enumerate(CALLS)
     ]
     assert patterns(read_ratings(upload(json.dumps(tasks), "project.json"))) == expected()
+
+
+@pytest.mark.parametrize("summary", ["max", "mean", "sum"])
+def test_the_margins_of_a_pivot_table_are_left_aside(summary):
+    long = pd.DataFrame(
+        {"item": [1, 1, 2, 2, 3, 3], "judge": ["Ann", "Bo"] * 3, "label": [1, 0, 0, 0, 1, 1]}
+    )
+    ratings = read_ratings(long.pivot_table("label", "item", "judge", summary, margins=True))
+    assert (ratings.raters, ratings.n, ratings.pi_hat) == (("Ann", "Bo"), 3, 0.5)

@@ -51,7 +51,7 @@ _SURE_TRUTHS = _set("gold golden goldstandard truth groundtruth gt consensus maj
 _TRUTHS = _SURE_TRUTHS | _set(
     "adjudicated adjudication final joint resolved resolution reconciled actual expected"
 )
-_WHOLE_TRUTHS = _set("target ref standard correct pathology histology biopsy disease overall")
+_WHOLE_TRUTHS = _set("target ref standard correct pathology histology biopsy disease overall all")
 _SUMMARIES = _set(
     "total totals sum mean average avg percent pct proportion votes unanimous same equal count"
 )
@@ -66,8 +66,8 @@ _GROUPS = _set(
 _OCCASIONS = _set("round occasion replicate rep repeat session visit wave run phase time timepoint")
 _REMARKS = _set(
     "note notes comment comments remark remarks reason reasons reasoning rationale explanation "
-    "justification confidence conf sure certainty timestamp date duration seconds latency flag flagged "
-    "age sex gender difficulty url bemerkung kommentar"
+    "justification confidence conf sure certainty timestamp date duration seconds latency flag "
+    "flagged age sex gender difficulty url bemerkung kommentar"
 )
 _WHOLE_OTHERS = _set(
     "text title description status done checked reviewed complete completed valid male female "

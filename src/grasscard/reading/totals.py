@@ -31,6 +31,8 @@ def without_totals(table: Table, options: Options) -> Table:
         suspects.update(np.flatnonzero(marked)[:1000].tolist())
     rows = {row for row in suspects if _is_called_total(table, row, meaning)}
     last = len(table) - 1
+    if table.names[-1] == _lead(table, last) == "All":  # the margins of a pivot table
+        rows.add(last)
     while last >= foot and (last in rows or _is_footnote(table, last)):
         rows.add(last)
         last -= 1
