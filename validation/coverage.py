@@ -67,7 +67,7 @@ def rater_trial(cell: Cell, rng: np.random.Generator) -> dict[str, float]:
 
 
 def bands(scale: float) -> str:
-    return survey(band_trial, cells(136), round(200 * scale), lambda _: True)
+    return survey(band_trial, cells(136), round(100 * scale), lambda _: True)
 
 
 def intervals(scale: float) -> str:

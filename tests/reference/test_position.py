@@ -145,3 +145,11 @@ def test_icc_band_holds_the_truth_of_the_large_panel():
 def test_bad_input(change, named):
     with pytest.raises(gc.InputError, match=named):
         gc.position_on_surface(**{"observed": 0.4, **DESIGN, **change})
+
+
+def test_ac1_band_covers_with_many_raters_and_few_subjects():
+    rng = np.random.default_rng(0)
+    panels = (draw(rng, 30, [0.6] * 80)[0] for _ in range(200))
+    values = ((gc.coefficients(calls)["mean_ac1"].observed, calls.mean()) for calls in panels)
+    bands = [gc.position_on_surface(v, "mean_ac1", pi_hat=p, k=80, n=30).band for v, p in values]
+    assert np.mean([bool(band) and band.low <= 0.6 <= band.high for band in bands]) >= 0.92

@@ -14,6 +14,7 @@ from grasscard.planning.points import NOTICEABLE, POINTS
 from grasscard.planning.question import Aim
 from grasscard.planning.studies import Studies
 from grasscard.raters.proportions import Z95
+from grasscard.reference.ac1 import less_bias
 from grasscard.reference.model import cell_probability, disagreement, quality, split
 from grasscard.reference.sweep import sweep
 from grasscard.tally import Design
@@ -35,6 +36,7 @@ def band_meets(aim: Aim, studies: Studies, banded: Bools) -> Bools:
         d, widening = np.where(ordinary, implied, d), np.where(ordinary, ratio, widening)
     elif aim.metric == "mean_ac1":
         d = (1 - studies.coefficient(aim.metric)) * (1 - split(studies.pi_hat))
+        d = less_bias(d, studies.pi_hat, design, studies.k)
     return banded & (_corrected_spare(aim, design, _attainable(design, d), widening, banded) > 0)
 
 

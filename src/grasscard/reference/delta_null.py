@@ -16,6 +16,7 @@ import numpy as np
 from grasscard.agreement.definitions import ac1_scale, pair_share
 from grasscard.arrays import Floats, Ints
 from grasscard.raters.pairs import pair_sums
+from grasscard.reference.ac1 import scale_expansion
 from grasscard.reference.lattice import lattice_steps
 from grasscard.reference.model import (
     cell_probability,
@@ -167,9 +168,7 @@ def _normal_limit(layout: Tally, q: float, prevalence: float) -> Sampler:
         lean *= new_first / first
         part = (sums.load[:, None] * d + excess + new_slope * lean) * lean
         pairs = d * (lean * (together @ lean - own * lean)).sum(axis=0)
-        # 1 / ac1_scale(pi_hat + x), over its value at x = 0, is 1 + a x + b x^2 + ...
-        a = -4 * (pi_hat - 0.5) / ac1_scale(pi_hat)
-        b = a**2 - 2 / ac1_scale(pi_hat)
+        a, b = scale_expansion(pi_hat)
         ac1 = d + a / 2 * part.sum(axis=0) + b / 4 * ((part * lean).sum(axis=0) + pairs)
         values: Floats = delta_hat(d, ac1)
         return values

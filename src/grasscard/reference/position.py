@@ -16,6 +16,7 @@ from grasscard.errors import InputError, choice, number, whole
 from grasscard.intake import usable_ratings
 from grasscard.ratings import MOST_SUBJECTS, Ratings
 from grasscard.reference import icc_curve
+from grasscard.reference.ac1 import less_bias
 from grasscard.reference.dispersion import dispersion as dispersion_of
 from grasscard.reference.model import disagreement_variance, quality, split
 from grasscard.reference.sweep import Band, Sweep, SweepPoint, sweep
@@ -178,6 +179,8 @@ def locate(
     else:
         s = implied_disagreement(observed, metric, study)
         q_hat, clamped = float(quality(s)), s > 0.5
+        if metric == "mean_ac1":
+            s = float(less_bias(s, study.pi_hat, design, study.k))
     swept = sweep(design, s, widening, method == "delta")
     band = swept.band
     notes = [Note("clamped", named)] if clamped else []

@@ -50,8 +50,8 @@ def rater_blocks(card: Card, most: int | None = MOST_RATERS) -> list[Block]:
         remarks.append(
             "Estimated from agreement (latent-class fit, 95% intervals), with "
             f"{percent(card.latent_class.prevalence)} of subjects truly yes."
-            + " Linked raters make this ranking unsafe."
-            * bool(card.linked_raters)
+            + " With hard subjects these figures are likely too high." * (card.dispersion > 1)
+            + " Linked raters make this ranking unsafe." * bool(card.linked_raters)
         )
     if len(names) < card.sample.k:
         remarks.append(
