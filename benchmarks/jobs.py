@@ -1,10 +1,10 @@
 """One timed job a process, so that its peak memory is its own."""
 
 import json
-import resource
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 
@@ -79,7 +79,8 @@ def main(name: str, *args: str) -> None:
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)
-    kilobytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    # Linux only. getrusage would count the parent's memory too.
+    kilobytes = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
     print(json.dumps({"seconds": min(times), "megabytes": kilobytes / 1024}))
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from grasscard.errors import InputError
 from grasscard.raters.latent import RaterAccuracy, latent_class_fit, yes_probability
+from grasscard.raters.latent.sets import fitted_sets
 from grasscard.reading import as_ratings
 from tests.support import EXPECTED, draw, having, panel
 
@@ -155,9 +156,15 @@ def unidentified_panels():
         (calls * [1, 1, 0], "latent_too_few_raters"),
         (calls[:1], "latent_too_few_raters"),
         (in_pairs, "latent_pairs_only"),
-        (adjudicated, "latent_ridge"),
+        (adjudicated, "latent_too_few_raters"),  # the tie-breaker is left aside
         (panel("no_signal"), "latent_chance"),
     ]
+
+
+def test_a_flat_likelihood_gives_no_fit():
+    calls = draw(np.random.default_rng(3), 600, [0.9] * 3, prevalence=0.3)[0]
+    calls[calls[:, 0] == calls[:, 1], 2] = np.nan
+    assert [one.obstacle for one in fitted_sets(as_ratings(calls), 0)] == ["latent_ridge"]
 
 
 @pytest.mark.parametrize(("calls", "code"), unidentified_panels())

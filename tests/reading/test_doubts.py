@@ -154,7 +154,7 @@ def test_other_plain_names_are_left_aside(name):
         wide(["Ann", "Bo"], meeting=np.where(A == B, A, COIN[:80])),
         wide(["Ann", "Bo", "Ann vs Bo"]),
         wide(["Reader 1", "Reader 2", "Reader 1 correct"]),
-        wide(["Reader 1", "Reader 2", "Reader 1 sure"]),
+        wide(["Reader 1", "Reader 2", "Reader 1 easy"]),
         wide(["Ann", "Bo", "diabetes___1"]),
         wide(["fx_r1", "fx_r2", "fx_r3"], imaging_complete=0),
         wide(["fx_r1", "fx_r2", "fx_r3", "diabetes"]),

@@ -26,6 +26,12 @@ def _gold(share_misleading):
     return calls, {"gold": truth}
 
 
+def _teams():
+    calls = np.full((200, 4), np.nan)
+    calls[:150, :2], calls[150:, 2:] = _drawn(150, [0.98] * 2)[0], _drawn(50, [0.6] * 2)[0]
+    return calls, {}
+
+
 def _linked():
     calls, _ = _drawn(400, [0.85] * 5)
     calls[:, 4] = calls[:, 3]
@@ -64,6 +70,7 @@ _STUDIES = {
     "blanks": _blanks,
     "crowd": lambda: (_drawn(150, [0.88] * 16, blanks=0.7)[0], {}),
     "anonymous": _anonymous,
+    "teams": _teams,
     "alpha": lambda: (panel("three_raters"), {"metric": "krippendorff_a"}),
     "odd_names": lambda: (dict(zip(ODD_NAMES, panel("two_overcallers").T, strict=True)), {}),
 }

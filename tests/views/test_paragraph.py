@@ -41,6 +41,7 @@ SAYS = {
     ],
     "crowd": ["A total of 16 raters", "ratings per subject"],
     "anonymous": ["5 yes/no ratings from unidentified raters", "could not be compared"],
+    "teams": ["depended on who rated", "the average rating is correct"],
     "alpha": ["chosen by the analyst, was Krippendorff's alpha"],
     "odd_names": ["without =1+1"],
 }

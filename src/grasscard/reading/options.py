@@ -39,7 +39,7 @@ class UnsettledError(InputError):
     """The input can be read in more than one way, and `option` says which.
 
     `candidates` are values that the option might take, each with the number of cells that hold
-    it (a label) or None (a column, a sheet).
+    it (a label, the commonest first) or None (a column, a sheet).
     """
 
     def __init__(
@@ -48,7 +48,9 @@ class UnsettledError(InputError):
         super().__init__(message)
         self.option = option
         self.candidates: dict[str, int | None] = (
-            dict(candidates) if isinstance(candidates, Mapping) else dict.fromkeys(candidates)
+            dict(sorted(candidates.items(), key=lambda label: (-label[1], label[0])))
+            if isinstance(candidates, Mapping)
+            else dict.fromkeys(candidates)
         )
         self.add_note(f"In Python, each --option is a keyword argument, such as {option}=...")
 
