@@ -12,11 +12,12 @@ from typing import Any, Unpack
 import numpy as np
 from scipy.special import bdtrc
 
+from grasscard.agreement.definitions import mean_disagreement
 from grasscard.arrays import Bools, Ints
 from grasscard.errors import InputError
 from grasscard.ratings import Ratings, SubjectIndex
 from grasscard.reading import ReadOptions, as_ratings
-from grasscard.reference.model import disagreement, quality
+from grasscard.reference.model import quality
 from grasscard.results import Note
 from grasscard.tally import Tally
 
@@ -40,7 +41,8 @@ def _without_tie_breakers(ratings: Ratings) -> Ratings:
         if (known := ratings._tally.gold) is not None:
             gold = np.zeros((len(rest._tally.count), 2), np.int64)
             np.add.at(gold, merged[merged >= 0], known[merged >= 0])
-        names = [name for name in ratings.raters if name not in set(rest.raters)]
+        kept = set(rest.raters)
+        names = [name for name in ratings.raters if name not in kept]
         ratings = replace(
             rest,
             _tally=replace(rest._tally, gold=gold),
@@ -65,7 +67,7 @@ def _tie_breakers(tally: Tally) -> Bools:
         return np.zeros(tally.k, np.bool_)
     others, their_yes = tally.size[tally.pattern] - 1, tally.yes[tally.pattern] - tally.value
     disputed = tally.by_rater((their_yes > 0) & (their_yes < others))
-    split = (tally.yes > 0) & (tally.yes < tally.size)
+    split = tally.split
     elsewhere = tally.count @ split - tally.by_rater(split[tally.pattern])
     suspects = (disputed >= _NEARLY_ALL * tally.rated) & (disputed + elsewhere < 0.75 * tally.n)
     for j in np.flatnonzero(suspects).tolist():
@@ -88,15 +90,15 @@ def _like_theirs(tally: Tally, rater: int) -> Bools:
 def _extra_ratings_follow_disputes(tally: Tally) -> bool:
     """Whether the least rated subjects are all unanimous, and the same raters' others disputed."""
     least = tally.size == tally.size[0]
-    split = (tally.yes > 0) & (tally.yes < tally.size)
+    split = tally.split
     more = tally.count[~least].sum()
     if not 0 < tally.size[-1] - tally.size[0] <= 2:
         return False
     if split[least].any() or tally.count @ split < _NEARLY_ALL * more:
         return False
     in_least, in_more = (tally.by_rater(part[tally.pattern]) > 0 for part in (least, ~least))
-    d = tally.count @ disagreement(tally.size, tally.yes) / tally.n
-    unanimous = quality(d) ** tally.size[0] + (1 - quality(d)) ** tally.size[0]
+    q = quality(mean_disagreement(tally))
+    unanimous = q ** tally.size[0] + (1 - q) ** tally.size[0]
     by_chance = unanimous ** float(tally.n - more)
     return bool((in_least & in_more).any() and by_chance < 10 * _BEYOND_CHANCE)
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grasscard.arrays import Floats, Ints
+from grasscard.arrays import Bools, Floats, Ints
 
 YES, NO, BLANK = 1, 0, -1
 
@@ -105,6 +105,11 @@ class Tally:
     def share(self) -> Floats:
         """Each pattern's share of yes, p_i."""
         return self.yes / self.size
+
+    @cached_property
+    def split(self) -> Bools:
+        """Whether each pattern holds both answers."""
+        return (self.yes > 0) & (self.yes < self.size)
 
     @cached_property
     def pattern(self) -> Ints:

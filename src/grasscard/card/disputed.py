@@ -18,7 +18,7 @@ Columns = list[tuple[str, list[Any]]]
 
 def disputed_count(ratings: Ratings) -> int:
     tally = ratings._tally
-    return int(tally.count @ ((tally.yes > 0) & (tally.yes < tally.size)))
+    return int(tally.count @ tally.split)
 
 
 def disputed_columns(ratings: Ratings, seed: int, limit: int | None = None) -> Columns:
@@ -30,7 +30,7 @@ def disputed_columns(ratings: Ratings, seed: int, limit: int | None = None) -> C
     limit = MOST_LISTED if limit is None else whole("limit", limit, 0, MOST_SUBJECTS)
     fitted = yes_probability(ratings, seed) if len(ratings.raters) > 2 else None
     leaning = tally.share if fitted is None else np.where(np.isnan(fitted), tally.share, fitted)
-    split = np.flatnonzero((tally.yes > 0) & (tally.yes < tally.size))
+    split = np.flatnonzero(tally.split)
     keys = [np.abs(x[split] - 0.5).round(12) for x in (tally.share, leaning)]
     patterns: Ints = split[np.lexsort(keys)]
     if ratings._index is None:

@@ -62,7 +62,7 @@ class Exchange:
 
     def p_value(self, seed: int) -> float:
         tally = self.tally
-        split = (tally.yes > 0) & (tally.yes < tally.size)
+        split = tally.split
         if tally.k == 2:  # McNemar's exact test
             fewer = (tally.count[split].sum() - abs(np.diff(tally.said_yes)[0])) / 2
             more = tally.count[split].sum() - fewer

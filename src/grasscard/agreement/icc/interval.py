@@ -52,7 +52,7 @@ def shifted(ci: Interval, base: float, value: float, tally: Tally, *, fixed: boo
     The shift is itself estimated, from the split subjects, and the arms grow to allow for that.
     A `fixed` logit for each rater also inflates the ICC where the raters have few ratings each.
     """
-    split = int(tally.count @ (tally.yes * (tally.size - tally.yes) > 0))
+    split = int(tally.count @ tally.split)
     doubt = 3 * (value - base) / math.sqrt(max(split, 1))
     low, high = value - math.hypot(base - ci[0], doubt), value + math.hypot(ci[1] - base, doubt)
     if fixed:
