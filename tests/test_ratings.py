@@ -3,11 +3,11 @@ import json
 import numpy as np
 import pytest
 
-from grasscard.errors import InputError
-from grasscard.ratings import UNKNOWN, HeldIndex, Ratings
-from grasscard.reading import read_ratings
+from grasscard.core.errors import InputError
+from grasscard.data.ratings import UNKNOWN, HeldIndex, Ratings
+from grasscard.io import read_ratings
 from grasscard.views.input import what_was_read
-from tests.reading.kit import CALLS, NAMES, expected, patterns, upload, wide_rows
+from tests.io.kit import CALLS, NAMES, expected, patterns, upload, wide_rows
 
 
 def test_a_table_is_read_with_the_first_rater_in_rows():
@@ -25,7 +25,7 @@ def test_a_faulty_table_is_refused(table):
 
 def test_some_raters_alone():
     ratings = read_ratings(upload(wide_rows()))
-    kept = ratings._only(np.array([name != "Bo" for name in ratings._names]))
+    kept = ratings.of_raters(np.array([name != "Bo" for name in ratings.tally.names]))
     assert patterns(kept) == expected(CALLS[:, ::2], NAMES[::2])
 
 

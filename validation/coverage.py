@@ -4,11 +4,11 @@ import numpy as np
 
 import grasscard as gc
 from grasscard.agreement.definitions import COEFFICIENTS
-from grasscard.agreement.icc import fit_many, point
-from grasscard.raters.screening import chance_beaten
-from grasscard.reference.model import cell_probability, yes_rate
-from grasscard.reference.position import Study, locate
-from grasscard.tally import Design
+from grasscard.checks.screening import chance_beaten
+from grasscard.core.tally import Design
+from grasscard.models.icc import fit_many, point
+from grasscard.models.reference.model import cell_probability, yes_rate
+from grasscard.models.reference.position import Study, locate
 from validation.grid import BLANK_SHARE, Cell, Graded, cells, survey
 
 KNOWN_TO_BE_HARD = (
@@ -23,14 +23,14 @@ KNOWN_TO_BE_HARD = (
 
 def band_trial(cell: Cell, rng: np.random.Generator) -> dict[str, float]:
     ratings = gc.read_ratings(cell.draw(rng))
-    study, truth = Study.of(ratings._tally), cell.true_quality
+    study, truth = Study.of(ratings.tally), cell.true_quality
     found = {}
-    values = {name: one.value(ratings._tally) for name, one in COEFFICIENTS.items()}
+    values = {name: one.value(ratings.tally) for name, one in COEFFICIENTS.items()}
     if "hard" not in cell.condition:
-        values["icc"] = point(ratings._tally, "1,1", "quadrature")
+        values["icc"] = point(ratings.tally, "1,1", "quadrature")
     for name, value in values.items():
         if value is None or (
-            name == "icc" and (study.dispersion > 1 or not chance_beaten(ratings, 0))
+            name == "icc" and (study.dispersion > 1 or not chance_beaten(ratings.tally, 0))
         ):
             continue
         band = locate(value, name, study).band

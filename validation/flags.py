@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 import grasscard as gc
-from grasscard.raters.chance import chance_p_value
-from grasscard.raters.screening import chance_beaten
+from grasscard.checks.chance import chance_p_value
+from grasscard.checks.screening import chance_beaten
 from validation.grid import Cell, cells, measure_all, survey, table
 
 
@@ -33,8 +33,10 @@ def noise_trial(cell: Cell, rng: np.random.Generator) -> dict[str, float]:
     calls = np.where(np.isnan(cell.draw(rng)), np.nan, rng.random((cell.n, cell.k)) < rates)
     ratings, seed = gc.read_ratings(calls), int(rng.integers(2**31))
     return {
-        "Chance check passes noise": chance_p_value(ratings._tally, seed) <= 0.05,
-        "The same, with its second try without those who stand out": chance_beaten(ratings, seed),
+        "Chance check passes noise": chance_p_value(ratings.tally, seed) <= 0.05,
+        "The same, with its second try without those who stand out": chance_beaten(
+            ratings.tally, seed
+        ),
     }
 
 

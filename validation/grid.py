@@ -10,7 +10,8 @@ from functools import partial
 import numpy as np
 from scipy.special import ndtri
 
-from grasscard.reference.model import quality, split
+from grasscard.agreement.definitions import split
+from grasscard.models.reference.model import quality
 
 RATERS = (2, 3, 5, 10, 25, 50)
 SUBJECTS = (10, 20, 50, 200, 1000, 100_000)

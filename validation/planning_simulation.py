@@ -6,10 +6,10 @@ from itertools import combinations
 import numpy as np
 
 from grasscard.agreement.definitions import COEFFICIENTS
-from grasscard.agreement.icc import fit_many
-from grasscard.raters.screening import chance_beaten
-from grasscard.reading import as_ratings
-from grasscard.reference.position import Study, locate
+from grasscard.checks.screening import chance_beaten
+from grasscard.io import as_ratings
+from grasscard.models.icc import fit_many
+from grasscard.models.reference.position import Study, locate
 
 ICC_READINGS = 4000  # different panels; each costs several fits
 
@@ -83,13 +83,13 @@ class Simulated:
         for i in np.flatnonzero(~beaten & (excess > spread / 2)):
             key = (*np.sort(m[i]), coincidences[i])
             if key not in known:
-                known[key] = chance_beaten(as_ratings(self.panels[i]), 0)
+                known[key] = chance_beaten(as_ratings(self.panels[i]).tally, 0)
             beaten[i] = known[key]
         return beaten
 
     @cached_property
     def _studies(self):
-        return [Study.of(as_ratings(self.panels[i])._tally) for i in self.example]
+        return [Study.of(as_ratings(self.panels[i]).tally) for i in self.example]
 
     def _bands(self, metric):
         """Each study's band, NaN if it has none. The kappas and alpha imply PABAK's d."""

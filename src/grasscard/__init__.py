@@ -12,41 +12,46 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from grasscard.agreement.estimates import coefficients
-    from grasscard.agreement.icc import icc
-    from grasscard.card import Card, Cards, grass_report, grass_report_by
-    from grasscard.errors import InputError
-    from grasscard.planning import grass_power
-    from grasscard.raters.latent import latent_class_fit
-    from grasscard.raters.pairwise import pairwise_agreement
-    from grasscard.raters.screening import check_raters
-    from grasscard.ratings import Ratings
-    from grasscard.reading import read_ratings
-    from grasscard.reference.asymmetry import check_asymmetry, delta_thresholds
-    from grasscard.reference.position import position_on_surface
-    from grasscard.simulation import simulate_panel
-    from grasscard.views.plots import plot_surface
+    from grasscard.api.planning import grass_power
+    from grasscard.api.position import position_on_surface
+    from grasscard.api.report import grass_report, grass_report_by
+    from grasscard.api.simulation import simulate_panel
+    from grasscard.api.statistics import (
+        check_asymmetry,
+        check_raters,
+        coefficients,
+        delta_thresholds,
+        icc,
+        latent_class_fit,
+        pairwise_agreement,
+    )
+    from grasscard.api.surface import plot_surface
+    from grasscard.card.card import Card
+    from grasscard.card.groups import Cards
+    from grasscard.core.errors import InputError
+    from grasscard.data.ratings import Ratings
+    from grasscard.io import read_ratings
 
 # Names load on first use, so that a command pays only for what it needs.
 _HOMES = {
-    "Card": "card",
-    "Cards": "card",
-    "InputError": "errors",
-    "Ratings": "ratings",
-    "check_asymmetry": "reference.asymmetry",
-    "check_raters": "raters.screening",
-    "coefficients": "agreement.estimates",
-    "delta_thresholds": "reference.asymmetry",
-    "grass_power": "planning",
-    "grass_report": "card",
-    "grass_report_by": "card",
-    "icc": "agreement.icc",
-    "latent_class_fit": "raters.latent",
-    "pairwise_agreement": "raters.pairwise",
-    "plot_surface": "views.plots",
-    "position_on_surface": "reference.position",
-    "read_ratings": "reading",
-    "simulate_panel": "simulation",
+    "Card": "card.card",
+    "Cards": "card.groups",
+    "InputError": "core.errors",
+    "Ratings": "data.ratings",
+    "check_asymmetry": "api.statistics",
+    "check_raters": "api.statistics",
+    "coefficients": "api.statistics",
+    "delta_thresholds": "api.statistics",
+    "grass_power": "api.planning",
+    "grass_report": "api.report",
+    "grass_report_by": "api.report",
+    "icc": "api.statistics",
+    "latent_class_fit": "api.statistics",
+    "pairwise_agreement": "api.statistics",
+    "plot_surface": "api.surface",
+    "position_on_surface": "api.position",
+    "read_ratings": "io",
+    "simulate_panel": "api.simulation",
 }
 __all__ = [
     "Card",

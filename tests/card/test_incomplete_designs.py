@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import grasscard as gc
-from grasscard.intake import usable_ratings
+from grasscard.api.reading import usable_ratings
 from tests.support import draw
 
 

@@ -140,7 +140,7 @@ def test_a_report_from_standard_input_loads_nothing_heavy():
 def test_a_terminal_gets_a_progress_bar():
     script = """
 import sys
-from grasscard import progress
+from grasscard.core import progress
 from grasscard.cli import common
 common._QUIET_SECONDS = 0
 with common.progress_shown():

@@ -3,11 +3,11 @@ import pytest
 from scipy import stats
 
 import grasscard as gc
+from grasscard.models.reference.dispersion import dispersion
 from grasscard.planning.bands import dispersions
 from grasscard.planning.points import Points
 from grasscard.planning.question import Setting
 from grasscard.planning.studies import Studies
-from grasscard.reference.dispersion import dispersion
 from validation.planning import METRICS, comparisons, outcomes
 from validation.planning_simulation import Simulated
 
@@ -67,7 +67,7 @@ def test_bands_are_widened_in_the_studies_where_the_card_would_widen_them(k, n):
     assert 0.02 < (planned > 1).mean() < 0.07
     for study in [*range(20), *np.flatnonzero(planned > 1)[:20]]:
         yes = np.repeat(studies.yes, studies.counts[:, study].astype(int))
-        tally = gc.read_ratings(np.arange(k) < yes[:, None])._tally
+        tally = gc.read_ratings(np.arange(k) < yes[:, None]).tally
         assert planned[study] == pytest.approx(dispersion(tally), abs=1e-4)
 
 

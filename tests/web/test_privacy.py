@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 import pytest
 from werkzeug import formparser
 
-from grasscard import progress
 from grasscard.cli import main
+from grasscard.core import progress
 from grasscard.web import create_app, guards, local_server
 from grasscard.web.jobs import streamed
 from grasscard.web.study import Study

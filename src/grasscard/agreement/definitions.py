@@ -6,14 +6,26 @@ share of a subject's rater pairs that differ, and the scale depends on pi_hat al
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from grasscard.errors import choice
-from grasscard.raters.pairs import entries, pair_sums
-from grasscard.reference.model import disagreement, split
-from grasscard.tally import Tally
+from grasscard.core.arrays import Floats
+from grasscard.core.errors import choice
+from grasscard.core.pairs import entries, pair_sums
+from grasscard.core.tally import Tally
+
+X = TypeVar("X", float, Floats)
+
+
+def split(x: X) -> X:
+    """e(x) = 2x(1 - x): how often two independent calls differ, each yes with probability x."""
+    return 2 * x * (1 - x)
+
+
+def disagreement(size: Any, yes: Any) -> Any:
+    """d_i: the share of a subject's rater pairs that disagree."""
+    return 2 * yes * (size - yes) / (size * (size - 1))
 
 
 def mean_disagreement(tally: Tally) -> float:
@@ -146,3 +158,7 @@ def label(metric: str, k: int = 2) -> str:
     if metric in ICC_FORMS:
         return "ICC" if metric == "icc" else f"ICC({ICC_FORMS[metric]})"
     return "Conger's kappa" if metric == "cohen_kappa" and k > 2 else COEFFICIENTS[metric].label
+
+
+def needs_raters(metric: str) -> bool:
+    return metric != "icc" if metric in ICC_FORMS else COEFFICIENTS[metric].needs_raters

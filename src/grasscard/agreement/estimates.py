@@ -2,19 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from grasscard.agreement.definitions import COEFFICIENTS, Coefficient, specific_agreement
+from grasscard.agreement.definitions import COEFFICIENTS, Coefficient
 from grasscard.agreement.intervals import draws
-from grasscard.arrays import Interval
-from grasscard.intake import usable_ratings
-from grasscard.results import Note, Result, plain
-from grasscard.tally import Tally
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from grasscard.views.blocks import Block
+from grasscard.core.arrays import Interval
+from grasscard.core.results import Note, Tabular, plain
+from grasscard.core.tally import Tally
 
 
 class Estimate(NamedTuple):
@@ -26,7 +20,7 @@ class Estimate(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Coefficients(Result, Mapping[str, Estimate]):
+class Coefficients(Tabular, Mapping[str, Estimate]):
     """A mapping of each coefficient's name to its `(observed, ci)`."""
 
     _estimates: Mapping[str, Estimate]
@@ -46,30 +40,6 @@ class Coefficients(Result, Mapping[str, Estimate]):
 
     def to_dict(self) -> dict[str, Any]:
         return dict(plain(self._estimates))
-
-    def to_frame(self) -> "pd.DataFrame":
-        from grasscard.views.frames import keyed_frame
-
-        return keyed_frame("metric", self.to_dict())
-
-    def _blocks(self) -> "list[Block]":
-        from grasscard.views.parts import coefficients_blocks
-
-        return coefficients_blocks(self)
-
-
-def coefficients(ratings: Any, *, seed: int = 0) -> Coefficients:
-    """PABAK, both AC1s, Fleiss' and Cohen's kappa and Krippendorff's alpha, with 95% intervals.
-
-    >>> observed, ci = coefficients([[1, 1], [0, 0], [0, 1], [0, 0]])["pabak"]
-    >>> observed
-    0.5
-    """
-    read = usable_ratings(ratings)
-    tally = read._tally
-    found = estimates(tally, COEFFICIENTS, seed)
-    notes = (*read._notes, *undefined_notes(tally, found))
-    return Coefficients(found, tally.k, *specific_agreement(tally), notes)
 
 
 def undefined_notes(tally: Tally, found: Mapping[str, Estimate]) -> list[Note]:

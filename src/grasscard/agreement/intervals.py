@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grasscard.agreement.definitions import Coefficient
-from grasscard.arrays import Floats, Interval
-from grasscard.progress import batches
-from grasscard.randomness import stream
-from grasscard.reference.model import disagreement
-from grasscard.tally import Tally
+from grasscard.agreement.definitions import Coefficient, disagreement
+from grasscard.core.arrays import Floats, Interval
+from grasscard.core.progress import batches
+from grasscard.core.randomness import stream
+from grasscard.core.tally import Tally
 
 _DRAWS = 3000
 _BATCH_WORK = 2 * 10**6  # draws x cells

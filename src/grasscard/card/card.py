@@ -10,25 +10,26 @@ from grasscard import __version__
 from grasscard.card.gate import Gate, checked_quality, judge
 from grasscard.card.records import FORMAT, MOST_PAIRS, Rater, Row, Sample, Settings
 from grasscard.card.rows import rows
-from grasscard.raters import latent, two
-from grasscard.raters.assignment import LowAgreement
-from grasscard.raters.contrast import Contrast, contrasts
-from grasscard.raters.gold import Gold
-from grasscard.raters.pairwise import Pair, majority_table, pairs
-from grasscard.raters.screening import DIVERGENT, ChanceCheck, RaterCheck, chance_beaten
-from grasscard.ratings import Ratings, Record
-from grasscard.reference.asymmetry import Asymmetry
-from grasscard.reference.model import quality
-from grasscard.reference.position import Study
-from grasscard.reference.sweep import Band
-from grasscard.results import Note, Result, plain
+from grasscard.checks import two
+from grasscard.checks.assignment import LowAgreement
+from grasscard.checks.asymmetry import Asymmetry
+from grasscard.checks.contrast import Contrast, contrasts
+from grasscard.checks.gold import Gold
+from grasscard.checks.independence import linked_raters
+from grasscard.checks.latent_class import LatentClassFit, latent_class
+from grasscard.checks.pairwise import Pair, majority_table, pairs
+from grasscard.checks.screening import DIVERGENT, ChanceCheck, RaterCheck, chance_beaten
+from grasscard.core.results import Note, Tabular, plain
+from grasscard.data.ratings import Ratings, Record
+from grasscard.models.reference.model import quality
+from grasscard.models.reference.position import Study
+from grasscard.models.reference.sweep import Band
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from grasscard.views.blocks import Block
 
 _KEYS = """format version axis primary flag verdict reading next_step band settings input sample
     coefficients delta rater_check chance_check dispersion differences without_stand_out
@@ -37,7 +38,7 @@ _KEYS = """format version axis primary flag verdict reading next_step band setti
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Card(Result):
+class Card(Tabular):
     """A GRASS Report Card. Attributes are named as the keys of `to_dict()`."""
 
     axis: str
@@ -69,18 +70,18 @@ class Card(Result):
     def differences(self) -> Mapping[str, Contrast]:
         """How each rater who stands out differs from the rest, the largest difference first."""
         named = self.rater_check.stand_out if self.rater_check else ()
-        return contrasts(self._ratings, named) if named else {}
+        return contrasts(self._ratings.tally, named) if named else {}
 
     @cached_property
     def without_stand_out(self) -> Mapping[str, Row] | None:
         """The coefficients of the remaining raters, who were chosen after the fact."""
         if not (rest := self.rater_check and self.rater_check._rest):
             return None
-        study = Study.of(rest._tally) if chance_beaten(rest, self.settings.seed) else None
-        return rows(rest._tally, list(self.coefficients), self.settings, study)[0]
+        study = Study.of(rest) if chance_beaten(rest, self.settings.seed) else None
+        return rows(rest, list(self.coefficients), self.settings, study)[0]
 
     @property
-    def latent_class(self) -> latent.LatentClassFit | None:
+    def latent_class(self) -> LatentClassFit | None:
         """The latent-class fit, where the ratings identify one."""
         return self._fit if self._fit and self._fit.identified else None
 
@@ -96,19 +97,19 @@ class Card(Result):
     @property
     def table(self) -> two.Table | None:
         """Two raters' [[both no, only the second yes], [only the first yes, both yes]]."""
-        return two.two_by_two(self._ratings) if len(self.sample.raters) == 2 else None
+        return two.two_by_two(self._ratings.tally) if len(self.sample.raters) == 2 else None
 
     @cached_property
     def per_rater(self) -> Mapping[str, Rater]:
         if self.rater_check is None:
             return {}
-        ratings, tally = self._ratings, self._ratings._tally
-        rate = ratings._by_name(lambda j: float(tally.said_yes[j] / tally.rated[j]))
+        ratings, tally = self._ratings, self._ratings.tally
+        rate = ratings.tally.by_name(lambda j: float(tally.said_yes[j] / tally.rated[j]))
         parts: list[Mapping[str, Any]] = [self.rater_check.per_rater]
         if self._fit:
-            parts += [majority_table(ratings) or {}, self._fit.per_rater]
+            parts += [majority_table(tally) or {}, self._fit.per_rater]
         else:
-            parts.append(two.bounds(ratings, self.chance_check.beaten))
+            parts.append(two.bounds(tally, self.chance_check.beaten))
         return {
             name: Rater(
                 positive_rate=rate[name],
@@ -122,7 +123,7 @@ class Card(Result):
         """Groups of raters who agree more than two classes explain. None if not checked."""
         if not self.sample.raters:
             return None
-        return latent.linked_raters(self._ratings, self.settings.seed)
+        return linked_raters(self._ratings.tally, self.settings.seed)
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:
@@ -202,17 +203,6 @@ class Card(Result):
                 held[key] = {k: v for k, v in vars(part).items() if k not in (*twice, "_null")}
         return dict(plain(held))
 
-    def to_frame(self) -> "pd.DataFrame":
-        """One row a coefficient, with the design and the flags, so that many studies stack."""
-        from grasscard.views.frames import card_frame
-
-        return card_frame(self)
-
-    def _blocks(self) -> "list[Block]":
-        from grasscard.views.card import card_blocks
-
-        return card_blocks(self)
-
     def _read_from(self, table: Mapping[str, Row]) -> Row:
         """The row that the reading rests on: the primary's or, if that has no band, PABAK's."""
         return table[self._reads_metric(table)]
@@ -230,21 +220,21 @@ class Card(Result):
             implied = min(implied, quality(self.gold.disagreement))
         return bool(self.gold.accuracy_ci[1] < implied)
 
-    def _notes_with(self, fit: latent.LatentClassFit | None) -> tuple[Note, ...]:
+    def _notes_with(self, fit: LatentClassFit | None) -> tuple[Note, ...]:
         notes = [*self._notes, *(fit.notes if fit else ())]
         if self.linked_raters:
             notes.append(Note("linked_raters", {"groups": self.linked_raters}))
         return tuple(note for i, note in enumerate(notes) if note not in notes[:i])
 
     @cached_property
-    def _fit(self) -> latent.LatentClassFit | None:
+    def _fit(self) -> LatentClassFit | None:
         return self._fit_with(self.settings.bootstrap)
 
-    def _fit_with(self, bootstrap: int) -> latent.LatentClassFit | None:
+    def _fit_with(self, bootstrap: int) -> LatentClassFit | None:
         if len(self.sample.raters) < 3:
             return None
-        return latent.latent_class_fit(self._ratings, bootstrap=bootstrap, seed=self.settings.seed)
+        return latent_class(self._ratings.tally, bootstrap, self.settings.seed)
 
     @cached_property
     def _pairs(self) -> tuple[tuple[Pair, ...], int]:
-        return pairs(self._ratings, MOST_PAIRS) if self.sample.raters else ((), 0)
+        return pairs(self._ratings.tally, MOST_PAIRS) if self.sample.raters else ((), 0)

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from grasscard.arrays import Ints
-from grasscard.errors import whole
-from grasscard.raters.latent import yes_probability
-from grasscard.ratings import MOST_SUBJECTS, Ratings
-from grasscard.tally import BLANK
+from grasscard.checks.connected import yes_probability
+from grasscard.core.arrays import Ints
+from grasscard.core.errors import whole
+from grasscard.core.tally import BLANK, MOST_SUBJECTS
+from grasscard.data.ratings import Ratings
 
 _MOST_COLUMNS = 50  # raters, past which a sparse design lists names instead of a column each
 MOST_LISTED = 10**6  # about the most rows that a spreadsheet opens
@@ -17,7 +17,7 @@ Columns = list[tuple[str, list[Any]]]
 
 
 def disputed_count(ratings: Ratings) -> int:
-    tally = ratings._tally
+    tally = ratings.tally
     return int(tally.count @ tally.split)
 
 
@@ -26,18 +26,18 @@ def disputed_columns(ratings: Ratings, seed: int, limit: int | None = None) -> C
 
     Counted input has no subjects to name, so each row is a pattern with its number of subjects.
     """
-    tally = ratings._tally
+    tally = ratings.tally
     limit = MOST_LISTED if limit is None else whole("limit", limit, 0, MOST_SUBJECTS)
-    fitted = yes_probability(ratings, seed) if len(ratings.raters) > 2 else None
+    fitted = yes_probability(ratings.tally, seed) if len(ratings.raters) > 2 else None
     leaning = tally.share if fitted is None else np.where(np.isnan(fitted), tally.share, fitted)
     split = np.flatnonzero(tally.split)
     keys = [np.abs(x[split] - 0.5).round(12) for x in (tally.share, leaning)]
     patterns: Ints = split[np.lexsort(keys)]
-    if ratings._index is None:
+    if ratings.index is None:
         patterns = patterns[:limit]
         columns: Columns = [("subjects", tally.count[patterns].tolist())]
     else:
-        ids, patterns = ratings._index.find(patterns, limit)
+        ids, patterns = ratings.index.find(patterns, limit)
         columns = [("subject", ids)]
     yes, no = tally.yes[patterns], (tally.size - tally.yes)[patterns]
     majority = np.select([yes > no, yes < no], ["yes", "no"], "tie")
@@ -48,12 +48,12 @@ def disputed_columns(ratings: Ratings, seed: int, limit: int | None = None) -> C
 
 
 def _calls(ratings: Ratings, patterns: Ints) -> Columns:
-    tally = ratings._tally
+    tally = ratings.tally
     if tally.k <= _MOST_COLUMNS or 4 * tally.design.ratings >= tally.n * tally.k:
         calls = tally.calls(patterns)
         table = np.where(calls == BLANK, np.array(None), calls)
-        return list(ratings._by_name(lambda j: table[:, j].tolist()).items())
-    names, place = ratings.raters, np.argsort(ratings._shown)[tally.rater].tolist()
+        return list(ratings.tally.by_name(lambda j: table[:, j].tolist()).items())
+    names, place = ratings.raters, np.argsort(ratings.tally.shown)[tally.rater].tolist()
     start, value = tally.start.tolist(), tally.value.tolist()
 
     def who(pattern: int, said: int) -> str:

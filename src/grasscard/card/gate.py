@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from grasscard.errors import number
-from grasscard.raters.screening import DIVERGENT
-from grasscard.results import Note
+from grasscard.checks.screening import DIVERGENT
+from grasscard.core.errors import number
+from grasscard.core.results import Note
 
 if TYPE_CHECKING:
     from grasscard.card.card import Card

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from grasscard.arrays import Interval
-from grasscard.reference.position import Position
-from grasscard.reference.sweep import Band
+from grasscard.core.arrays import Interval
+from grasscard.models.reference.position import Position
+from grasscard.models.reference.sweep import Band
 
 FORMAT = 1
 MOST_PAIRS = 1000

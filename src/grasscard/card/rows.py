@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from grasscard.agreement import icc
 from grasscard.agreement.definitions import COEFFICIENTS, ICC_FORMS
 from grasscard.agreement.estimates import Estimate, estimates, undefined_notes
 from grasscard.card.records import Row, Settings
-from grasscard.reference.position import Study, locate
-from grasscard.results import Note
-from grasscard.tally import Tally
+from grasscard.core.results import Note
+from grasscard.core.tally import Tally
+from grasscard.models import icc
+from grasscard.models.reference.position import Study, locate
 
 
 def _ac1(tally: Tally) -> str:

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 
 from grasscard import __version__
 from grasscard.cli import plan, position, report, serve, simulate
-from grasscard.cli.common import Parser, progress_shown
-from grasscard.errors import InputError
+from grasscard.cli.common import Parser, flag, progress_shown
+from grasscard.core.errors import InputError
+from grasscard.core.terms import speaking
 from grasscard.views.text import printable
 
 _EXAMPLES = """examples:
@@ -35,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with progress_shown():
+        with speaking(flag), progress_shown():
             return int(args.run(args))
     except InputError as error:
         print("error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)

@@ -1,6 +1,8 @@
 """What the commands share: help with examples, output, and a progress bar."""
 
 import argparse
+import re
+import shlex
 import sys
 import textwrap
 import threading
@@ -8,10 +10,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, NoReturn
 
-from grasscard import progress
+from grasscard.core import progress
 
 if TYPE_CHECKING:
-    from grasscard.results import Result
+    from grasscard.core.results import Result
 
 _QUIET_SECONDS = 1.0
 _display = ExitStack()
@@ -34,6 +36,25 @@ def command(
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
+
+
+def flag(name: str, value: object) -> str:
+    """An option in the command's terms.
+
+    >>> flag("gold_positive", "not sure")
+    '--gold-positive "not sure"'
+    """
+    dashed = name.replace("_", "-")
+    if value is None or isinstance(value, bool):
+        return f"--no-{dashed}" if value is False else f"--{dashed}"
+    return f"--{dashed} {_one_word(str(value))}"
+
+
+def _one_word(text: str) -> str:
+    """Double quotes work in every shell, Windows' too, unless the shell would act on the text."""
+    if re.fullmatch(r"[\w.,:/-]+", text):
+        return text
+    return shlex.quote(text) if re.search(r'["$`!\\]', text) else f'"{text}"'
 
 
 def say(text: str) -> None:

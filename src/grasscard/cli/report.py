@@ -3,11 +3,11 @@
 import argparse
 import sys
 from pathlib import Path
-from typing import Any
 
 import grasscard
+from grasscard.cli import reading
 from grasscard.cli.common import Parser, command, emit, say
-from grasscard.errors import InputError
+from grasscard.core.errors import InputError
 from grasscard.examples import EXAMPLES
 
 _EXAMPLES = """
@@ -20,8 +20,6 @@ _EXAMPLES = """
     grasscard report ratings.csv --plot per_rater -o raters.pdf
 """
 _SETTINGS = ("axis", "metric", "icc_method", "bootstrap", "seed", "min_quality")
-_READING = """subject rater rating columns count sheet transpose positive negative missing encoding
-    gold"""
 
 
 def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.ArgumentParser:
@@ -45,21 +43,7 @@ def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.Argum
     add("--disputed-limit", type=int, metavar="N", help="list at most N (default: a million)")
     add("--min-quality", type=float, metavar="Q", help="exit 1 unless the data show this quality")
 
-    add = parser.add_argument_group("reading (C is a column, L a label)").add_argument
-    add("--subject", metavar="C", help="the subjects' ids")
-    add("--rater", metavar="C", help="long form: who rated")
-    add("--rating", metavar="C", help="long form: what they said")
-    add("--columns", metavar="A,B", help="the rating columns, by name or a glob such as 'Answer*'")
-    add("--count", metavar="C", help="how many subjects each row stands for")
-    add("--sheet", metavar="S", help="the sheet of a workbook")
-    add("--transpose", action=argparse.BooleanOptionalAction, help="raters are in rows, or are not")
-    add("--positive", action="append", metavar="L", help="means yes; may be repeated")
-    add("--negative", action="append", metavar="L", help="means no; '*' is all the rest")
-    add("--missing", action="append", metavar="L", help="means no rating; may be repeated")
-    add("--encoding", metavar="E", help="the text encoding, such as cp1250")
-    add("--gold", metavar="C|FILE", help="true labels for some or all subjects")
-    add("--by", metavar="C", help="a card for each value of this column")
-    add("--occasion", metavar="C", help="long form: an intra-rater card for each rater")
+    reading.add_options(parser)
 
     add = parser.add_argument_group("method").add_argument
     add(
@@ -83,9 +67,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("Give either a file of ratings or --example.")
     files = args.files or [EXAMPLES[args.example]]
     drawing = _check_outputs(args, [*files, *filter(None, [args.gold])])
-    options: dict[str, Any] = {
-        name: getattr(args, name) for name in (*_SETTINGS, *_READING.split())
-    }
+    options = {name: getattr(args, name) for name in _SETTINGS} | reading.options(args)
     source = files[0] if len(files) == 1 else files
     result = (
         grasscard.grass_report(source, **options)

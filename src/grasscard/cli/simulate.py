@@ -6,7 +6,7 @@ import sys
 
 import grasscard
 from grasscard.cli.common import Parser, command, say
-from grasscard.errors import InputError
+from grasscard.core.errors import InputError
 
 _EXAMPLES = """
     grasscard simulate --n 200 --k 5 --q 0.85 --prevalence 0.3 -o panel.csv

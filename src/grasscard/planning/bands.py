@@ -8,17 +8,18 @@ from functools import lru_cache
 
 import numpy as np
 
-from grasscard.arrays import Bools, Floats, Ints
+from grasscard.agreement.definitions import disagreement, split
+from grasscard.core.arrays import Bools, Floats, Ints
+from grasscard.core.proportions import Z95, Z_ONE_SIDED
+from grasscard.core.tally import Design
+from grasscard.models.reference.ac1 import less_bias
+from grasscard.models.reference.dispersion import allowance
+from grasscard.models.reference.model import cell_probability, quality
+from grasscard.models.reference.sweep import sweep
 from grasscard.planning import icc
 from grasscard.planning.points import NOTICEABLE, POINTS
 from grasscard.planning.question import Aim
 from grasscard.planning.studies import Studies
-from grasscard.raters.proportions import Z95, Z_ONE_SIDED
-from grasscard.reference.ac1 import less_bias
-from grasscard.reference.dispersion import allowance
-from grasscard.reference.model import cell_probability, disagreement, quality, split
-from grasscard.reference.sweep import sweep
-from grasscard.tally import Design
 
 _MOST_SWEEPS = 16
 _GAPS_BELOW = 16384  # disagreeing pairs

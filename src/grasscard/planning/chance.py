@@ -9,12 +9,12 @@ run only for a common outcome close to the cut.
 import numpy as np
 from scipy.special import gammaincc, gammaln, ndtr
 
-from grasscard.arrays import Bools, Floats
-from grasscard.counting import count_wide
+from grasscard.checks.chance import chance_p_value
+from grasscard.core.arrays import Bools, Floats
+from grasscard.core.counting import count_wide
+from grasscard.core.shuffles import CAUTION_P
 from grasscard.planning.points import NOTICEABLE
 from grasscard.planning.studies import MOST_FOLLOWED, Studies, distinct
-from grasscard.raters.chance import chance_p_value
-from grasscard.raters.shuffles import CAUTION_P
 
 _LONGEST_TAIL = 40  # terms of Fisher's test
 
@@ -53,7 +53,8 @@ def _by_shuffling(studies: Studies, study: int) -> float:
         rows.append(left.argsort(kind="stable").argsort() >= k - yes)
         left -= rows[-1]
     weight = np.append(counts[unanimous], np.ones(counts[split].sum(), np.int64))
-    counted = count_wide(np.array(rows, np.int8)[weight > 0], np.arange(k), weight[weight > 0])
+    names = [str(j) for j in range(k)]
+    counted = count_wide(np.array(rows, np.int8)[weight > 0], names, weight[weight > 0])
     assert counted is not None
     return chance_p_value(counted.tally, 0)
 

@@ -7,12 +7,13 @@ from itertools import product
 import numpy as np
 from scipy.special import expit, logit
 
-from grasscard.agreement.icc import fit_many
-from grasscard.arrays import Bools, Floats
+from grasscard.agreement.definitions import split
+from grasscard.core.arrays import Bools, Floats
+from grasscard.core.tally import Design
+from grasscard.models.icc import fit_many
+from grasscard.models.reference.icc_curve import expected_icc, variance_ratio
+from grasscard.models.reference.model import quality
 from grasscard.planning.studies import Studies, distinct
-from grasscard.reference.icc_curve import expected_icc, variance_ratio
-from grasscard.reference.model import quality, split
-from grasscard.tally import Design
 
 METHOD = "quadrature"
 _PILOT = 300

@@ -2,9 +2,9 @@
 
 import math
 
+from grasscard.core.results import Note
 from grasscard.planning.power import expected_coefficient
 from grasscard.planning.question import Question
-from grasscard.results import Note
 
 _USUAL_RATERS, _USUAL_QUALITY, _USUAL_PREVALENCE = 3, 0.9, 0.1
 _NEARLY_GUESSING = 0.6

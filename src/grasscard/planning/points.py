@@ -10,8 +10,8 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import ndtri
 
-from grasscard.arrays import Floats, Ints
-from grasscard.randomness import stream
+from grasscard.core.arrays import Floats, Ints
+from grasscard.core.randomness import stream
 
 POINTS = 8191
 NOTICEABLE = 0.0015 * POINTS  # so many studies are worth an exact calculation

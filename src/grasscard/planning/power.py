@@ -2,16 +2,16 @@
 
 from functools import lru_cache
 
-from grasscard.agreement.definitions import COEFFICIENTS
+from grasscard.agreement.definitions import COEFFICIENTS, split
+from grasscard.core.results import defined
+from grasscard.core.tally import Design
+from grasscard.models.reference.icc_curve import expected_icc
+from grasscard.models.reference.model import yes_rate
 from grasscard.planning import icc
 from grasscard.planning.bands import band_meets
 from grasscard.planning.chance import beats_chance
 from grasscard.planning.question import Aim, Setting
 from grasscard.planning.studies import Studies
-from grasscard.reference.icc_curve import expected_icc
-from grasscard.reference.model import split, yes_rate
-from grasscard.results import defined
-from grasscard.tally import Design
 
 
 @lru_cache(maxsize=4096)

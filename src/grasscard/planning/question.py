@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from grasscard.agreement.definitions import ICC_FORMS, checked_metric
-from grasscard.errors import InputError, number, whole
-from grasscard.reference.model import implied_prevalence
+from grasscard.core.errors import InputError, number, whole
+from grasscard.models.reference.model import implied_prevalence
 
 MOST_RATERS, MOST_SUBJECTS = 1000, 10**9
 LEAST_POWER, MOST_POWER = 0.01, 0.999

@@ -4,22 +4,19 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from grasscard.arrays import Interval
+from grasscard.core.arrays import Interval
+from grasscard.core.results import Note, Tabular, plain
 from grasscard.planning import solve
 from grasscard.planning.question import Question
 from grasscard.planning.solve import Curve, Option
-from grasscard.results import Note, Result, plain
 
 if TYPE_CHECKING:
-    import pandas as pd
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from grasscard.views.blocks import Block
-
 
 @dataclass(frozen=True, repr=False)
-class Plan(Result):
+class Plan(Tabular):
     """The arguments of `grass_power`, with the one named by `solved` filled in.
 
     `aim` names which of `q0`, `target` and `width` was set. Solved for, `prevalence` and `pi_hat`
@@ -87,14 +84,3 @@ class Plan(Result):
     def to_dict(self) -> dict[str, Any]:
         words = {"reason": self.reason, "protocol": self.protocol}
         return {**super().to_dict(), **words, "trade": [plain(option) for option in self.trade]}
-
-    def to_frame(self) -> "pd.DataFrame":
-        """One row, so that plans stack."""
-        from grasscard.views.plan import plan_frame
-
-        return plan_frame(self)
-
-    def _blocks(self) -> "list[Block]":
-        from grasscard.views.plan import plan_blocks
-
-        return plan_blocks(self)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from grasscard.agreement.definitions import COEFFICIENTS
-from grasscard.arrays import Floats, Interval
+from grasscard.agreement.definitions import COEFFICIENTS, split
+from grasscard.core.arrays import Floats, Interval
+from grasscard.core.results import Note
+from grasscard.models.reference.model import yes_rate
 from grasscard.planning.power import chance_power, expected_coefficient, power_of
 from grasscard.planning.question import MOST_RATERS, MOST_SUBJECTS, Question
 from grasscard.planning.search import edge, first_lasting, first_reaching
-from grasscard.reference.model import split, yes_rate
-from grasscard.results import Note
 
 _RAREST = -23.0  # a logit: no study in range would expect one such subject
 

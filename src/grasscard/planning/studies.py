@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from grasscard.agreement.definitions import COEFFICIENTS, ac1_scale
-from grasscard.arrays import Floats, Ints
+from grasscard.agreement.definitions import COEFFICIENTS, ac1_scale, split
+from grasscard.core.arrays import Floats, Ints
+from grasscard.models.reference.model import cell_probability
 from grasscard.planning.points import POINTS, Points
 from grasscard.planning.question import Setting
-from grasscard.reference.model import cell_probability, split
 
 MOST_FOLLOWED = 10  # raters whose own rates are drawn; for more, only how they spread
 _NEGLIGIBLE = 1e-5  # expected subjects in a cell

@@ -7,7 +7,7 @@ from grasscard.agreement.definitions import ICC_FORMS, label
 from grasscard.card.card import Card
 from grasscard.card.gate import Gate
 from grasscard.card.records import Row
-from grasscard.raters.screening import CAUTION, DIVERGENT
+from grasscard.checks.screening import CAUTION, DIVERGENT
 from grasscard.views import raters
 from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Table, Title
 from grasscard.views.input import what_was_read

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from grasscard import progress
 from grasscard.card.card import Card
 from grasscard.card.disputed import disputed_count
 from grasscard.card.groups import Cards
+from grasscard.core import progress
 from grasscard.views import card as card_view
 from grasscard.views import raters
 from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Table, Title
@@ -158,7 +158,7 @@ def _disputed(card: Card) -> list[Block]:
     ]
     header, *body = zip(*columns, strict=True)
     text = f"The ratings disagree on {total:,} of {counted(card.sample.n, 'subject')}."
-    if card._ratings._index is None:
+    if card._ratings.index is None:
         text += " The input holds counts, so each row is a pattern of ratings."
     elif total > len(rows):
         text += f" These are the {len(rows)} most uncertain; the disputed list (CSV) has them all."

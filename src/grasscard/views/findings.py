@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from grasscard.agreement.definitions import ICC_FORMS, label
 from grasscard.card.card import Card
 from grasscard.card.records import Row
-from grasscard.raters.contrast import Contrast
-from grasscard.raters.screening import ALIGNED
+from grasscard.checks.contrast import Contrast
+from grasscard.checks.screening import ALIGNED
 from grasscard.views.notes import groups_listed
 from grasscard.views.numbers import (
     coefficient_digits,
@@ -84,7 +84,7 @@ def _one_answer(card: Card) -> str:
 def _rates(card: Card) -> str:
     sample = card.sample
     # With unequal numbers of ratings, pi_hat weighs subjects alike and is not the share of ratings.
-    uneven = len(card._ratings._tally.design.size) > 1
+    uneven = len(card._ratings.tally.design.size) > 1
     text = f"{'Averaged over subjects' if uneven else 'Overall'}, {percent(sample.pi_hat)} of "
     pabak = card.coefficients["pabak"].observed
     assert pabak is not None

@@ -100,7 +100,7 @@ def disputed_omitted(result: Card | Cards, limit: int | None) -> int:
     if isinstance(result, Cards):
         return sum(disputed_omitted(card, limit) for card in result.values())
     more = disputed_count(result._ratings) - (MOST_LISTED if limit is None else limit)
-    return max(more, 0) if result._ratings._index else 0
+    return max(more, 0) if result._ratings.index else 0
 
 
 def disputed_frame(result: Card | Cards, limit: int | None) -> "pd.DataFrame":

@@ -7,7 +7,7 @@ from grasscard.views.blocks import Block, Bullets, Facts, Title
 from grasscard.views.numbers import decimal, listed, span
 
 if TYPE_CHECKING:
-    from grasscard.agreement.icc import Icc
+    from grasscard.models.icc import Icc
 
 NOTES: dict[str, Callable[..., str]] = {
     "icc_one_answer": lambda: (

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from grasscard.ratings import Ratings
+from grasscard.data.ratings import Ratings
 from grasscard.views.blocks import Block, Bullets, Facts, Title
 from grasscard.views.numbers import counted, listed
 
@@ -33,7 +33,7 @@ _PLACES = {
 
 def what_was_read(ratings: Ratings) -> str:
     """One or two sentences for the card: layout, raters, labels and what was left aside."""
-    record = ratings._record
+    record = ratings.record
     place = _PLACES.get(record.layout, f"from column {record.occasion or record.rater}")
     if record.layout == "counts":
         place = f"with counts from column {record.count}"
@@ -69,5 +69,5 @@ def _few(names: Sequence[str], most: int) -> str:
 
 def ratings_blocks(ratings: Ratings) -> list[Block]:
     design = f"{counted(ratings.k, 'rater')}, {counted(ratings.n, 'subject')}"
-    notes = [Bullets([note.message for note in ratings._notes])] if ratings._notes else []
+    notes = [Bullets([note.message for note in ratings.notes])] if ratings.notes else []
     return [Title("Ratings", design), Facts([("Read", what_was_read(ratings))]), *notes]

@@ -1,10 +1,16 @@
 """Words for the latent-class fit."""
 
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
-from grasscard.raters.latent import LatentClassFit
+from grasscard.checks.latent_class import LatentClassFit
+from grasscard.core.results import plain
 from grasscard.views.blocks import Block, Bullets, Facts, Paragraph, Table, Title
+from grasscard.views.frames import keyed_frame
 from grasscard.views.numbers import counted, decimal, estimate, listed, percent
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _MOST_ROWS = 40
 _METHODS = {
@@ -103,3 +109,9 @@ def _facts(fit: LatentClassFit) -> Facts:
     if fit.interval_method:
         items.append(("Intervals", _METHODS[fit.interval_method]))
     return Facts(items)
+
+
+def latent_frame(fit: LatentClassFit) -> "pd.DataFrame":
+    """One row a rater. A figure that was not estimated is NaN."""
+    table = keyed_frame("rater", plain(fit.per_rater))
+    return table.astype(dict.fromkeys(table.columns[1:], float))

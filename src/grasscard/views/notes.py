@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 
 from grasscard.agreement.definitions import label
-from grasscard.results import Note
+from grasscard.core.results import Note
 from grasscard.views.numbers import counted, decimal, digits_for, listed
 
 

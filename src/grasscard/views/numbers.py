@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from grasscard.arrays import Interval
+from grasscard.core.arrays import Interval
 
 UNKNOWN = "-"
 _MOST_DIGITS = 7

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from grasscard.agreement.definitions import ICC_FORMS, label
 from grasscard.card.card import Card
 from grasscard.card.rows import primary_metric
-from grasscard.reading import labels
 from grasscard.views import references as cite
 from grasscard.views.findings import findings, gives_latent_class, placed_row, reported_metrics
 from grasscard.views.numbers import counted, listed
@@ -47,7 +46,7 @@ def _joined(sentences: list[str]) -> str:
 
 
 def _design(card: Card) -> str:
-    sample, sizes = card.sample, card._ratings._tally.design.size
+    sample, sizes = card.sample, card._ratings.tally.design.size
     k, subjects, cells = sample.k, counted(sample.n, "subject"), sample.k * sample.n
     fewest, most = min(sizes), max(sizes)
     each = f"{fewest:,}" + f" {'to' if most > fewest + 1 else 'or'} {most:,}" * (most > fewest)
@@ -76,22 +75,9 @@ def _design(card: Card) -> str:
 
 def _coding(card: Card) -> str:
     """The study's own labels, and what they were taken to mean."""
-    record = card.input
-    usual = all(
-        labels.STANDARD.get(labels.key(text)) == value
-        for value, texts in enumerate((record.negative, record.positive))
-        for text in texts
-    )
-    own = [
-        ("yes", () if usual else record.positive),
-        ("no", () if usual else record.negative),
-        ("missing", [text for text in record.missing if not labels.may_be_blank(text)]),
-    ]
     parts = [
-        listed(list({labels.key(t): f'"{t}"' if t else "empty cells" for t in texts}.values()))
-        + f" as {meaning}"
-        for meaning, texts in own
-        if texts
+        listed([f'"{text}"' if text else "empty cells" for text in texts]) + f" as {meaning}"
+        for meaning, texts in card.input._to_explain.items()
     ]
     return f"The analysis counted {listed(parts)}." if parts else ""
 
@@ -115,7 +101,7 @@ def _was(count: int) -> str:
 
 def _coefficients(card: Card) -> list[str]:
     primary, *others = (_introduced(card, metric) for metric in reported_metrics(card))
-    if card.primary != primary_metric(card._ratings._tally, card.axis):
+    if card.primary != primary_metric(card._ratings.tally, card.axis):
         why = "chosen by the analyst"
     elif card.axis == "intra":
         why = "as GRASS recommends for repeated ratings"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from grasscard.agreement.definitions import label
-from grasscard.results import Note
+from grasscard.core.results import Note
 from grasscard.views.blocks import Block, Bullets, Facts, Paragraph, Table, Title
 from grasscard.views.numbers import (
     UNKNOWN,
@@ -22,11 +22,11 @@ from grasscard.views.numbers import (
 
 if TYPE_CHECKING:
     from grasscard.agreement.estimates import Coefficients
-    from grasscard.raters.pairwise import PairwiseAgreement
-    from grasscard.raters.screening import RaterCheck
-    from grasscard.reference.asymmetry import Asymmetry, Thresholds
-    from grasscard.reference.position import Position
-    from grasscard.reference.sweep import Band
+    from grasscard.checks.asymmetry import Asymmetry, Thresholds
+    from grasscard.checks.pairwise import PairwiseAgreement
+    from grasscard.checks.screening import RaterCheck
+    from grasscard.models.reference.position import Position
+    from grasscard.models.reference.sweep import Band
 
 _MOST_ROWS = 40
 

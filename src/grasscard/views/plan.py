@@ -5,15 +5,15 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from grasscard.agreement.definitions import label
-from grasscard.arrays import Interval
-from grasscard.results import Note
+from grasscard.core.arrays import Interval
+from grasscard.core.results import Note
 from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Table, Title
 from grasscard.views.numbers import UNKNOWN, counted, decimal, digits_for, percent
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from grasscard.planning import Plan
+    from grasscard.planning.result import Plan
 
 
 def _typed(share: float) -> str:

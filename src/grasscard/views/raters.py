@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from grasscard.card.card import Card
 from grasscard.card.records import Rater
-from grasscard.raters.gold import AgainstGold
-from grasscard.raters.pairwise import AgainstMajority, Pair
-from grasscard.results import Note
+from grasscard.checks.gold import AgainstGold
+from grasscard.checks.pairwise import AgainstMajority, Pair
+from grasscard.core.results import Note
 from grasscard.views.blocks import Block, Heading, Paragraph, Table
 from grasscard.views.numbers import UNKNOWN, counted, decimal, estimate, ordinal, percent, span
 from grasscard.views.reading import noun
@@ -33,7 +33,7 @@ def rater_blocks(card: Card, most: int | None = MOST_RATERS) -> list[Block]:
     who, names = noun(card), shown_raters(card, most)
     raters = {name: card.per_rater[name] for name in names}
     marked = card.rater_check.stand_out if card.rater_check else ()
-    fitted, uneven = card.latent_class is not None, not card._ratings._tally.complete
+    fitted, uneven = card.latent_class is not None, not card._ratings.tally.complete
     header = [who, *["subjects"] * uneven, "says yes"]
     header += ["sensitivity", "specificity", "accuracy"] * fitted
     rows = [

@@ -6,8 +6,8 @@ from enum import Enum, auto
 from grasscard.agreement.definitions import label
 from grasscard.card.card import Card
 from grasscard.card.records import Rater, Row
-from grasscard.raters.contrast import Contrast
-from grasscard.raters.screening import CAUTION, DIVERGENT
+from grasscard.checks.contrast import Contrast
+from grasscard.checks.screening import CAUTION, DIVERGENT
 from grasscard.views.notes import groups_listed
 from grasscard.views.numbers import (
     counted,

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from grasscard.card.card import Card
 from grasscard.card.groups import Cards
-from grasscard.errors import InputError
-from grasscard.results import Result
+from grasscard.core.errors import InputError
+from grasscard.core.results import Result
 from grasscard.views.frames import card_records, csv_bytes, disputed_table
 
 if TYPE_CHECKING:
@@ -91,4 +91,4 @@ def write_whole(path: Where, data: bytes) -> None:
 
 def _sources(result: Card | Cards) -> set[Where]:
     cards = result.values() if isinstance(result, Cards) else [result]
-    return {path for card in cards for path in card._ratings._files}
+    return {path for card in cards for path in card._ratings.files}

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import grasscard
-from grasscard.errors import InputError, choice
+from grasscard.core.errors import InputError, choice
+from grasscard.views.display import as_blocks
 from grasscard.views.document import Picture
 from grasscard.views.html import render
 from grasscard.web.jobs import Event
@@ -37,7 +38,7 @@ def position(form: Mapping[str, str]) -> Iterator[Event]:
     figure = grasscard.plot_surface(found.metric, **given)
     caption = "What raters of each quality would give at this design, and the published value."
     pictures = [Picture.of("surface", caption, figure)]
-    yield {"result": render("page/answer.html", blocks=found._blocks(), pictures=pictures)}
+    yield {"result": render("page/answer.html", blocks=as_blocks(found), pictures=pictures)}
 
 
 def plan(form: Mapping[str, str]) -> Iterator[Event]:
@@ -47,7 +48,7 @@ def plan(form: Mapping[str, str]) -> Iterator[Event]:
     given[aim] = given.pop("value")
     found = grasscard.grass_power(form.get("metric", "pabak"), **given)
     pictures = [Picture.of("power", "The chance that the study meets its aim.", found.plot())]
-    yield {"result": render("page/answer.html", blocks=found._blocks(), pictures=pictures)}
+    yield {"result": render("page/answer.html", blocks=as_blocks(found), pictures=pictures)}
 
 
 def _numbers(form: Mapping[str, str], *names: str) -> dict[str, Any]:

@@ -10,8 +10,8 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-from grasscard import progress
-from grasscard.errors import InputError
+from grasscard.core import progress
+from grasscard.core.errors import InputError
 from grasscard.web.guards import own_fault
 from grasscard.web.wording import in_page_words
 

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from grasscard.card import Card, Cards
-from grasscard.errors import InputError
-from grasscard.ratings import Record
-from grasscard.reading import Preview, UnsettledError, labels, preview
+from grasscard.card.card import Card
+from grasscard.card.groups import Cards
+from grasscard.core.errors import InputError
+from grasscard.data.ratings import Record
+from grasscard.io import Preview, UnsettledError, labels, preview
 from grasscard.views.html import render
 from grasscard.views.input import what_was_read
 from grasscard.web.forms import METRIC_NAMES

@@ -3,9 +3,10 @@
 import base64
 from collections.abc import Iterator
 
-from grasscard import progress
-from grasscard.card import Card, Cards
-from grasscard.errors import InputError, choice
+from grasscard.card.card import Card
+from grasscard.card.groups import Cards
+from grasscard.core import progress
+from grasscard.core.errors import InputError, choice
 from grasscard.views.document import document
 from grasscard.views.frames import csv_bytes, disputed_table
 from grasscard.views.html import render

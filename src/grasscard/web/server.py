@@ -6,7 +6,7 @@ from typing import Any
 
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
-from grasscard.errors import InputError, whole
+from grasscard.core.errors import InputError, whole
 from grasscard.web.app import create_app
 
 LOOPBACK = "127.0.0.1"

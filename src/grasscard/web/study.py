@@ -9,9 +9,11 @@ from typing import Any
 from flask import Request
 from werkzeug.exceptions import BadRequest
 
-from grasscard.card import Card, Cards, grass_report, grass_report_by
-from grasscard.errors import InputError
-from grasscard.reading import UnsettledError, Upload
+from grasscard.api.report import grass_report, grass_report_by
+from grasscard.card.card import Card
+from grasscard.card.groups import Cards
+from grasscard.core.errors import InputError
+from grasscard.io import UnsettledError, Upload
 
 MEANINGS = ("positive", "negative", "missing")
 _ANY_LAYOUT = ("sheet", "encoding", "gold", "by", "axis", "metric")

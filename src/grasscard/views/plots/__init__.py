@@ -8,7 +8,6 @@ from grasscard.views.plots.files import write_figure
 from grasscard.views.plots.groups import plot_groups
 from grasscard.views.plots.kinds import KINDS, caption, kinds_that_matter, plot_card
 from grasscard.views.plots.power import power_curve
-from grasscard.views.plots.surface import plot_surface
 
 __all__ = [
     "KINDS",
@@ -16,7 +15,6 @@ __all__ = [
     "kinds_that_matter",
     "plot_card",
     "plot_groups",
-    "plot_surface",
     "power_curve",
     "write_figure",
 ]

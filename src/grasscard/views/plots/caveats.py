@@ -1,7 +1,7 @@
 """What a picture must say so that it claims no more than the printed card."""
 
 from grasscard.card.card import Card
-from grasscard.raters.screening import CAUTION, DIVERGENT
+from grasscard.checks.screening import CAUTION, DIVERGENT
 from grasscard.views.numbers import percent, percent_span
 from grasscard.views.reading import noun
 

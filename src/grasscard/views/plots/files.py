@@ -10,7 +10,7 @@ from matplotlib.backends.backend_mixed import MixedModeRenderer
 from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
 
-from grasscard.errors import choice
+from grasscard.core.errors import choice
 
 DPI = 300
 _SETTINGS = threading.Lock()

@@ -6,7 +6,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from grasscard.arrays import Interval
+from grasscard.core.arrays import Interval
 from grasscard.views.plots.lettering import GREY, SIZE, SMALL, width
 from grasscard.views.plots.style import BLUE, ORANGE, RULE, STRIPE, name_ticks, scale, write
 

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from grasscard.agreement.definitions import label
 from grasscard.card.card import Card
 from grasscard.card.groups import Cards
-from grasscard.errors import InputError, choice
+from grasscard.core.errors import InputError, choice
 from grasscard.views.numbers import UNKNOWN, coefficient, listed
 from grasscard.views.parts import band_text
 from grasscard.views.plots.caveats import QUALITY, doubts, withheld

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from grasscard.card.card import Card
-from grasscard.errors import InputError, choice
-from grasscard.raters.screening import CAUTION, DIVERGENT
+from grasscard.checks.screening import CAUTION, DIVERGENT
+from grasscard.core.errors import InputError, choice
 from grasscard.views.card import design, shows_raters
 from grasscard.views.numbers import listed
 from grasscard.views.plots.caveats import caveat, withheld

@@ -14,8 +14,8 @@ from matplotlib.layout_engine import LayoutEngine
 from matplotlib.text import Annotation, Text
 from matplotlib.transforms import Affine2D, Bbox
 
-from grasscard.arrays import Floats
-from grasscard.errors import InputError
+from grasscard.core.arrays import Floats
+from grasscard.core.errors import InputError
 from grasscard.views.plots.lettering import INK, LEADING, SMALL, font, wrapped
 from grasscard.views.plots.style import dress
 from grasscard.views.plots.words import Words

@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 
-from grasscard.arrays import Floats, Ints
 from grasscard.card.card import Card
-from grasscard.raters.pairs import pair_counts
+from grasscard.core.arrays import Floats, Ints
+from grasscard.core.pairs import pair_counts
 from grasscard.views.notes import groups_listed
 from grasscard.views.numbers import decimal, digits_for
 from grasscard.views.plots.lettering import (
@@ -60,7 +60,7 @@ def pairwise(card: Card, most_named: int = MOST_NAMED) -> Chart:
                 _figure(ax, decimal(pabak[y, x], digits), x, y, float(norm(pabak[y, x])), size)
 
     said = [f"{who.title()}s who agree sit together"]
-    if not card._ratings._tally.complete:
+    if not card._ratings.tally.complete:
         said.append("each pair is judged on the subjects it shares, and blank if there are none")
     if k < card.sample.k:
         said.append(f"of {card.sample.k:,} {who}s, these {k} rated most")
@@ -77,7 +77,7 @@ def pairwise(card: Card, most_named: int = MOST_NAMED) -> Chart:
 
 def matrix(card: Card) -> tuple[list[str], Floats]:
     """The raters in the order drawn, and each pair's PABAK. NaN where there is no pair."""
-    ratings, tally = card._ratings, card._ratings._tally
+    ratings, tally = card._ratings, card._ratings.tally
     kept = np.sort(np.argsort(-tally.rated, kind="stable")[:MOST_RATERS])
     place = np.full(tally.k, -1)
     place[kept] = np.arange(len(kept))
@@ -87,7 +87,7 @@ def matrix(card: Card) -> tuple[list[str], Floats]:
     values = 1 - 2 * (counts.yes_a + counts.yes_b - 2 * counts.both_yes) / counts.n
     pabak = np.full((len(kept), len(kept)), np.nan)
     pabak[a[both], b[both]] = pabak[b[both], a[both]] = values[both]
-    order, given = _clustered(pabak, float(values.mean())), np.argsort(ratings._shown)
+    order, given = _clustered(pabak, float(values.mean())), np.argsort(ratings.tally.shown)
     if given[kept[order[0]]] > given[kept[order[-1]]]:
         order = order[::-1]
     return [ratings.raters[j] for j in given[kept[order]]], pabak[np.ix_(order, order)]

@@ -11,7 +11,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import Formatter, Locator, MaxNLocator
 
-from grasscard.arrays import Interval
+from grasscard.core.arrays import Interval
 from grasscard.views.plots.lettering import FONT, GREY, INK, SIZE, SMALL, font, width
 
 BLUE, ORANGE, PALE, RULE, STRIPE = "#0b5394", "#d55e00", "#c9dff0", "#d9d9d9", "#f3f3f3"

@@ -10,23 +10,21 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from grasscard.agreement.definitions import COEFFICIENTS, ICC_FORMS, checked_metric, label
-from grasscard.arrays import Floats, Interval
+from grasscard.agreement.definitions import COEFFICIENTS, ICC_FORMS, label, split
 from grasscard.card.card import Card
-from grasscard.errors import number, whole
-from grasscard.ratings import MOST_SUBJECTS
-from grasscard.reference.icc_curve import expected_icc
-from grasscard.reference.model import implied_prevalence, split, yes_rate
-from grasscard.reference.position import MOST_RATINGS_OF_A_SUBJECT, position_on_surface
-from grasscard.reference.sweep import Band
-from grasscard.tally import Design
+from grasscard.core.arrays import Floats, Interval
+from grasscard.core.tally import Design
+from grasscard.models.reference.icc_curve import expected_icc
+from grasscard.models.reference.model import implied_prevalence, yes_rate
+from grasscard.models.reference.position import Position
+from grasscard.models.reference.sweep import Band
 from grasscard.views.numbers import counted, decimal, percent
 from grasscard.views.parts import band_text
 from grasscard.views.plots.lettering import INK
 from grasscard.views.plots.page import COLUMN, Chart, show
 from grasscard.views.plots.style import BLUES, colour_bar, key, scale
 
-_USUAL_RATERS = 5
+USUAL_RATERS, MANY_SUBJECTS = 5, 10**6  # where a design is not given
 _RARE = 0.05
 _RUST = "#992e00"  # darker than any tint, in grey too
 _TINTS = ListedColormap(BLUES(np.linspace(0, 0.68, 128)))  # light enough to draw on
@@ -52,37 +50,19 @@ class Scene:
         return np.asarray(curve(split(q), yes_rate(q, prevalence), self.design.ratings))
 
 
-def plot_surface(
-    metric: str = "pabak",
-    *,
-    pi_hat: float | None = None,
-    k: int | None = None,
-    n: int | None = None,
-    observed: float | None = None,
-    ax: Axes | None = None,
+def plot_published(
+    metric: str,
+    k: int | None,
+    n: int | None,
+    observed: float | None,
+    pi_hat: float | None,
+    at: Position | None,
+    ax: Axes | None,
 ) -> Figure:
-    """The value that `metric` is expected to take, over true prevalence and quality.
-
-    `observed` draws that value's contour. `pi_hat`, the share of ratings that are yes, is not the
-    true prevalence: it draws the curve of the prevalences and qualities that give it. The two
-    together pin the study, and `k` raters and `n` subjects add its band. ICC's surface depends on
-    `k`, which is 5 unless given.
-
-    >>> figure = plot_surface("fleiss_kappa", pi_hat=0.2, k=3, n=150, observed=0.45)
-    """
-    metric = checked_metric(metric)
-    if k is not None:
-        k = whole("k, the number of raters,", k, 2, MOST_RATINGS_OF_A_SUBJECT)
-    if n is not None:
-        n = whole("n, the number of subjects,", n, 1, MOST_SUBJECTS)
-    if pi_hat is not None:
-        pi_hat = number("pi_hat, the share of ratings that are yes,", pi_hat, 0, 1, ends=False)
-    if observed is not None:
-        observed = number(metric, observed, 0 if metric in ICC_FORMS else -1, 1)
-    design = Design.complete(k or _USUAL_RATERS, n or 10**6)
+    """The surface, with as much of a published study as is known. `at` is its position."""
+    design = Design.complete(k or USUAL_RATERS, n or MANY_SUBJECTS)
     scene, notes = Scene(metric, design, k or 2, observed=observed, pi_hat=pi_hat), []
-    if observed is not None and pi_hat is not None:
-        at = position_on_surface(observed, metric, pi_hat=pi_hat, k=design.size[0], n=design.n)
+    if at and pi_hat is not None:
         if at.q_hat is None or at.clamped or at.q_hat < max(pi_hat, 1 - pi_hat) - 1e-9:
             notes.append("No prevalence and quality give both this value and this share of yes.")
         elif k and n:
@@ -100,7 +80,7 @@ def surface(card: Card) -> Chart:
     defined = card.primary if card.coefficients[card.primary].observed is not None else "pabak"
     metric = card._reads_metric(card.coefficients) if card.band else defined
     row, sample = card.coefficients[metric], card.sample
-    design = card._ratings._tally.design
+    design = card._ratings.tally.design
     scene = Scene(metric, design, sample.k, card.settings.icc_method, row.observed)
     if card.band:
         scene = replace(scene, pi_hat=sample.pi_hat, q_hat=row.q_hat, band=card.band)

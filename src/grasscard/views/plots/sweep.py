@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 
 from grasscard.agreement.definitions import label
 from grasscard.card.card import Card
-from grasscard.reference.sweep import AVERAGED_FROM, AVERAGED_TO
+from grasscard.models.reference.sweep import AVERAGED_FROM, AVERAGED_TO
 from grasscard.views.numbers import decimal
 from grasscard.views.parts import band_text
 from grasscard.views.plots.caveats import QUALITY

@@ -9,7 +9,7 @@ from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox, IdentityTransform
 
-from grasscard.arrays import Floats
+from grasscard.core.arrays import Floats
 from grasscard.views.plots.lettering import GREY, INK, LEADING, SMALL, font, printable, wrapped
 
 _TITLE, _CLEAR = 9.0, 5.0  # points

@@ -1,0 +1,1 @@
+"""The public functions. Each reads its input, checks its arguments and calls the statistics."""

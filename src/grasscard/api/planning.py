@@ -1,0 +1,35 @@
+"""`grass_power`: from the arguments to a plan."""
+
+from grasscard.planning.answer import plan_for
+from grasscard.planning.question import checked_aim, checked_question
+from grasscard.planning.result import Plan
+
+
+def grass_power(
+    metric: str = "pabak",
+    *,
+    q: float | None = None,
+    q0: float | None = None,
+    target: float | None = None,
+    width: float | None = None,
+    prevalence: float | None = None,
+    pi_hat: float | None = None,
+    k: int | None = None,
+    n: int | None = None,
+    power: float | None = None,
+) -> Plan:
+    """Plan a study under the reference model of Semmel and Gidaro.
+
+    Set one aim: `q0` (the band of quality lies above it), `target` (`metric` reaches it) or
+    `width` (the band is no wider). Then give all but one of `q` (the share of calls that each
+    rater gets right), `prevalence` (or `pi_hat`, the share of ratings that are yes), `k` raters,
+    `n` subjects and `power`. The one left out is solved for.
+
+    >>> plan = grass_power(q=0.9, q0=0.8, prevalence=0.3, k=3, power=0.8)
+    >>> plan.solved, plan.n
+    ('n', 49)
+    >>> round(grass_power("fleiss_kappa", q=0.95, target=0.45, pi_hat=0.1, k=3, n=80).power, 2)
+    0.54
+    """
+    aim = checked_aim(metric, q0, target, width)
+    return plan_for(checked_question(aim, q, prevalence, pi_hat, k, n, power))

@@ -1,0 +1,122 @@
+"""The parts of a card, one at a time."""
+
+from typing import Any
+
+from grasscard.agreement.definitions import COEFFICIENTS, specific_agreement
+from grasscard.agreement.estimates import Coefficients, estimates, undefined_notes
+from grasscard.api.reading import need_raters, usable_ratings
+from grasscard.checks import screening
+from grasscard.checks.asymmetry import Asymmetry, Thresholds, asymmetry, thresholds
+from grasscard.checks.latent_class import LatentClassFit, checked_bootstrap, latent_class
+from grasscard.checks.pairwise import PairwiseAgreement, majority_table, pairs
+from grasscard.checks.screening import RaterCheck
+from grasscard.core.errors import choice, number, whole
+from grasscard.core.randomness import checked_seed
+from grasscard.core.tally import MOST_SUBJECTS
+from grasscard.models import icc as icc_model
+from grasscard.models.icc import Icc
+from grasscard.models.reference.position import MOST_RATINGS_OF_A_SUBJECT
+
+
+def coefficients(ratings: Any, *, seed: int = 0) -> Coefficients:
+    """PABAK, both AC1s, Fleiss' and Cohen's kappa and Krippendorff's alpha, with 95% intervals.
+
+    >>> observed, ci = coefficients([[1, 1], [0, 0], [0, 1], [0, 0]])["pabak"]
+    >>> observed
+    0.5
+    """
+    read = usable_ratings(ratings)
+    tally = read.tally
+    found = estimates(tally, COEFFICIENTS, seed)
+    notes = (*read.notes, *undefined_notes(tally, found))
+    return Coefficients(found, tally.k, *specific_agreement(tally), notes)
+
+
+def icc(ratings: Any, *, form: str = "1,1", method: str = "quadrature", seed: int = 0) -> Icc:
+    """The intraclass correlation: the subjects' share of the variance on the latent logit scale.
+
+    Choose `form` as Koo and Li (2016) do: "1,1" when different raters rate different subjects,
+    "2,1" when the same raters stand for others like them, "3,1" when only these raters matter.
+    The last two need to know who gave each rating, and take up to 2,000 raters and 1,000,000
+    ratings in distinct patterns. `method` "quadrature" is the maximum likelihood; "laplace" is the
+    approximation that `lme4::glmer` makes by default.
+
+    >>> round(icc([[1, 1, 1], [1, 1, 0], [0, 0, 0], [0, 0, 0], [1, 0, 0]] * 20).observed, 2)
+    0.62
+    """
+    form = choice("ICC form", form, icc_model.FORMS)
+    method = choice("ICC method", method, icc_model.METHODS)
+    seed = checked_seed(seed)
+    held = usable_ratings(ratings)
+    if form != "1,1":
+        need_raters(held, f"ICC form {form}")
+    return icc_model.estimate(held.tally, form, method, seed)
+
+
+def check_raters(ratings: Any, *, seed: int = 0) -> RaterCheck:
+    """Test whether the raters are interchangeable, size their differences and name who stands out.
+
+    >>> from grasscard import simulate_panel
+    >>> check_raters(simulate_panel(n=200, se=[0.9, 0.9, 0.9, 0.9, 0.5], prevalence=0.5)).stand_out
+    ('R5',)
+    """
+    read, seed = usable_ratings(ratings), checked_seed(seed)
+    need_raters(read, "The rater check")
+    return screening.check_raters(read.tally, seed)
+
+
+def check_asymmetry(ratings: Any, *, seed: int = 0) -> Asymmetry:
+    """Do the coefficients imply different qualities, as they would not for equal raters?
+
+    The null has the study's own raters, subjects and blanks (Semmel and Gidaro).
+
+    >>> from grasscard import simulate_panel
+    >>> panel = simulate_panel(n=1000, se=0.9, sp=[0.9, 0.9, 0.9, 0.5, 0.5], prevalence=0.4)
+    >>> check_asymmetry(panel).flag
+    'divergent'
+    """
+    read = usable_ratings(ratings)
+    need_raters(read, "delta_hat")
+    return asymmetry(read.tally, checked_seed(seed))
+
+
+def delta_thresholds(*, k: int, n: int, q: float, prevalence: float, seed: int = 0) -> Thresholds:
+    """The cuts of delta_hat for a planned design with no blanks.
+
+    >>> round(delta_thresholds(k=5, n=200, q=0.82, prevalence=0.27).caution_cut, 2)
+    0.03
+    """
+    k = whole("k, the number of raters,", k, 3, MOST_RATINGS_OF_A_SUBJECT)
+    n = whole("n, the number of subjects,", n, 1, MOST_SUBJECTS)
+    q, prevalence = number("q", q, 0.5, 1), number("prevalence", prevalence, 0, 1)
+    return thresholds(k, n, q, prevalence, seed)
+
+
+def pairwise_agreement(ratings: Any) -> PairwiseAgreement:
+    """PABAK for each pair of raters, and each rater against the majority of the others.
+
+    >>> pairwise_agreement([[1, 1, 1], [1, 1, 0], [0, 0, 0], [0, 0, 0]]).pairs[1].pabak
+    0.5
+    """
+    read = usable_ratings(ratings)
+    need_raters(read, "Pairwise agreement")
+    return PairwiseAgreement(pairs(read.tally)[0], majority_table(read.tally), read.raters)
+
+
+def latent_class_fit(ratings: Any, *, bootstrap: int = 1000, seed: int = 0) -> LatentClassFit:
+    """Estimate each rater's sensitivity and specificity without true labels.
+
+    This is the maximum-likelihood fit of Dawid and Skene (1979), Applied Statistics 28, 20-28. It
+    assumes that raters err independently of each other. The 95% intervals come from `bootstrap`
+    resamples of the subjects; 0 skips them. They are widened where raters are found to err
+    together on some subjects.
+
+    >>> calls = [[1, 1, 1]] * 30 + [[0, 0, 0]] * 60 + [[1, 1, 0]] * 10
+    >>> fit = latent_class_fit(calls)
+    >>> round(fit.prevalence, 2), round(fit.per_rater["R3"].se, 2)
+    (0.4, 0.75)
+    """
+    resamples, seed = checked_bootstrap(bootstrap), checked_seed(seed)
+    study = usable_ratings(ratings)
+    need_raters(study, "The latent-class fit")
+    return latent_class(study.tally, resamples, seed)

@@ -1,0 +1,110 @@
+"""From ratings to a card."""
+
+from dataclasses import replace
+
+from grasscard.agreement.definitions import METRICS, specific_agreement, tau2_hat
+from grasscard.card.card import Card
+from grasscard.card.gate import checked_quality
+from grasscard.card.records import Sample, Settings
+from grasscard.card.rows import primary_metric, row_metrics, rows
+from grasscard.checks.assignment import low_agreement
+from grasscard.checks.asymmetry import Asymmetry, asymmetry
+from grasscard.checks.gold import against_gold
+from grasscard.checks.latent_class import checked_bootstrap
+from grasscard.checks.screening import (
+    ALIGNED,
+    CAUTION,
+    DIVERGENT,
+    NOT_APPLICABLE,
+    RaterCheck,
+    check_chance,
+    check_raters,
+)
+from grasscard.core import progress
+from grasscard.core.errors import choice
+from grasscard.core.randomness import checked_seed
+from grasscard.core.results import Note
+from grasscard.data.ratings import Ratings
+from grasscard.models.icc import METHODS
+from grasscard.models.reference.position import Study
+
+
+class Request:
+    """What the caller asked for, checked before any file is read."""
+
+    def __init__(
+        self,
+        axis: str,
+        metric: str,
+        icc_method: str,
+        bootstrap: int,
+        seed: int,
+        min_quality: float | None,
+    ) -> None:
+        self.axis = choice("axis", axis, ("inter", "intra"))
+        self.metric = choice("metric", metric, ("auto", *METRICS))
+        self.settings = Settings(
+            checked_seed(seed),
+            checked_bootstrap(bootstrap),
+            choice("icc_method", icc_method, METHODS),
+        )
+        self.min_quality = None if min_quality is None else checked_quality(min_quality)
+
+    def card(self, ratings: Ratings) -> Card:
+        tally, seed = ratings.tally, self.settings.seed
+        primary = primary_metric(tally, self.axis) if self.metric == "auto" else self.metric
+        progress.report("Checking the raters")
+        rater_check = None if tally.anonymous else check_raters(tally, seed)
+        chance, delta = check_chance(tally, seed), asymmetry(tally, seed)
+        progress.report("Placing the coefficients")
+        study = Study.of(tally)
+        metrics = row_metrics(tally, self.axis, primary)
+        table, notes = rows(tally, metrics, self.settings, study if chance.beaten else None)
+        for name in table.keys() & delta.panel.keys():
+            table[name] = replace(table[name], in_delta_hat=delta.panel[name].in_delta_hat)
+        if tally.anonymous:
+            notes.append(Note("anonymous"))
+        flag, low = _flag(delta, rater_check), {}
+        if rater_check and chance.beaten and flag != DIVERGENT:
+            low = low_agreement(tally, study.dispersion, rater_check.matters_from)
+        gold = against_gold(tally)
+        if tally.gold is not None and gold is None:
+            notes.append(Note("gold_unused"))
+        sample = Sample(
+            tally.k,
+            tally.n,
+            tally.pi_hat,
+            tau2_hat(tally),
+            tally.design.ratings,
+            ratings.left_out,
+            ratings.raters,
+            *specific_agreement(tally),
+        )
+        return Card(
+            axis=self.axis,
+            primary=primary,
+            flag=CAUTION if low else flag,
+            settings=self.settings,
+            input=ratings.record,
+            sample=sample,
+            coefficients=table,
+            delta=delta,
+            rater_check=rater_check,
+            chance_check=chance,
+            dispersion=study.dispersion,
+            low_agreement=low,
+            gold=gold,
+            _ratings=ratings,
+            _notes=(*ratings.notes, *notes, *delta.notes),
+            _min_quality=self.min_quality,
+        )
+
+
+def _flag(delta: Asymmetry, rater_check: RaterCheck | None) -> str:
+    """The worse of the two tests, but only a caution where no rater's gap matters."""
+    if rater_check is None:
+        return NOT_APPLICABLE
+    flags = (delta.flag, rater_check.flag)
+    if DIVERGENT in flags and rater_check.matters:
+        return DIVERGENT
+    return CAUTION if DIVERGENT in flags or CAUTION in flags else ALIGNED

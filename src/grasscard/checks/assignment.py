@@ -1,0 +1,55 @@
+"""Does agreement depend on who rated? The rater check cannot say, where raters work in teams.
+
+That check compares raters within a subject. It is blind to a poor team that shares no subject with
+a good one, and to a poor rater in rotating pairs, where a dispute does not show who dissents.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grasscard.agreement.definitions import disagreement, mean_disagreement
+from grasscard.core.shuffles import DIVERGENT_P
+from grasscard.core.tally import Design, Tally
+from grasscard.models.reference.model import quality, subject_variance
+from grasscard.models.reference.sweep import sweep
+
+
+@dataclass(frozen=True)
+class LowAgreement:
+    """Disagreement on a rater's `n` subjects and on all the others, and their band's lower end."""
+
+    n: int
+    disagreement: float
+    disagreement_elsewhere: float
+    quality_low: float
+
+
+def low_agreement(tally: Tally, dispersion: float, matters_from: float) -> dict[str, LowAgreement]:
+    """The raters whose subjects are clearly more disputed than the rest, the worst first.
+
+    The test is Bennett's (1962) bound at 1% over all raters, which holds for a light rater too.
+    """
+    d = mean_disagreement(tally)
+    if tally.complete or tally.anonymous or not 0 < d < 1:
+        return {}
+    own = tally.by_rater(disagreement(tally.size, tally.yes)[tally.pattern])
+    excess, others = np.maximum(own - d * tally.rated, 0), tally.n - tally.rated
+    variance = tally.by_rater(subject_variance(tally.size, quality(d))[tally.pattern]) * dispersion
+    variance *= np.maximum(others, 1) / tally.n
+    # A sum over most subjects is large only by the rest being small, so it takes their bound.
+    step = np.where(others < tally.rated, max(d, 1 - d), 1 - d)
+    u = step * excess / variance
+    clear = variance / step**2 * ((1 + u) * np.log1p(u) - u) > np.log(tally.k / DIVERGENT_P)
+    elsewhere = (d * tally.n - own) / np.maximum(others, 1)
+    found = np.flatnonzero(clear & (own / tally.rated - elsewhere >= matters_from))
+
+    def of_rater(j: int) -> LowAgreement:
+        patterns = tally.pattern[tally.rater == j]
+        design = Design.of(tally.size[patterns], tally.count[patterns])
+        here = float(own[j]) / design.n
+        band = sweep(design, here, dispersion).band
+        return LowAgreement(design.n, here, float(elsewhere[j]), band.low if band else 0.5)
+
+    worst = found[np.argsort(-(own / tally.rated)[found].round(12), kind="stable")]
+    return {tally.names[j]: of_rater(j) for j in worst.tolist()}

@@ -1,0 +1,106 @@
+"""Split a study into connected sets of raters, and fit each one that identifies the classes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from grasscard.checks.screening import chance_beaten
+from grasscard.core.arrays import Floats, Ints
+from grasscard.core.counting import count_long
+from grasscard.core.randomness import checked_seed
+from grasscard.core.tally import Tally, spans
+from grasscard.models.latent.doubtful import errors_cluster
+from grasscard.models.latent.fit import Fit, maximum_likelihood, on_a_ridge, varies
+
+
+@dataclass(frozen=True, eq=False)
+class RaterSet:
+    """Raters joined by shared subjects, with their `fit` or else the note code of the `obstacle`.
+
+    `raters` and `patterns` give the study's number for each of the set's own.
+    """
+
+    raters: Ints
+    patterns: Ints
+    fit: Fit | None
+    obstacle: str | None
+
+    @cached_property
+    def doubtful(self) -> bool:
+        """Whether some of its subjects fit neither class."""
+        return self.fit is not None and errors_cluster(self.fit)
+
+
+def fitted_sets(tally: Tally, seed: int) -> list[RaterSet]:
+    """The study's connected sets, fitted once for all who ask."""
+
+    def fit_each() -> list[RaterSet]:
+        parts = _connected(tally)
+        return [RaterSet(raters, patterns, *_fit(part, seed)) for part, raters, patterns in parts]
+
+    return tally.once(("latent_class_sets", checked_seed(seed)), fit_each)
+
+
+def yes_probability(tally: Tally, seed: int) -> Floats | None:
+    """Each tally pattern's fitted probability of yes: NaN in a set with no fit, None if all are."""
+    if tally.anonymous:
+        return None
+    chance = np.full(len(tally.count), np.nan)
+    for one in fitted_sets(tally, seed):
+        if fit := one.fit:
+            chance[one.patterns] = 1 - fit.chance_of_yes if fit.swapped else fit.chance_of_yes
+    return None if np.isnan(chance).all() else chance
+
+
+def _fit(tally: Tally, seed: int) -> tuple[Fit, None] | tuple[None, str]:
+    varying = varies(tally)
+    if varying.sum() < 3:
+        return None, "latent_too_few_raters"
+    # Pairs show only the products of the raters' skills with the spread of the classes.
+    if np.add.reduceat(varying[tally.rater], tally.start[:-1], dtype=np.int64).max() < 3:
+        return None, "latent_pairs_only"
+    if not chance_beaten(tally, seed):
+        return None, "latent_chance"
+    fit = maximum_likelihood(tally)
+    return (None, "latent_ridge") if on_a_ridge(fit) else (fit, None)
+
+
+def _connected(tally: Tally) -> Iterator[tuple[Tally, Ints, Ints]]:
+    """Each connected set as a study of its own, with the numbers of its raters and patterns."""
+    label = _set_of_each_rater(tally)
+    if not label.any():
+        yield tally, np.arange(tally.k), np.arange(len(tally.count))
+        return
+    members = _grouped(label), _grouped(label[tally.rater[tally.start[:-1]]])
+    for raters, patterns in zip(*members, strict=True):
+        size, weight = tally.size[patterns], tally.count[patterns]
+        held = spans(tally.start[patterns], size)
+        names = [tally.names[j] for j in raters]
+        counted = count_long(
+            np.repeat(np.arange(len(patterns)), size),
+            np.searchsorted(raters, tally.rater[held]),
+            tally.value[held],
+            len(patterns),
+            names,
+            weight,
+            tally.scale,
+        )
+        assert counted is not None
+        yield counted.tally, raters[counted.raters], patterns[np.argsort(counted.pattern)]
+
+
+def _set_of_each_rater(tally: Tally) -> Ints:
+    if tally.size[-1] == tally.k:
+        return np.zeros(tally.k, np.int64)
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    first = np.repeat(tally.rater[tally.start[:-1]], tally.size)
+    links = coo_array((np.ones(len(first)), (first, tally.rater)), shape=(tally.k, tally.k))
+    return connected_components(links, directed=False)[1]
+
+
+def _grouped(label: Ints) -> list[Ints]:
+    return np.split(np.argsort(label, kind="stable"), np.cumsum(np.bincount(label))[:-1])

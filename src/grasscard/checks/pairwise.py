@@ -1,0 +1,94 @@
+"""Raters two at a time, and each against the majority of the others."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from grasscard.core.pairs import pair_counts
+from grasscard.core.results import Tabular, plain
+from grasscard.core.tally import Tally
+from grasscard.models.reference.sweep import pair_percentiles
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """PABAK on the `n` subjects that two raters share, with its percentile for two raters."""
+
+    a: str
+    b: str
+    n: int
+    pabak: float
+    percentile: float
+
+
+@dataclass(frozen=True)
+class AgainstMajority:
+    """How often a rater sides with the others' majority for yes (`n_pos` subjects) and for no.
+
+    `n_excl` subjects had the others tied. It reads backwards when the minority is right.
+    """
+
+    se_tilde: float | None
+    sp_tilde: float | None
+    n_pos: int
+    n_neg: int
+    n_excl: int
+
+
+@dataclass(frozen=True, repr=False)
+class PairwiseAgreement(Tabular):
+    """Every pair that shares a subject and, for three or more raters, the majority table."""
+
+    pairs: tuple[Pair, ...]
+    majority: Mapping[str, AgainstMajority] | None
+    raters: tuple[str, ...]
+
+    def majority_frame(self) -> "pd.DataFrame":
+        """One row a rater."""
+        from grasscard.views.frames import keyed_frame
+
+        return keyed_frame("rater", plain(self.majority or {}))
+
+
+def pairs(tally: Tally, most: int | None = None) -> tuple[tuple[Pair, ...], int]:
+    """The `most` pairs that share most subjects, in the raters' order, and how many are left."""
+    counts = pair_counts(tally)
+    kept = np.argsort(-counts.n, kind="stable")[:most]
+    place = np.argsort(tally.shown)
+    a, b = np.sort([place[counts.a[kept]], place[counts.b[kept]]], axis=0)
+    order = np.lexsort((b, a))
+    kept, names = kept[order], tally.raters
+    n = counts.n[kept]
+    differing = (counts.yes_a + counts.yes_b - 2 * counts.both_yes)[kept]
+    columns = (a[order], b[order], n, 1 - 2 * differing / n, pair_percentiles(n, differing))
+    found = tuple(
+        Pair(names[first], names[second], int(shared), pabak, percentile)
+        for first, second, shared, pabak, percentile in zip(
+            *(c.tolist() for c in columns), strict=True
+        )
+    )
+    return found, len(counts.n) - len(kept)
+
+
+def majority_table(tally: Tally) -> dict[str, AgainstMajority] | None:
+    if tally.k < 3:
+        return None
+    lead = (2 * tally.yes - tally.size + 1)[tally.pattern] - 2 * tally.value
+    positive, negative, hits, rejections = (
+        tally.by_rater(case).tolist()
+        for case in (lead > 0, lead < 0, (lead > 0) * tally.value, (lead < 0) * (1 - tally.value))
+    )
+    return tally.by_name(
+        lambda j: AgainstMajority(
+            hits[j] / positive[j] if positive[j] else None,
+            rejections[j] / negative[j] if negative[j] else None,
+            int(positive[j]),
+            int(negative[j]),
+            int(tally.rated[j] - positive[j] - negative[j]),
+        )
+    )

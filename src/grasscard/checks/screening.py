@@ -1,0 +1,133 @@
+"""Two questions for every study: are the raters interchangeable, and do they beat chance?"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from grasscard.checks.chance import chance_p_value
+from grasscard.checks.exchange import Exchange
+from grasscard.core import progress
+from grasscard.core.arrays import Ints
+from grasscard.core.counting import of_raters
+from grasscard.core.results import Tabular
+from grasscard.core.shuffles import CAUTION_P, DIVERGENT_P
+from grasscard.core.tally import Tally
+
+ALIGNED, CAUTION, DIVERGENT, NOT_APPLICABLE = "aligned", "caution", "divergent", "not_applicable"
+_SURELY_DIFFERENT = 1e-6
+_ONE_AT_A_TIME = 10**7  # raters x stored ratings, up to which the panel is retested after each
+
+
+@dataclass(frozen=True)
+class RaterGap:
+    """How one rater differs from the others who rated the same subjects.
+
+    `yes_gap`: how much more often they say yes. `error_gap`: how much more often they disagree
+    with the others than the others do among themselves. `term`: their share of the statistic.
+    """
+
+    n: int
+    yes_gap: float
+    error_gap: float
+    term: float
+    matters: bool
+
+
+@dataclass(frozen=True, repr=False)
+class RaterCheck(Tabular):
+    """Whether raters are interchangeable. `gap`, the largest difference, `matters` or does not."""
+
+    statistic: float
+    p_value: float
+    flag: str
+    gap: float
+    matters_from: float
+    matters: bool
+    stand_out: tuple[str, ...]
+    _test: Exchange = field(compare=False)
+    _rest: Tally | None = field(compare=False)
+
+    @property
+    def per_rater(self) -> Mapping[str, RaterGap]:
+        test, matters = self._test, self._test.matters
+        return test.tally.by_name(
+            lambda j: RaterGap(
+                int(test.tally.rated[j]),
+                float(test.yes_gap[j]),
+                float(test.error_gap[j]),
+                float(test.terms[j]),
+                bool(matters[j]),
+            )
+        )
+
+
+@dataclass(frozen=True)
+class ChanceCheck:
+    """`p_value_of_rest` is set when the raters who stand out were left out for a second test."""
+
+    p_value: float
+    beaten: bool
+    p_value_of_rest: float | None = None
+
+
+def check_raters(tally: Tally, seed: int) -> RaterCheck:
+    return tally.once(("raters", seed), lambda: _rater_check(tally, seed))
+
+
+def check_chance(tally: Tally, seed: int) -> ChanceCheck:
+    return tally.once(("chance", seed), lambda: _chance_check(tally, seed))
+
+
+def chance_beaten(tally: Tally, seed: int) -> bool:
+    return check_chance(tally, seed).beaten
+
+
+def _chance_check(tally: Tally, seed: int) -> ChanceCheck:
+    p = chance_p_value(tally, seed)
+    # One reverse-coded rater among three or four cancels the agreement of the others.
+    if p <= CAUTION_P or not tally.raters or not (rest := check_raters(tally, seed)._rest):
+        return ChanceCheck(p, p <= CAUTION_P)
+    p_of_rest = chance_p_value(rest, seed)
+    return ChanceCheck(p, p_of_rest <= DIVERGENT_P, p_of_rest)
+
+
+def _rater_check(tally: Tally, seed: int) -> RaterCheck:
+    test = Exchange(tally)
+    p, matters = test.p_value(seed), bool(test.matters.any())
+    flag = DIVERGENT if p <= DIVERGENT_P else CAUTION if p <= CAUTION_P else ALIGNED
+    rest = _agreeing_rest(tally, test, seed) if flag == DIVERGENT and matters else None
+    kept = set((rest or tally).raters)
+    named = tuple(name for name in tally.raters if name not in kept)
+    gap = float(test.gaps.max())
+    return RaterCheck(test.statistic, p, flag, gap, test.matters_from, matters, named, test, rest)
+
+
+def _agreeing_rest(tally: Tally, test: Exchange, seed: int) -> Tally | None:
+    """Set the most different raters aside until the rest pass. None if that takes half of them."""
+    fewest = tally.k // 2 + 1
+    rest = tally
+    while rest.k > fewest:
+        progress.report("Finding who stands out", (tally.k - rest.k) / (tally.k - fewest))
+        keep = np.ones(rest.k, np.bool_)
+        keep[_next_aside(test)[: rest.k - fewest]] = False
+        fewer = of_raters(rest, keep)
+        if fewer is None or fewer.tally.k < fewest:
+            return None
+        rest, test = fewer.tally, Exchange(fewer.tally)
+        if not test.matters.any():
+            return rest
+        unsure = rest.k == 2 or test.curve_p_value > _SURELY_DIFFERENT
+        if unsure and test.p_value(seed) > DIVERGENT_P:
+            return rest
+    return None
+
+
+def _next_aside(test: Exchange) -> Ints:
+    """The rater with the largest term or, in a large crowd, half of those who plainly must go."""
+    order = np.argsort(-test.terms.round(9), kind="stable")
+    if test.tally.k * len(test.tally.rater) <= _ONE_AT_A_TIME:
+        return order[:1]
+    order = order[test.matters[order]]
+    needed = int((np.cumsum(test.terms[order]) < test.excess).sum())
+    return order[: needed // 2 + 1]

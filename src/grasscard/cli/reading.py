@@ -1,0 +1,30 @@
+"""The command's options for reading ratings."""
+
+import argparse
+from typing import Any
+
+_NAMES = """subject rater rating columns count sheet transpose positive negative missing encoding
+    gold"""
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("reading (C is a column, L a label)").add_argument
+    add("--subject", metavar="C", help="the subjects' ids")
+    add("--rater", metavar="C", help="long form: who rated")
+    add("--rating", metavar="C", help="long form: what they said")
+    add("--columns", metavar="A,B", help="the rating columns, by name or a glob such as 'Answer*'")
+    add("--count", metavar="C", help="how many subjects each row stands for")
+    add("--sheet", metavar="S", help="the sheet of a workbook")
+    add("--transpose", action=argparse.BooleanOptionalAction, help="raters are in rows, or are not")
+    add("--positive", action="append", metavar="L", help="means yes; may be repeated")
+    add("--negative", action="append", metavar="L", help="means no; '*' is all the rest")
+    add("--missing", action="append", metavar="L", help="means no rating; may be repeated")
+    add("--encoding", metavar="E", help="the text encoding, such as cp1250")
+    add("--gold", metavar="C|FILE", help="true labels for some or all subjects")
+    add("--by", metavar="C", help="a card for each value of this column")
+    add("--occasion", metavar="C", help="long form: an intra-rater card for each rater")
+
+
+def options(args: argparse.Namespace) -> dict[str, Any]:
+    """The options as `read_ratings` takes them."""
+    return {name: getattr(args, name) for name in _NAMES.split()}

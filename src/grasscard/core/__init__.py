@@ -1,0 +1,1 @@
+"""What everything stands on: the scale, the tally, counting, resampling and errors."""

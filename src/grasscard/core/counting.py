@@ -1,0 +1,239 @@
+"""From coded ratings to a tally, in an order that owes nothing to how they were arranged."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grasscard.core.arrays import Bools, Ints
+from grasscard.core.scale import YES_NO, Scale
+from grasscard.core.tally import BLANK, Tally, spans
+
+Hashes = NDArray[np.uint64]
+_MOST_REFINEMENTS = 24
+_CACHED = 65_536  # entries whose working arrays stay in the processor's cache
+_DENSE_UP_TO = 16  # cells of the subjects x raters table for each rating
+
+
+class RepeatError(Exception):
+    """Some rater has two ratings of one subject."""
+
+
+class Counted(NamedTuple):
+    """A tally, each input subject's pattern (-1 if left out) and each rater's input number."""
+
+    tally: Tally
+    pattern: Ints
+    raters: Ints
+
+
+def count_wide(
+    calls: Ints, names: Sequence[str], weight: Ints | None = None, scale: Scale = YES_NO
+) -> Counted | None:
+    """Tally a subjects x raters table of values and BLANK. None if no subject is rated twice.
+
+    `weight` is the number of subjects that each row stands for.
+    """
+    example, kind = distinct_rows(calls + np.int8(1), len(scale) + 1)
+    rows = calls[example]
+    row, rater = np.nonzero(rows != BLANK)
+    size = np.bincount(row, minlength=len(rows))
+    return _tally(size, rater, rows[row, rater], kind, names, weight, scale)
+
+
+def count_long(
+    subject: Ints,
+    rater: Ints,
+    value: Ints,
+    n: int,
+    names: Sequence[str],
+    weight: Ints | None = None,
+    scale: Scale = YES_NO,
+) -> Counted | None:
+    """Tally one rating an entry, of `n` subjects. A subject and rater twice is a RepeatError."""
+    k, categories = len(names), len(scale)
+    if n * k <= _DENSE_UP_TO * len(value):
+        calls = np.full(n * k, BLANK, np.int8)
+        for start in range(0, len(value), _CACHED):
+            part = slice(start, start + _CACHED)
+            calls[subject[part].astype(np.int64) * k + rater[part]] = value[part]
+        if np.count_nonzero(calls != BLANK) < len(value):
+            raise RepeatError
+        return count_wide(calls.reshape(n, k), names, weight, scale)
+    # One number for each subject, rater and answer, so that one sort puts them in order.
+    symbol = (subject.astype(np.int64) * k + rater) * categories + value
+    symbol.sort()
+    if not np.diff(symbol // categories).all():
+        raise RepeatError
+    symbol %= k * categories
+    size = np.bincount(subject, minlength=n)
+    first = np.cumsum(size) - size
+    kind = np.empty(n, np.int64)
+    examples: list[Ints] = []
+    by_size = np.argsort(size, kind="stable")
+    for members in np.split(by_size, np.flatnonzero(np.diff(size[by_size])) + 1):
+        rows = symbol[first[members, None] + np.arange(size[members[0]])]
+        example, local = distinct_rows(rows, k * categories)
+        kind[members] = local + sum(map(len, examples))
+        examples.append(members[example])
+    example = np.concatenate(examples)
+    rater, value = np.divmod(symbol[spans(first[example], size[example])], categories)
+    return _tally(size[example], rater, value, kind, names, weight, scale)
+
+
+def count_anonymous(
+    votes: Ints, weight: Ints | None = None, scale: Scale = YES_NO
+) -> Counted | None:
+    """Tally subjects known only by their `votes`: a row of ratings in each category."""
+    example, kind = distinct_rows(votes, int(votes.max(initial=0)) + 1)
+    votes = votes[example]
+    size = votes.sum(axis=1)
+    highest_first = np.tile(np.arange(len(scale))[::-1], len(votes))
+    value = np.repeat(highest_first, votes[:, ::-1].ravel())
+    digits = len(str(size.max(initial=0)))  # so that the slots' names sort as their numbers do
+    slots = [f"R{j + 1:0{digits}}" for j in range(size.max(initial=0))]
+    counted = _tally(size, spans(np.zeros_like(size), size), value, kind, slots, weight, scale)
+    return counted and counted._replace(tally=replace(counted.tally, anonymous=True))
+
+
+def with_gold(tally: Tally, pattern: Ints, gold: Ints, weight: Ints | None = None) -> Tally:
+    """The tally with the true labels (a value or BLANK) of subjects that show `pattern`."""
+    known = (pattern >= 0) & (gold != BLANK)
+    shape = len(tally.count), len(tally.scale)
+    cell = np.ravel_multi_index((pattern[known], gold[known]), shape)
+    counts = np.bincount(cell, None if weight is None else weight[known], shape[0] * shape[1])
+    return replace(tally, gold=counts.astype(np.int64).reshape(shape))
+
+
+def of_raters(tally: Tally, keep: Bools) -> Counted | None:
+    """The tally of these raters alone, whose input subjects are the patterns of the whole."""
+    shown = tally.shown[keep[tally.shown]]
+    column = np.zeros(tally.k, np.int64)
+    column[shown] = np.arange(len(shown))
+    held = keep[tally.rater]
+    counted = count_long(
+        tally.pattern[held],
+        column[tally.rater[held]],
+        tally.value[held],
+        len(tally.count),
+        [tally.names[j] for j in shown],
+        tally.count,
+        tally.scale,
+    )
+    if counted is None or tally.gold is None:
+        return counted
+    row, label = np.nonzero(tally.gold)
+    labelled = with_gold(counted.tally, counted.pattern[row], label, tally.gold[row, label])
+    return counted._replace(tally=labelled)
+
+
+def distinct_rows(rows: Ints, base: int) -> tuple[Ints, Ints]:
+    """One example of each distinct row of digits below `base`, and each row's kind."""
+    code: Ints = np.zeros(len(rows), np.int64)
+    codes = 1
+    for column in rows.T:
+        if codes * base >= 2**63:
+            code, codes = _renumber(code, codes)
+        code *= base
+        code += column
+        codes *= base
+    kind, kinds = _renumber(code, codes)
+    example = np.empty(kinds, np.int64)
+    example[kind] = np.arange(len(rows))
+    return example, kind
+
+
+def _renumber(code: Ints, codes: int) -> tuple[Ints, int]:
+    if codes > 4 * len(code) + 1024:
+        used, kind = np.unique(code, return_inverse=True)
+        return kind, len(used)
+    seen = np.zeros(codes, np.bool_)
+    seen[code] = True
+    return (np.cumsum(seen) - 1)[code], int(seen.sum())
+
+
+def _tally(
+    size: Ints,
+    rater: Ints,
+    value: Ints,
+    kind: Ints,
+    names: Sequence[str],
+    weight: Ints | None,
+    scale: Scale,
+) -> Counted | None:
+    """Drop what cannot be used from distinct patterns, and put the rest in canonical order."""
+    count = np.bincount(kind, weight, len(size)).astype(np.int64)
+    usable = (size >= 2) & (count > 0)
+    if not usable.any():
+        return None
+    held = np.repeat(usable, size)
+    raters = np.flatnonzero(np.bincount(rater[held]))
+    renumbered = np.zeros(len(names), np.int64)
+    renumbered[raters] = np.arange(len(raters))
+    start = np.concatenate([[0], np.cumsum(size[usable])])
+    k, categories = len(raters), len(scale)
+    value = value[held].astype(np.int8)
+    raw = Tally(k, start, renumbered[rater[held]], value, count[usable], scale=scale)
+
+    # Numbering the answers by how common they are gives the same order whatever they are called.
+    by_share = np.argsort(np.argsort(-raw.shares.round(12), kind="stable")).astype(np.uint64)
+    answer = by_share[value]
+    alphabetical = np.argsort(sorted(range(len(names)), key=names.__getitem__))
+    rater_order = _rater_order(raw, answer, alphabetical[raters])
+    rank = np.argsort(rater_order)[raw.rater]
+    key = raw.by_pattern(_mix(categories * rank.astype(np.uint64) + answer), np.uint64)
+    order = np.lexsort((key, raw.size))
+    place = np.argsort(order)
+    entries, value = np.divmod(
+        np.sort((place[raw.pattern] * k + rank) * categories + value), categories
+    )
+    raters = raters[rater_order]
+    tally = Tally(
+        k,
+        np.concatenate([[0], np.cumsum(raw.size[order])]),
+        entries % k,
+        value.astype(np.int8),
+        raw.count[order],
+        scale=scale,
+        names=tuple(names[j] for j in raters.tolist()),
+        shown=np.argsort(raters),
+    )
+    pattern = np.full(len(size), -1, np.int32)
+    pattern[usable] = place
+    return Counted(tally, pattern[kind], raters)
+
+
+def _rater_order(tally: Tally, answer: Hashes, priority: Ints) -> Ints:
+    """Order raters by colour refinement: by what they said, then by whom they said it beside.
+
+    `priority` orders those whom the ratings cannot tell apart.
+    """
+    own = _mix(_mix(tally.count.astype(np.uint64)) + tally.size.astype(np.uint64))
+    colour: Hashes = np.zeros(tally.k, np.uint64)
+    colours = 1
+    for _ in range(_MOST_REFINEMENTS):
+        company = own + tally.by_pattern(_mix(colour[tally.rater] + answer), np.uint64)
+        colour = _mix(colour)
+        np.add.at(colour, tally.rater, _mix(company[tally.pattern] + answer))
+        shades, sharing = np.unique(colour, return_counts=True)
+        if len(shades) == tally.k:
+            break
+        if len(shades) == colours:  # the rest are alike: single one out, which may part others
+            alike = np.flatnonzero(colour == shades[sharing > 1][0])
+            chosen = alike[np.argmin(priority[alike])]
+            colour[chosen] = ~colour[chosen]
+        colours = len(shades)
+    return np.lexsort((priority, colour))
+
+
+def _mix(x: Hashes) -> Hashes:
+    """Scramble 64-bit integers one to one, with the constants of SplitMix64."""
+    x = x + np.uint64(0x9E3779B97F4A7C15)
+    x ^= x >> np.uint64(30)
+    x *= np.uint64(0xBF58476D1CE4E5B9)
+    x ^= x >> np.uint64(27)
+    x *= np.uint64(0x94D049BB133111EB)
+    x ^= x >> np.uint64(31)
+    return x

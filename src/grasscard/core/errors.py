@@ -1,0 +1,73 @@
+"""The error for bad input, and the checks of plain arguments that raise it."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any
+
+from grasscard.core.terms import option
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """An `option` that would settle an error, and the `advice` to use it, with {} for its name.
+
+    `value` is the one to suggest. `candidates` are all that it might take, each with the number
+    of cells that hold it (a label) or None (a column, a sheet).
+    """
+
+    advice: str
+    option: str
+    value: Any = None
+    candidates: Mapping[str, int | None] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        before, _, after = self.advice.rpartition("{}")
+        return before + option(self.option, self.value) + after
+
+
+class InputError(ValueError):
+    """The ratings or an argument cannot be used. The message names the cause and any remedies.
+
+    >>> str(InputError("Two columns could be ids.", Remedy("Pass {}.", "subject", "case")))
+    "Two columns could be ids. Pass subject='case'."
+    """
+
+    def __init__(self, cause: str, *remedies: Remedy) -> None:
+        super().__init__(cause, *remedies)
+        self.cause, self.remedies = cause, remedies
+
+    def __str__(self) -> str:
+        return " ".join([self.cause, *map(str, self.remedies)])
+
+
+def number(name: str, value: object, low: float, high: float, *, ends: bool = True) -> float:
+    """`value` as a float from `low` to `high`, or strictly between them if not `ends`."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        x = float(value)
+        if low < x < high or (ends and x in (low, high)):
+            return x
+    span = f"from {low:g} to {high:g}" if ends else f"above {low:g} and below {high:g}"
+    raise InputError(f"{name} must be a number {span}, not {_shown(value)}.")
+
+
+def whole(name: str, value: object, low: int, high: int) -> int:
+    """`value` as an int from `low` to `high`."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        x = float(value)
+        if low <= x <= high and x.is_integer():
+            return int(x)
+    raise InputError(
+        f"{name} must be a whole number from {low:,} to {high:,}, not {_shown(value)}."
+    )
+
+
+def choice(name: str, value: object, options: Collection[str]) -> str:
+    """`value`, in any letter case, as one of the lower-case `options`."""
+    if isinstance(value, str) and (word := value.strip().lower()) in options:
+        return word
+    raise InputError(f"Unknown {name} {value!r}. Choose one of: {', '.join(options)}.")
+
+
+def _shown(value: object) -> str:
+    return str(value) if isinstance(value, Real) else repr(value)

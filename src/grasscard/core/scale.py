@@ -1,0 +1,56 @@
+"""The scale: which answers a rater can give, and how far apart they are."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from grasscard.core.arrays import Floats
+
+Kind = Literal["binary", "nominal", "ordinal"]
+Weighting = Literal["none", "linear", "quadratic"]
+MOST_CATEGORIES = 100  # more is usually free text or a measurement
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The `labels` of a tally's values 0 to C - 1, lowest first if the scale is ordinal.
+
+    Only an ordinal scale has `weights`. Its grades score their ranks, unless they are numbers.
+    """
+
+    kind: Kind
+    labels: tuple[str, ...]
+    weights: Literal["linear", "quadratic"] | None = None
+    _numbers: tuple[float, ...] = field(default=(), repr=False)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @property
+    def binary(self) -> bool:
+        return self.kind == "binary"
+
+    @property
+    def ordinal(self) -> bool:
+        return self.kind == "ordinal"
+
+    @property
+    def scores(self) -> Floats:
+        """x_c."""
+        return np.array(self._numbers or range(len(self)), np.float64)
+
+    def credit(self, weighting: Weighting | None = None) -> Floats:
+        """w_cl: how far two answers count as agreeing. By default, under the scale's own weights.
+
+        >>> Scale("ordinal", ("low", "mid", "high"), "quadratic").credit()[0].tolist()
+        [1.0, 0.75, 0.0]
+        """
+        weighting = weighting or self.weights or "none"
+        if weighting == "none":
+            return np.eye(len(self))
+        apart: Floats = np.abs(np.subtract.outer(self.scores, self.scores)) / np.ptp(self.scores)
+        return 1 - (apart if weighting == "linear" else apart**2)
+
+
+YES_NO = Scale("binary", ("no", "yes"))

@@ -1,0 +1,32 @@
+"""Permutation p-values that stop once more shuffles could not change the verdict."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from grasscard.core import progress
+from grasscard.core.arrays import Bools
+
+CAUTION_P, DIVERGENT_P = 0.05, 0.01
+_FEWEST, _USUAL, _MOST = 299, 1999, 9999
+_CHEAP_WORK, _MOST_WORK = 2 * 10**7, 2 * 10**8  # shuffled ratings, in all
+_BATCH_WORK = 10**6
+
+
+def shuffled_p_value(task: str, as_extreme: Callable[[int], Bools], cost: int) -> float:
+    """(1 + shuffles as extreme as the data) / (1 + shuffles), at `cost` ratings a shuffle.
+
+    Where shuffles are cheap enough, its standard error is at most 0.011.
+    """
+    enough = min(max(_CHEAP_WORK // cost, _FEWEST), _USUAL)
+    most = min(max(_MOST_WORK // cost, enough), _MOST)
+    done = hits = 0
+    goal = enough
+    while True:
+        for batch in progress.batches(task, goal - done, _BATCH_WORK // cost):
+            hits += int(as_extreme(batch).sum())
+        done, p = goal, (1 + hits) / (1 + goal)
+        clear = all(abs(p - c) > 3 * np.sqrt(c / done) for c in (CAUTION_P, DIVERGENT_P))
+        if clear or hits == 0 or done >= most:
+            return p
+        goal = min(2 * done + 1, most)

@@ -1,0 +1,35 @@
+"""How an option is named to the user: a keyword in Python, a flag in a shell, a control on a page.
+
+Each front end speaks its own terms, so no message has one of them built in.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+Terms = Callable[[str, object], str]  # from an option's keyword, and its value or None
+
+
+def keyword(name: str, value: object) -> str:
+    return f"{name}=" if value is None else f"{name}={value!r}"
+
+
+_terms: ContextVar[Terms] = ContextVar("terms", default=keyword)
+
+
+def option(name: str, value: object = None) -> str:
+    """The option in the terms now spoken.
+
+    >>> option("gold_positive", "malignant")
+    "gold_positive='malignant'"
+    """
+    return _terms.get()(name, value)
+
+
+@contextmanager
+def speaking(terms: Terms) -> Iterator[None]:
+    token = _terms.set(terms)
+    try:
+        yield
+    finally:
+        _terms.reset(token)

@@ -1,0 +1,214 @@
+"""`Ratings`: a tally, the raters' names, a way back to the subjects, and what was read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from grasscard.core import counting
+from grasscard.core.arrays import Bools, Ints
+from grasscard.core.errors import InputError, whole
+from grasscard.core.results import Note, Result, plain
+from grasscard.core.tally import MOST_SUBJECTS, Tally
+
+UNKNOWN = -1
+
+
+@dataclass(frozen=True)
+class Record:
+    """How the input was read: its layout, the labels found, and the part each column played.
+
+    `layout` is wide, long, transposed, counts, table or files.
+    """
+
+    layout: str = "wide"
+    positive: tuple[str, ...] = ()
+    negative: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    left_aside: tuple[str, ...] = ()
+    sheet: str | None = None
+    subject: str | None = None
+    rater: str | None = None
+    rating: str | None = None
+    count: str | None = None
+    occasion: str | None = None
+    gold: str | None = None
+    # The labels whose meaning a reader could not guess, under "yes", "no" or "missing".
+    _to_explain: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
+    _labels: Any = field(default=None, repr=False, compare=False)  # for gold that comes later
+
+
+class SubjectIndex(Protocol):
+    """The way back from patterns to the subjects that show them."""
+
+    def find(self, patterns: Ints, limit: int | None) -> tuple[list[str], Ints]:
+        """Ids and patterns of the first `limit` subjects that show `patterns`, in that order.
+
+        Subjects of one pattern come by id, shortest first, so that 9 is before 10.
+        """
+
+    def locate(self, ids: Sequence[str]) -> tuple[Ints, Ints]:
+        """For each id, a number for its subject (or UNKNOWN), and that subject's pattern."""
+
+
+@dataclass(frozen=True, eq=False)
+class HeldIndex:
+    """An index in memory: each input subject's pattern, and its id (or else its row number)."""
+
+    pattern: Ints
+    ids: Any = None
+
+    def find(self, patterns: Ints, limit: int | None) -> tuple[list[str], Ints]:
+        place = np.full(max(self.pattern.max(initial=0), np.max(patterns, initial=0)) + 2, -1)
+        place[patterns] = np.arange(len(patterns))
+        rank = place[self.pattern]
+        rows = np.flatnonzero(rank >= 0)
+        if limit is not None and limit < len(rows):
+            rows = rows[rank[rows] <= np.partition(rank[rows], limit)[limit]]
+        if self.ids is None:
+            rows = rows[np.argsort(rank[rows], kind="stable")][:limit]
+            return list(map(str, (rows + 1).tolist())), self.pattern[rows]
+        ids = [str(self.ids[row]) for row in rows.tolist()]
+        order = np.array(sorted(range(len(ids)), key=ids.__getitem__), np.int64)
+        lengths = np.fromiter(map(len, ids), np.int64, len(ids))
+        order = order[np.lexsort((lengths[order], rank[rows][order]))][:limit]
+        return [ids[i] for i in order.tolist()], self.pattern[rows[order]]
+
+    def locate(self, ids: Sequence[str]) -> tuple[Ints, Ints]:
+        """An id with no exact match may differ in letter case, or end in .0."""
+        own = list(map(str, range(1, len(self.pattern) + 1) if self.ids is None else self.ids))
+        order = np.argsort(self.pattern >= 0, kind="stable").tolist()  # a rated row wins its id
+        exact = {own[row]: row for row in order}
+        rows = [exact.get(text, UNKNOWN) for text in ids]
+        if UNKNOWN in rows:
+            loose: dict[str, int] = {}
+            for text, row in exact.items():
+                loose[_loosely(text)] = UNKNOWN if _loosely(text) in loose else row
+            asked = set(rows)
+            for i, text in enumerate(ids):
+                if rows[i] == UNKNOWN and (row := loose.get(_loosely(text), UNKNOWN)) not in asked:
+                    rows[i] = row
+        found = np.array(rows, np.int64)
+        return found, np.append(self.pattern, -1)[found]
+
+
+@dataclass(frozen=True, eq=False)
+class _MergedIndex:
+    """The way back to the subjects, once leaving raters aside has `merged` their patterns."""
+
+    index: SubjectIndex
+    merged: Ints
+
+    def find(self, patterns: Ints, limit: int | None) -> tuple[list[str], Ints]:
+        place = np.full(self.merged.max() + 2, -1)
+        place[patterns] = np.arange(len(patterns))
+        order = np.argsort(place[self.merged], kind="stable")
+        ids, found = self.index.find(order[place[self.merged[order]] >= 0], limit)
+        return ids, self.merged[found]
+
+    def locate(self, ids: Sequence[str]) -> tuple[Ints, Ints]:
+        subject, pattern = self.index.locate(ids)
+        return subject, np.append(self.merged, -1)[pattern]
+
+
+def _loosely(text: str) -> str:
+    return text.lower().removesuffix(".0")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Ratings(Result):
+    """Yes/no ratings, read and checked. Make one with `read_ratings` or `Ratings.from_table`."""
+
+    tally: Tally
+    index: SubjectIndex | None
+    record: Record
+    left_out: int = 0  # subjects with fewer than two ratings
+    notes: tuple[Note, ...] = ()
+    files: tuple[Path, ...] = ()  # the inputs, which nothing may overwrite
+
+    @property
+    def raters(self) -> tuple[str, ...]:
+        """The raters' names; empty when the input does not say who gave which rating."""
+        return self.tally.raters
+
+    @property
+    def k(self) -> int:
+        """The number of raters or, where they are unnamed, the most ratings of a subject."""
+        return self.tally.k
+
+    @property
+    def n(self) -> int:
+        """The number of subjects with two or more ratings."""
+        return self.tally.n
+
+    @property
+    def pi_hat(self) -> float:
+        """The share of yes among a subject's ratings, averaged over subjects."""
+        return self.tally.pi_hat
+
+    @classmethod
+    def from_table(cls, table: Any, *, raters: Sequence[str] = ("R1", "R2")) -> "Ratings":
+        """Two raters from `[[both_no, only_second_yes], [only_first_yes, both_yes]]`.
+
+        >>> Ratings.from_table([[40, 5], [3, 12]]).n
+        60
+        """
+        cells = np.asarray(table, dtype=object)
+        if cells.shape != (2, 2) or len(raters) != 2 or raters[0] == raters[1]:
+            raise InputError(
+                "A table has two different raters and four counts: "
+                "[[both_no, only_second_yes], [only_first_yes, both_yes]]."
+            )
+        weight = np.array([whole("Each count", c, 0, MOST_SUBJECTS) for c in cells.ravel()])
+        calls = np.array([[0, 0], [0, 1], [1, 0], [1, 1]], np.int8)
+        counted = counting.count_wide(calls, raters, weight)
+        return assemble(counted, raters, Record("table"), weight=weight)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What was read, without the ratings themselves."""
+        figures = {"k": self.k, "n": self.n, "pi_hat": self.pi_hat, "raters": self.raters}
+        return dict(plain({**figures, "input": self.record, "notes": self.notes}))
+
+    def of_raters(self, keep: Bools) -> "Ratings | None":
+        """The ratings of these raters (by tally number) alone. None if they share no subject."""
+        counted = counting.of_raters(self.tally, keep)
+        if counted is None:
+            return None
+        return replace(
+            self,
+            tally=counted.tally,
+            index=self.index and _MergedIndex(self.index, counted.pattern),
+            left_out=self.left_out + self.n - counted.tally.n,
+        )
+
+
+def assemble(
+    counted: counting.Counted | None,
+    names: Sequence[str],
+    record: Record,
+    *,
+    ids: Any = None,
+    weight: Ints | None = None,
+    gold: Ints | None = None,
+    notes: Sequence[Note] = (),
+) -> Ratings:
+    """Label a count. `ids`, `weight` and `gold` have one entry for each input subject."""
+    if counted is None:
+        raise InputError(
+            "No subject has two ratings. Agreement needs at least two raters of the same subject."
+        )
+    tally, pattern, raters = counted
+    if gold is not None:
+        tally = counting.with_gold(tally, pattern, gold, weight)
+    unused = pattern < 0
+    left_out = int(unused.sum() if weight is None else weight[unused].sum())
+    found = list(notes)
+    if left_out:
+        found.append(Note("subjects_left_out", {"count": left_out}))
+    if not tally.anonymous and len(raters) < len(names):
+        idle = [names[j] for j in np.setdiff1d(np.arange(len(names)), raters)]
+        found.append(Note("raters_left_out", {"raters": idle}))
+    index = HeldIndex(pattern, ids) if weight is None else None
+    return Ratings(tally, index, record, left_out, tuple(found))

@@ -1,0 +1,1 @@
+"""The GRASS reference model, the ICC and the latent-class model."""

@@ -1,0 +1,130 @@
+"""The 95% interval: form 1,1 refitted to Dirichlet draws over the cell counts (Rubin 1981)."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from grasscard.core.arrays import Floats, Interval, Ints
+from grasscard.core.tally import Cells, Design, Tally
+from grasscard.models.icc.one_way import fit, fit_many, influence, latent_share
+
+_DRAWS = 2000
+_FEWEST_DRAWS = 400  # where the cells run to thousands
+_TAIL = 0.025
+_MOST_CELLS = 600
+_MOST_RATINGS = 2000
+
+
+def pooled(design: Design) -> Design:
+    """The design, with near sizes pooled if it has very many cells.
+
+    The fit hardly tells such sizes apart, nor any two in the thousands. Small ones are kept.
+    """
+    if sum(design.size) + len(design.size) <= _MOST_CELLS:
+        return design
+    size, count = np.minimum(design.size, _MOST_RATINGS), np.array(design.count, np.float64)
+    group = np.unique(np.floor(4 * np.log(size)), return_inverse=True)[1]
+    subjects = np.bincount(group, count)
+    typical = np.rint(np.bincount(group, count * size) / subjects)
+    return Design(tuple(map(int, typical)), tuple(map(int, subjects)))
+
+
+class Fitted(NamedTuple):
+    """The cells with the prior's subjects added, `alpha`, and the fits without and with those.
+
+    If `mirrored`, yes and no are swapped in all of them.
+    """
+
+    size: Ints
+    yes: Ints
+    alpha: Floats
+    mu: Floats
+    tau2: Floats
+    mirrored: bool
+    method: str
+
+    @property
+    def point(self) -> tuple[float, float]:
+        """The study's own mu and tau2."""
+        return float(-self.mu[0] if self.mirrored else self.mu[0]), float(self.tau2[0])
+
+
+def fitted(cells: Cells, design: Design, method: str) -> Fitted:
+    oriented = _oriented(cells)
+    size, yes, seen, alpha = _posterior(oriented, design)
+    mu, tau2 = fit(size, yes, [seen, alpha], method)
+    return Fitted(size, yes, alpha, mu, tau2, oriented is not cells, method)
+
+
+def interval(around: Fitted, rng: np.random.Generator) -> Interval:
+    """An interval around a fit, from the 2.5% and 97.5% points of the draws.
+
+    With many raters the prior's subjects are far outliers and drag all the draws along, so both
+    ends are moved out by as much as the prior moves the fit.
+    """
+    size, yes, alpha, mu, tau2, _, method = around
+    draws = min(max(2_000_000 // len(alpha), _FEWEST_DRAWS), _DRAWS)
+    weights = rng.standard_gamma(alpha, (draws, len(alpha)))
+    pull = weights @ influence(size, yes, alpha, mu[1], tau2[1], method) / weights.sum(axis=1)
+    low, high = _tails(size, yes, weights[np.argsort(pull)], method)
+    value, dragged = latent_share(tau2).tolist()
+    drag = abs(dragged - value)
+    return max(low - drag, 0.0), min(high + drag, 1.0)
+
+
+def shifted(ci: Interval, base: float, value: float, tally: Tally, *, fixed: bool) -> Interval:
+    """Move form 1,1's interval from its own value, `base`, to the `value` of another form.
+
+    The shift is itself estimated, from the split subjects, and the arms grow to allow for that.
+    A `fixed` logit for each rater also inflates the ICC where the raters have few ratings each.
+    """
+    split = int(tally.count @ tally.split)
+    doubt = 3 * (value - base) / math.sqrt(max(split, 1))
+    low, high = value - math.hypot(base - ci[0], doubt), value + math.hypot(ci[1] - base, doubt)
+    if fixed:
+        low -= 2 * tally.k / tally.design.ratings * value
+    return max(min(low, ci[0]) if value == 1 else low, 0.0), min(high, 1.0)
+
+
+def _oriented(cells: Cells) -> Cells:
+    """The cells or their mirror image: the same one when yes and no are swapped."""
+    size, yes, subjects = cells
+    mirrored = subjects[np.arange(len(size)) + size - 2 * yes]
+    first = np.argmax(subjects != mirrored)
+    return cells if subjects[first] >= mirrored[first] else Cells(size, yes, mirrored)
+
+
+def _posterior(cells: Cells, design: Design) -> tuple[Ints, Ints, Floats, Floats]:
+    """The cells' size and yes, their counts, and their counts with the prior's subjects added.
+
+    The prior is half a subject in each unanimous cell and one spread over the split ones. It is
+    laid on the pooled design, so that a wide panel with blanks does not carry thousands of empty
+    cells through every fit.
+    """
+    size, yes, subjects = pooled(design).outcomes()
+    prior = subjects / design.n / np.where((yes == 0) | (yes == size), 2, size - 1)
+    held = cells.subjects > 0
+    size, yes = np.append(size, cells.size[held]), np.append(yes, cells.yes[held])
+    _, first, cell = np.unique(size * (size + 1) // 2 + yes, return_index=True, return_inverse=True)
+    seen = np.zeros(len(first))
+    seen[cell[len(prior) :]] = cells.subjects[held]
+    return size[first], yes[first], seen, seen + np.bincount(cell[: len(prior)], prior, len(first))
+
+
+def _tails(size: Ints, yes: Ints, ranked: Floats, method: str) -> Interval:
+    """Refit roughly ranked draws from both ends inwards, until the inner ones miss the tails."""
+    draws = len(ranked)
+    beyond = round(_TAIL * draws)
+    inward = np.minimum(np.arange(draws), np.arange(draws)[::-1])
+    values = np.full(draws, np.nan)
+    done, depth = 0, 2 * beyond
+    while True:
+        fresh = (done <= inward) & (inward < depth)
+        values[fresh] = fit_many(size, yes, ranked[fresh], method)
+        found = np.sort(values[~np.isnan(values)])
+        low, high = float(found[beyond - 1]), float(found[-beyond])
+        inner = values[(0.75 * depth <= inward) & (inward < depth)]
+        if 2 * depth >= draws or not ((inner < low) | (inner > high)).any():
+            return low, high
+        done, depth = depth, 2 * depth

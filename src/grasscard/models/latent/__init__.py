@@ -1,0 +1,1 @@
+"""The latent-class model: each rater's accuracy without true labels."""

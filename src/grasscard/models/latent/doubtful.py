@@ -1,0 +1,80 @@
+"""Doubtful subjects, who fit neither class, and what they do to each rater's figures.
+
+Raters err together on such subjects. Two classes then give figures that stay wrong however many
+subjects there are, and agreement cannot say by how much (Albert and Dodd 2004).
+"""
+
+import numpy as np
+
+from grasscard.core.arrays import Floats
+from grasscard.core.proportions import Z_ONE_SIDED
+from grasscard.models.latent import em
+from grasscard.models.latent.fit import Fit
+
+_PRIOR = 0.01  # subjects a cell
+_SETTLED = 0.01
+_MOST_WORK = 100_000_000  # rounds of EM x stored ratings
+
+
+def errors_cluster(fit: Fit) -> bool:
+    """Whether raters' errors are correlated within the classes, by a one-sided 5% score test."""
+    count, rate, yes = fit.tally.count, em.yes_rates(fit.cells), fit.chance_of_yes
+    # Scaled by the rater's skill, so that a reversed rater's errors point the same way as others'.
+    residual = np.hstack([-rate, 1 - rate]) * np.tile(rate[1] - rate[0], 2)
+    residual = np.vstack([residual.T, np.zeros(2)])
+    total, weight = fit.columns @ residual, np.column_stack([1 - yes, yes])
+    products = np.sum(weight * (total**2 - fit.columns @ residual**2), axis=1)
+    # The fit pins the sums of these, so the part that they explain is free of chance.
+    pinned = np.hstack([weight, weight * total])
+    weighted = pinned.T * count
+    left = products - pinned @ np.linalg.lstsq(weighted @ pinned, weighted @ products)[0]
+    return bool(count @ products > Z_ONE_SIDED * np.sqrt(count @ left**2) + 1e-6 * fit.tally.n)
+
+
+def either_way(fit: Fit) -> list[Floats]:
+    """The fit's cells with the doubtful subjects read as no, and as yes.
+
+    A third class is fitted between the two. It is read as a mix of the nearer outer class and of
+    subjects that split the raters evenly, and only that second part can lie on either side.
+    """
+    (no, middle, yes), (lowest, lean, highest) = _three_classes(fit)
+    if lean < 0.5:
+        truly_yes = 0, (lean - lowest) / (0.5 - lowest)
+    else:
+        truly_yes = (lean - 0.5) / max(highest - 0.5, 1e-12), 1
+    return [np.stack([no + (1 - part) * middle, yes + part * middle]) for part in truly_yes]
+
+
+def _three_classes(fit: Fit) -> tuple[Floats, Floats]:
+    """The cells of a three-class fit, and each class's share of votes for yes, in rising order."""
+    tally, rate = fit.tally, em.yes_rates(fit.cells)
+    for_yes = np.concatenate([rate[1] < rate[0], rate[1] >= rate[0], [0]]).astype(np.float64)
+    share = fit.columns @ for_yes / tally.size
+    columns, count = fit.columns.astype(np.float32), tally.count.astype(np.float32)
+
+    def roots(chance: em.Reals) -> Floats:
+        root: Floats = np.sqrt((chance * count) @ columns + _PRIOR, dtype=np.float64)
+        return root
+
+    def step(root: Floats) -> Floats:
+        cells = np.maximum(root * root, _PRIOR)
+        rate = em.yes_rates(cells)
+        joint = np.log(np.hstack([1 - rate, rate, cells[:, -1:]])).astype(np.float32) @ columns.T
+        chance = np.exp(np.maximum(joint - joint.max(axis=0), -50))
+        return roots(chance / chance.sum(axis=0))
+
+    # The outer classes start small, since EM is slow to find a rare one inside a large one.
+    no, yes = (1 - share) ** 4, share**4
+    root, longest = roots(np.array([no, 1 - no - yes, yes], np.float32)), 1.0
+    for _ in range(min(max(_MOST_WORK // len(tally.rater), 30), 500)):  # as in `em.solve`
+        once = step(root)
+        first, bend = once - root, step(once) - 2 * once + root
+        stride = min(max(np.linalg.norm(first) / (np.linalg.norm(bend) + 1e-30), 1), longest)
+        longest *= 2 if stride == longest else 1
+        root = step(root + stride * (2 * first + stride * bend))
+        if np.sum(first**2) * longest < _SETTLED:  # about the log-likelihood still to be gained
+            break
+    cells = root * root
+    lean = cells @ for_yes / cells[:, :-1].sum(axis=1)
+    order = np.argsort(lean)
+    return cells[order], lean[order]

@@ -1,0 +1,188 @@
+"""95% intervals for each rater's specificity, sensitivity and accuracy."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import softmax
+
+from grasscard.core import progress
+from grasscard.core.arrays import Floats, Ints
+from grasscard.core.proportions import wilson
+from grasscard.core.tally import Tally
+from grasscard.models.latent import em
+from grasscard.models.latent.doubtful import either_way
+from grasscard.models.latent.fit import Fit
+
+_PRIOR = 0.5  # subjects a cell: Jeffreys' prior
+_AMPLE = 10 * _PRIOR  # subjects in a cell that the prior hardly moves
+_BATCH_ENTRIES = 2**17
+_IN_CACHE = 2**14  # subjects drawn at a time
+
+
+class Limits(NamedTuple):
+    """`low` and `high` are [figure, rater]. They have `settled` unless many refits were cut off."""
+
+    low: Floats
+    high: Floats
+    method: str
+    settled: bool = True
+
+
+def limits(fit: Fit, resamples: int, rng: np.random.Generator, doubtful: bool = False) -> Limits:
+    """Limits that hold Wilson's interval on the expected counts, so that none has zero width.
+
+    With `doubtful` subjects they also hold the figures for either reading of those.
+    """
+    tally = fit.tally
+    large = tally.n >= 10_000 and len(tally.count) >= 500 and tally.k <= 500
+    found = (large and normal_limits(fit)) or bootstrap_limits(fit, resamples, rng, doubtful)
+    share, trials = fit.figures
+    held = [(found.low, found.high), wilson(share, trials)]
+    for cells in [*(either_way(fit) if doubtful else ()), *_held_out(fit)]:
+        hits, seen = em.hits_and_trials(cells)
+        held.append(wilson(hits / seen, seen))
+    low, high = np.min(held, axis=0)[0], np.max(held, axis=0)[1]
+    # A limit less than a tenth of a subject from an end owes that gap to the prior alone.
+    low[low * trials < 0.1], high[(1 - high) * trials < 0.1] = 0, 1
+    return found._replace(low=low, high=high)
+
+
+def bootstrap_limits(
+    fit: Fit, resamples: int, rng: np.random.Generator, doubtful: bool = False
+) -> Limits:
+    """Percentile limits from refitting resamples of the subjects.
+
+    A resample cannot show an error that the study happens to lack, so a rater fitted as flawless
+    would stay so. Each refit therefore has a random share of a subject added to each cell: a
+    Gamma(1/2) draw, as Jeffreys' prior adds in a Bayesian bootstrap.
+    """
+    tally = fit.tally
+    pilot, slowness = _smoothed(fit)
+    # Single precision is twice as quick, but a slow fit of many ratings magnifies its rounding.
+    dtype: Any = np.float32 if slowness * tally.rated.max() < 1e5 else np.float64
+    # From the votes, a resample may find a rival peak. A large study's would only retrace its fit,
+    # and so would that of a study whose two classes are plain to see.
+    plain = slowness < 3 and fit.cells.min() > _AMPLE and not doubtful
+    retraces = plain or len(tally.rater) >= 100_000
+    start = em.expected_yes(fit.columns, pilot, 1.0) if retraces else tally.share
+    columns = fit.columns.astype(dtype)
+    tail = (resamples + 1) // 40
+    extremes = np.empty((3, tally.k, 0), dtype)
+    cut_off = 0
+    batch = max(_BATCH_ENTRIES // max(len(tally.count), tally.k), 16)
+    for size in progress.batches("Resampling subjects", resamples, batch):
+        solved = em.solve(
+            columns,
+            _resampled(tally, size, rng).T.astype(dtype, order="C"),
+            start.astype(dtype)[:, None],
+            prior=0.01 + _PRIOR * rng.standard_normal((*fit.cells.shape, size), np.float32) ** 2,
+            tolerance=min(0.06 + tally.k / 10_000, 0.25),  # the slowest of many cells decides
+            slowness=slowness,
+            first_stride=slowness if plain else 1,
+            most_steps=min(max(20_000_000 // len(tally.rater), 40), 5000),
+        )
+        cut_off += size - int(solved.converged.sum())
+        hits, trials = em.hits_and_trials(solved.cells)
+        ordered = np.sort(np.concatenate([extremes, hits / trials], axis=-1))
+        extremes = np.delete(ordered, np.s_[tail:-tail], axis=-1)
+    low, high = extremes[..., tail - 1].astype(np.float64), extremes[..., tail].astype(np.float64)
+    # Where the classes are faint, sensitivity and specificity err upwards, and resamples do so
+    # again. The long upper arm then shows how far down the truth may lie.
+    low[:2] = np.minimum(low, 2 * fit.figures[0] - high)[:2]
+    return Limits(low, high, "bootstrap", settled=cut_off <= resamples / 4)
+
+
+def normal_limits(fit: Fit) -> Limits | None:
+    """What the bootstrap tends to in a large study; None if this one is not yet near that limit.
+
+    The variance is the sandwich: that of the expected counts at fixed parameters, carried through
+    the fixed point of EM. It sets the number of trials in Wilson's interval.
+    """
+    cells = _smoothed(fit)[0]
+    yes = em.expected_yes(fit.columns, cells, 1.0)
+    count = fit.tally.count
+    mixed = _gram(fit.columns, count * yes * (1 - yes))
+    direct = np.block(
+        [
+            [_gram(fit.columns, count * (1 - yes) ** 2), mixed],
+            [mixed, _gram(fit.columns, count * yes**2)],
+        ]
+    )
+    pull = mixed @ _evidence_slopes(cells)
+    response = np.linalg.inv(np.eye(cells.size) - np.vstack([pull, -pull]))
+    response = response.reshape(*cells.shape, -1)
+
+    def variance(slopes: Any) -> Floats:
+        return np.asarray(np.sum((slopes @ direct) * slopes, axis=-1), np.float64)
+
+    spread = variance(response)
+    far_from_zero, nearly_counted = spread < (cells / 8) ** 2, spread < 1.5 * cells
+    if not (far_from_zero | nearly_counted).all() or not far_from_zero[:, -1].all():
+        return None
+    hits, trials = em.hits_and_trials(cells)
+    more_hits, more_trials = em.hits_and_trials(response)
+    share = hits / trials
+    design_effect = variance(more_hits - share[..., None] * more_trials) / (hits * (1 - share))
+    share, trials = fit.figures
+    return Limits(*wilson(share, trials / np.maximum(design_effect, 1)), "normal")
+
+
+def _held_out(fit: Fit) -> list[em.Reals]:
+    """The cells of a fit in which no subject's ratings count towards placing that subject.
+
+    With more raters than subjects in a class, the likelihood makes up a class out of noise, and
+    every resample repeats it. Elsewhere this fit is the same as the usual one, and is skipped.
+    """
+    tally = fit.tally
+    if fit.cells[:, -1].min() > tally.size[-1]:
+        return []
+    column = tally.rater + tally.k * tally.value.astype(np.int64)
+    chance = np.stack([1 - tally.share, tally.share])
+    for _ in range(min(max(5_000_000 // len(column), 3), 100)):
+        cells, own = (chance * tally.count) @ fit.columns + _PRIOR, chance[:, tally.pattern]
+        seen = em.by_answer(cells).sum(axis=1)
+        each = np.log((cells[:, column] - own) / (seen[:, tally.rater] - own))
+        joint = np.add.reduceat(each, tally.start[:-1], axis=1) + np.log(cells[:, -1:] - chance)
+        before, chance = chance, softmax(joint, axis=0)
+        if np.abs(chance - before).max() < 1e-3:
+            break
+    return [em.oriented((chance * tally.count) @ fit.columns + 1e-9)]
+
+
+def _smoothed(fit: Fit) -> tuple[Floats, float]:
+    """The cells and slowness of the fit once the prior has moved it off the boundary."""
+    if fit.cells.min() > _AMPLE:
+        return fit.cells, fit.slowness
+    weights, start = fit.tally.count[:, None].astype(np.float64), fit.chance_of_yes[:, None]
+    solved = em.solve(fit.columns, weights, start, prior=_PRIOR, tolerance=1e-3, most_steps=1000)
+    return solved.cells[..., 0].astype(np.float64), float(solved.slowness[0])
+
+
+def _resampled(tally: Tally, size: int, rng: np.random.Generator) -> Ints:
+    """Pattern counts of `size` resamples, one a row, drawn in whichever way is quicker."""
+    patterns = len(tally.count)
+    if tally.n > 15 * patterns:
+        return rng.multinomial(tally.n, tally.count / tally.n, size)
+    smallest: Any = np.uint16 if tally.n < _IN_CACHE else np.int64  # short numbers are quicker
+    subjects = np.repeat(np.arange(patterns, dtype=smallest), tally.count)
+    counts = np.empty((size, patterns), smallest)
+    for rows in np.array_split(counts, min(size * tally.n // _IN_CACHE + 1, size)):
+        drawn = subjects.take(rng.integers(tally.n, size=(len(rows), tally.n), dtype=smallest))
+        drawn += np.arange(0, rows.size, patterns, dtype=smallest)[:, None]
+        rows[:] = np.bincount(drawn.ravel(), minlength=rows.size).reshape(rows.shape)
+    return counts
+
+
+def _gram(columns: Any, weight: Any) -> Floats:
+    product = (columns.T * weight) @ columns
+    return np.asarray(product if isinstance(product, np.ndarray) else product.toarray())
+
+
+def _evidence_slopes(cells: Floats) -> Floats:
+    """The derivative of each column's `em.evidence` by each cell."""
+    slopes = []
+    for sign, counts, (no, yes) in zip((1, -1), cells, em.by_answer(cells), strict=True):
+        slope = np.diag(1 / counts)
+        slope[:-1, :-1] -= np.tile(np.diag(1 / (no + yes)), (2, 2))
+        slopes.append(sign * slope)
+    return np.hstack(slopes)

@@ -1,1 +1,0 @@
-"""What the ratings say about individual raters."""

@@ -1,0 +1,118 @@
+"""A lazy frame gives the same ratings and the same refusals as the frame in memory."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+from grasscard.core.errors import InputError
+from grasscard.io import as_ratings, files, lazy, read_groups, read_ratings
+from tests.io.kit import expected, patterns
+from tests.support import draw
+
+NAMES = ["Dr. Lee", 'O\'Neil "x"', "^a.*$", "c0`; DROP TABLE t --"]
+CALLS, TRUTH = draw(np.random.default_rng(3), 120, [0.8] * 4, blanks=0.15)
+YES = "it's \\ torn"
+WIDE = pd.DataFrame(CALLS, columns=NAMES).assign(
+    item=range(120), site=["a", "B ", "b"] * 40, truth=TRUTH
+)
+LONG = WIDE.melt(["item", "site", "truth"], var_name="rater", value_name="label").assign(
+    item=lambda frame: "S" + frame["item"].astype(str),
+    label=lambda frame: frame["label"].map({1: YES, 0: "intact"}),
+)
+
+
+@pytest.fixture(scope="module", params=["polars", "duckdb", "spark"])
+def engine(request):
+    """A function that hands a pandas frame to the engine."""
+    if request.param == "polars":
+        yield lambda frame: pl.from_pandas(frame).lazy()
+    elif request.param == "duckdb":
+        with pytest.importorskip("duckdb").connect(config={"threads": 1}) as database:
+            yield lambda frame: database.from_arrow(pl.from_pandas(frame).to_arrow())
+    else:
+        builder = pytest.importorskip("pyspark.sql").SparkSession.builder.master("local[1]")
+        settings = {
+            "spark.driver.host": "127.0.0.1",
+            "spark.driver.bindAddress": "127.0.0.1",
+            "spark.ui.enabled": "false",
+            "spark.sql.shuffle.partitions": "1",
+        }
+        with builder.config(map=settings).getOrCreate() as spark:
+            yield lambda frame: spark.createDataFrame(pl.from_pandas(frame).to_arrow())
+
+
+def everything(ratings):
+    if isinstance(ratings, InputError):
+        return str(ratings)
+    tally = ratings.tally
+    order = np.arange(len(tally.count))[::-1]
+    ids, shown = ratings.index.find(order, 25)
+    gold = None if tally.gold is None else tally.gold.tolist()
+    return ratings.to_dict(), list(patterns(ratings).items()), gold, ids, shown.tolist()
+
+
+def outcome(source, **options):
+    try:
+        if "by" in options or "occasion" in options:
+            return {name: everything(one) for name, one in read_groups(source, **options).items()}
+        return everything(read_ratings(source, **options))
+    except InputError as error:
+        return str(error)
+
+
+def changed(frame, row, **cells):
+    frame = frame.copy()
+    for name, value in cells.items():
+        frame.loc[row, name] = value
+    return frame
+
+
+OWN = {"positive": YES, "negative": "intact"}
+CASES = {
+    "wide": (WIDE, {"gold": "truth"}),
+    "wide by": (WIDE, {"by": "site", "gold": {"3": 1, 7: 0, "x": 1}}),
+    "long": (LONG, {"positive": YES, "gold": {"S3": 1, "s7": 0}}),
+    "long by": (LONG, {"positive": YES, "by": "site", "gold": "truth"}),
+    "anonymous": (LONG[["item", "label"]], OWN),
+    "occasions": (LONG, {"rater": "site", "occasion": "rater", **OWN}),
+    "case": (changed(LONG, 0, item=" s0"), OWN),
+    "wide repeat": (changed(WIDE, [50, 60], item=9), {}),
+    "wide stray": (changed(WIDE, [9, 10], **{NAMES[1]: 9}), {}),
+    "long repeat": (changed(LONG, [8, 9], item="S8", label=YES), {"by": "truth", **OWN}),
+    "long stray": (changed(LONG, [9, 10], label="intcat"), OWN),
+    "no rater": (changed(LONG, 9, rater=None, label=YES), OWN),
+    "no subject": (changed(LONG, 9, item="", label=YES), OWN),
+    "two golds": (changed(LONG, 9, truth=1 - TRUTH[9]), {"gold": "truth", **OWN}),
+    "unsettled": (changed(LONG, 9, label="intcat"), {"positive": YES}),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_same_as_in_memory(engine, case, monkeypatch):
+    frame, options = CASES[case]
+    wanted = outcome(frame, **options)
+    assert isinstance(wanted, str) == (list(CASES).index(case) > 6 and "by" not in options)
+    monkeypatch.delattr(lazy.LazyTable, "held")  # the rows must stay with the engine
+    assert outcome(engine(frame), **options) == wanted
+
+
+def test_ratings_are_right_and_take_gold_later(engine):
+    ratings = read_ratings(engine(LONG), positive=YES)
+    assert patterns(ratings) == expected(CALLS, NAMES)
+    assert as_ratings(ratings, gold={"S0": YES, "S1": "intact"}).tally.gold.sum() == 2
+
+
+def test_a_crowd_is_counted_in_memory():
+    calls, _ = draw(np.random.default_rng(1), 50, [0.8] * 40, blanks=0.8)
+    frame = pd.DataFrame(calls).add_prefix("w").rename_axis("item").reset_index()
+    frame = frame.melt("item", var_name="rater", value_name="label").dropna()
+    assert outcome(pl.from_pandas(frame).lazy()) == outcome(frame.reset_index(drop=True))
+
+
+def test_a_large_parquet_file_is_counted_where_it_lies(tmp_path, monkeypatch):
+    WIDE[NAMES].to_parquet(tmp_path / "wide.parquet")
+    wanted = outcome(tmp_path / "wide.parquet")
+    monkeypatch.setattr(files, "_ROWS_HELD", 10)
+    monkeypatch.delattr(lazy.LazyTable, "held")
+    assert outcome(tmp_path / "wide.parquet") == wanted
