@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 from grasscard.core.errors import InputError
@@ -188,3 +189,50 @@ def test_a_gold_file_is_joined_on_the_ratings_own_subject_column():
 @pytest.mark.parametrize("flag", ["is_gold", "adjudicated", "fracture"])
 def test_a_gold_file_with_two_columns_of_labels_is_refused(flag):
     refusal(NUMBERED, "'label'", flag, gold=gold_file(label=TRUTH, **{flag: [0, 1] * 15}))
+
+
+def graded(yeses, noes):
+    """The study's calls as grades, which these options cut back into the same calls."""
+    grades = np.where(CALLS == 1, np.resize(yeses, CALLS.shape), np.resize(noes, CALLS.shape))
+    frame = pd.DataFrame(np.where(CALLS == CALLS, grades, np.nan), columns=NAMES)
+    return frame.assign(film=IDS), {"positive": yeses, "negative": "*"}
+
+
+def each_form(frame, yes, no):
+    truth = np.where(TRUTH, yes, no).tolist()
+    yield frame.assign(truth=truth), "truth"
+    yield pl.from_pandas(frame.assign(truth=truth)).lazy(), "truth"
+    yield frame, dict(zip(IDS, truth, strict=True))
+    yield frame, pd.Series(truth, IDS)
+    yield frame, upload([["film", "finding"], *zip(IDS, truth, strict=True)])
+
+
+@pytest.mark.parametrize(
+    ("yeses", "noes", "yes", "no"),
+    [
+        ([2, 3], [0, 1], 1, 0),
+        ([4, 5], [1, 2, 3], 1, 0),
+        ([1, 2], [3, 4], 1, 0),
+        ([4, 5], [1, 2, 3], "yes", "no"),
+        ([4, 5], [1, 2, 3], 5, 2),
+    ],
+)
+def test_true_labels_beside_a_cut_scale_keep_their_own_meaning(yeses, noes, yes, no):
+    frame, cut = graded(yeses, noes)
+    for source, gold in each_form(frame, yes, no):
+        assert right_calls(read_ratings(source, gold=gold, **cut)) == RIGHT
+
+
+@pytest.mark.parametrize(("yes", "no"), [("malignant", "benign"), (1, 2), (2, 1), (7, 3)])
+def test_other_true_labels_need_gold_positive(yes, no):
+    frame, cut = graded([4, 5], [1, 2, 3])
+    for source, gold in each_form(frame, yes, no):
+        error = refusal(source, f"'{yes}' ({TRUTH.sum()})", f"'{no}'", gold=gold, **cut)
+        assert error.remedies[0].option == "gold_positive"
+        assert right_calls(read_ratings(source, gold=gold, gold_positive=yes, **cut)) == RIGHT
+
+
+def test_a_slip_never_becomes_a_true_no():
+    truth = {"P01": "malignant", "P02": "benign", "P03": "benign"}
+    refusal(WIDE, "'malignant'", gold=truth, gold_positive="malignent")
+    refusal(WIDE, "'malignnat'", gold=truth | {"P04": "malignnat"}, gold_positive="malignant")

@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 _NAMES = """subject rater rating columns count sheet transpose positive negative missing encoding
-    gold"""
+    gold gold_positive"""
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +21,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--missing", action="append", metavar="L", help="means no rating; may be repeated")
     add("--encoding", metavar="E", help="the text encoding, such as cp1250")
     add("--gold", metavar="C|FILE", help="true labels for some or all subjects")
+    add("--gold-positive", action="append", metavar="L", help="the true label that means yes")
     add("--by", metavar="C", help="a card for each value of this column")
     add("--occasion", metavar="C", help="long form: an intra-rater card for each rater")
 

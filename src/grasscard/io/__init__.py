@@ -42,6 +42,7 @@ def read_ratings(
     columns: Name | Iterable[Name] | None = None,
     count: Name | None = None,
     gold: Any = None,
+    gold_positive: Any = None,
     positive: Any = None,
     negative: Any = None,
     missing: Any = None,
@@ -83,6 +84,7 @@ def read_ratings(
         columns=columns,
         count=count,
         gold=gold,
+        gold_positive=gold_positive,
         positive=positive,
         negative=negative,
         missing=missing,
@@ -147,7 +149,7 @@ def _with_files(ratings: Ratings, *sources: Any) -> Ratings:
 
 def _already_read(ratings: Ratings, options: Options) -> Ratings:
     for name, value in vars(options).items():
-        if name != "gold" and value is not None and value != ():
+        if name not in ("gold", "gold_positive") and value is not None and value != ():
             raise InputError(f"These ratings are already read: pass {name} to read_ratings.")
     if options.gold is None:
         return ratings

@@ -12,52 +12,23 @@ from grasscard.core.errors import InputError
 from grasscard.core.results import Note
 from grasscard.core.tally import BLANK, NO, YES
 from grasscard.data.ratings import UNKNOWN, HeldIndex, Ratings
-from grasscard.io import labels, rated
+from grasscard.io import rated
 from grasscard.io.cells import Column, quoted, quoted_list
 from grasscard.io.files import File, is_file, read_file
-from grasscard.io.labels import STRAY, Labels
+from grasscard.io.labels import Labels
 from grasscard.io.memory import column_of, from_object, is_a, is_vector
 from grasscard.io.names import Role, role, stem, surely_a_truth
 from grasscard.io.options import Options
 from grasscard.io.table import Table
 from grasscard.io.totals import without_totals
+from grasscard.io.truth_labels import could_be_truth, settle_truth
 
 
-def gold_codes(table: Table, column: int, subject: Sequence[int], known: Labels) -> Ints:
+def gold_codes(table: Table, column: int, truth: Labels) -> Ints:
     """A column of true labels as YES, NO and BLANK."""
     cells = table.columns[column]
-    meanings = gold_meanings(cells.values, known)
-    codes: Ints = cells.mapped(np.array(meanings, np.int8))
-    if STRAY in meanings:
-        row = table.first(np.flatnonzero(codes == STRAY), subject)
-        raise InputError(
-            f"The gold label {quoted(cells[row])} of {table.place(row, subject)}{table.inside} is "
-            "neither a yes nor a no of the ratings. Correct it, or name it with --missing."
-        )
+    codes: Ints = cells.mapped(np.array([truth.code(text) for text in cells.values], np.int8))
     return codes
-
-
-def gold_meanings(texts: Sequence[str], known: Labels) -> list[int]:
-    """As in the ratings. Standard words serve too, unless the ratings turn one of them round."""
-    usual = all(labels.STANDARD.get(w, v) == v for w, v in known.meaning.items() if v != BLANK)
-    keys = [labels.key(text) for text in texts]
-    noes = {key for key in keys if key not in ("-", "none") and known.code(key) != BLANK}
-    noes = {key for key in noes if known.meaning.get(key, labels.STANDARD.get(key)) == NO}
-
-    def meaning(key: str) -> int:
-        if (own := known.code(key)) != STRAY:
-            return own
-        if key in ("-", "none") and noes:
-            return BLANK
-        if (
-            key in labels.STANDARD
-            and usual
-            and not any(known.code(n) == NO for n in noes if key == "0")
-        ):
-            return labels.STANDARD[key] if key != "-" or "+" in keys else STRAY
-        return NO if known.rest_is_no and key not in labels.STANDARD else STRAY
-
-    return [meaning(key) for key in keys]
 
 
 @dataclass(frozen=True)
@@ -78,6 +49,7 @@ def read_gold(source: Any, known: Labels, options: Options, subject: str | None)
 
     `subject` is what the ratings call their subjects' column.
     """
+    known = replace(known, gold_positive=options.gold_positive)
     if is_file(source):
         file = File.open(source)
         own = Options(
@@ -107,7 +79,7 @@ def read_gold(source: Any, known: Labels, options: Options, subject: str | None)
 
 
 def _of(table: Table, column: int, subject: Sequence[int], known: Labels) -> Gold:
-    calls = gold_codes(table, column, subject, known)
+    calls = gold_codes(table, column, settle_truth(table.profile(column).common, known))
     return Gold("given", calls, list(table.key(subject)) if subject else None)
 
 
@@ -119,9 +91,7 @@ def _from_table(table: Table, known: Labels, options: Options, ids: str | None) 
     roles = [role(name) for name in table.names]
     subject = _id_columns(table, free, options, ids)
     free = [j for j in free if j not in subject]
-    fitting = [
-        j for j in free if STRAY not in gold_meanings(list(table.columns[j].values[:50]), known)
-    ]
+    fitting = [j for j in free if could_be_truth(table.profile(j).common, known)]
     fitting = [
         j for j in fitting if table.profile(j).filled and roles[j] not in (Role.OTHER, Role.GROUP)
     ]

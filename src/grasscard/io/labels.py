@@ -81,7 +81,7 @@ class Labels:
 
     meaning: Mapping[str, int]
     counts: Mapping[str, int]
-    rest_is_no: bool = False
+    gold_positive: tuple[str, ...] = ()
 
     def code(self, text: str) -> int:
         """YES, NO, BLANK, or STRAY for a label that has no meaning."""
@@ -147,7 +147,7 @@ def settle(counts: Mapping[str, int], options: Options) -> Labels:
                 "positive",
                 {text: n for text, n in counts.items() if key(text) in left},
             )
-    return Labels(meaning, counts, rest_is_no)
+    return Labels(meaning, counts, options.gold_positive)
 
 
 def _words(value: int, family: str) -> set[str]:

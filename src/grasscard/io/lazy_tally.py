@@ -18,7 +18,6 @@ from grasscard.core.errors import InputError
 from grasscard.core.tally import BLANK, NO, YES
 from grasscard.data.ratings import HeldIndex, Ratings, assemble
 from grasscard.io.cells import natural, text_of
-from grasscard.io.gold import gold_meanings
 from grasscard.io.groups import (
     NO_NAME,
     group_columns,
@@ -94,7 +93,7 @@ class _Query:
         if plan.gold is not None:
             texts = table.values(plan.gold)
             worth = {NO: _GOLD_NO, YES: _GOLD_YES, STRAY: 2, BLANK: 0}
-            meanings = gold_meanings(texts, reading.labels)
+            meanings = list(map(reading.truth.code, texts))
             gold = table.mapped(
                 plan.gold, {t: worth[m] for t, m in zip(texts, meanings, strict=True)}
             )

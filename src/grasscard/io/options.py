@@ -19,6 +19,7 @@ class ReadOptions(TypedDict, total=False):
     columns: Name | Iterable[Name] | None
     count: Name | None
     gold: Any
+    gold_positive: Any
     positive: Any
     negative: Any
     missing: Any
@@ -69,6 +70,7 @@ class Options:
     columns: Name | Iterable[Name] | None = None
     count: Name | None = None
     gold: Any = None
+    gold_positive: tuple[str, ...] = ()
     positive: tuple[str, ...] = ()
     negative: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
@@ -84,7 +86,7 @@ class Options:
         known = {name: value for name, value in options.items() if value is not None}
         if unknown := sorted(options.keys() - cls.__annotations__.keys()):
             raise TypeError(f"Unexpected keyword argument {unknown[0]!r}.")
-        for name in known.keys() & {"positive", "negative", "missing"}:
+        for name in known.keys() & {"positive", "negative", "missing", "gold_positive"}:
             known[name] = tuple(map(text_of, several(known[name])))
         for name in known.keys() & {"subject", "columns"}:
             known[name] = tuple(several(known[name])) or None

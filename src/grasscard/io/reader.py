@@ -27,6 +27,7 @@ from grasscard.io.roster import Roster
 from grasscard.io.stacking import stacked
 from grasscard.io.table import Source, Table
 from grasscard.io.tallying import Reading, cell_place, coded
+from grasscard.io.truth_labels import settle_truth
 
 
 def read(source: Any, options: Options) -> dict[str, Ratings | InputError]:
@@ -51,7 +52,8 @@ def read(source: Any, options: Options) -> dict[str, Ratings | InputError]:
     if roster is not None:
         record = replace(record, left_aside=(*record.left_aside, *roster.aside))
         record = replace(record, gold=record.gold or roster.gold)
-    reading = Reading(plan, known, roster, record, tuple(notes), len(parts) > 1)
+    truth = known if plan.gold is None else settle_truth(table.profile(plan.gold).common, known)
+    reading = Reading(plan, known, roster, record, tuple(notes), truth, len(parts) > 1)
     if options.gold is None or record.gold is not None:
         return _checked_gold(_tally(table, reading)[0], record)
     _check_gold_name(table, options.gold)

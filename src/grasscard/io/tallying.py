@@ -33,6 +33,7 @@ class Reading:
     roster: Roster | None  # of long data that names its raters
     record: Record
     notes: tuple[Note, ...]
+    truth: Labels
     loose_numbers: bool = False  # whether 007 and 7 may be one subject, as between files
 
 
@@ -82,9 +83,7 @@ def _wide(table: Table, reading: Reading) -> Ratings:
         reading.record,
         ids=_row_ids(table, ids),
         weight=weight,
-        gold=None
-        if plan.gold is None
-        else gold_codes(table, plan.gold, plan.subject, reading.labels),
+        gold=None if plan.gold is None else gold_codes(table, plan.gold, reading.truth),
         notes=reading.notes,
     )
 
@@ -167,7 +166,7 @@ def _long(table: Table, reading: Reading) -> Ratings:
             raise _repeat(table, plan, np.flatnonzero(rated), pairs[rated])
     gold = None
     if plan.gold is not None:
-        known = gold_codes(table, plan.gold, plan.subject, reading.labels)
+        known = gold_codes(table, plan.gold, reading.truth)
         gold = _by_subject(table, subjects, known)
     elif rater is not None and roster is not None and roster.gold:
         gold = _by_subject(table, subjects, np.where(rater == GOLD, value, BLANK))
