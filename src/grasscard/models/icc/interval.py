@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grasscard.core.arrays import Floats, Interval, Ints
+from grasscard.core.resampling import bayesian_weights
 from grasscard.core.tally import Cells, Design, Tally
 from grasscard.models.icc.one_way import fit, fit_many, influence, latent_share
 
@@ -65,7 +66,7 @@ def interval(around: Fitted, rng: np.random.Generator) -> Interval:
     """
     size, yes, alpha, mu, tau2, _, method = around
     draws = min(max(2_000_000 // len(alpha), _FEWEST_DRAWS), _DRAWS)
-    weights = rng.standard_gamma(alpha, (draws, len(alpha)))
+    weights = bayesian_weights(alpha, draws, rng)
     pull = weights @ influence(size, yes, alpha, mu[1], tau2[1], method) / weights.sum(axis=1)
     low, high = _tails(size, yes, weights[np.argsort(pull)], method)
     value, dragged = latent_share(tau2).tolist()

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import softmax
 
 from grasscard.core import progress
-from grasscard.core.arrays import Floats, Ints
+from grasscard.core.arrays import Floats
 from grasscard.core.proportions import wilson
-from grasscard.core.tally import Tally
+from grasscard.core.resampling import bootstrap_weights
 from grasscard.models.latent import em
 from grasscard.models.latent.doubtful import either_way
 from grasscard.models.latent.fit import Fit
@@ -16,7 +16,6 @@ from grasscard.models.latent.fit import Fit
 _PRIOR = 0.5  # subjects a cell: Jeffreys' prior
 _AMPLE = 10 * _PRIOR  # subjects in a cell that the prior hardly moves
 _BATCH_ENTRIES = 2**17
-_IN_CACHE = 2**14  # subjects drawn at a time
 
 
 class Limits(NamedTuple):
@@ -73,7 +72,7 @@ def bootstrap_limits(
     for size in progress.batches("Resampling subjects", resamples, batch):
         solved = em.solve(
             columns,
-            _resampled(tally, size, rng).T.astype(dtype, order="C"),
+            bootstrap_weights(tally, size, rng).T.astype(dtype, order="C"),
             start.astype(dtype)[:, None],
             prior=0.01 + _PRIOR * rng.standard_normal((*fit.cells.shape, size), np.float32) ** 2,
             tolerance=min(0.06 + tally.k / 10_000, 0.25),  # the slowest of many cells decides
@@ -156,21 +155,6 @@ def _smoothed(fit: Fit) -> tuple[Floats, float]:
     weights, start = fit.tally.count[:, None].astype(np.float64), fit.chance_of_yes[:, None]
     solved = em.solve(fit.columns, weights, start, prior=_PRIOR, tolerance=1e-3, most_steps=1000)
     return solved.cells[..., 0].astype(np.float64), float(solved.slowness[0])
-
-
-def _resampled(tally: Tally, size: int, rng: np.random.Generator) -> Ints:
-    """Pattern counts of `size` resamples, one a row, drawn in whichever way is quicker."""
-    patterns = len(tally.count)
-    if tally.n > 15 * patterns:
-        return rng.multinomial(tally.n, tally.count / tally.n, size)
-    smallest: Any = np.uint16 if tally.n < _IN_CACHE else np.int64  # short numbers are quicker
-    subjects = np.repeat(np.arange(patterns, dtype=smallest), tally.count)
-    counts = np.empty((size, patterns), smallest)
-    for rows in np.array_split(counts, min(size * tally.n // _IN_CACHE + 1, size)):
-        drawn = subjects.take(rng.integers(tally.n, size=(len(rows), tally.n), dtype=smallest))
-        drawn += np.arange(0, rows.size, patterns, dtype=smallest)[:, None]
-        rows[:] = np.bincount(drawn.ravel(), minlength=rows.size).reshape(rows.shape)
-    return counts
 
 
 def _gram(columns: Any, weight: Any) -> Floats:
