@@ -3,6 +3,8 @@
 The fitters take many rows of weights at once, so another way to resample needs no other fitter.
 """
 
+from typing import Any
+
 import numpy as np
 
 from grasscard.core.arrays import Floats, Ints
@@ -17,7 +19,7 @@ def bootstrap_weights(tally: Tally, resamples: int, rng: np.random.Generator) ->
     n, patterns = tally.n, len(tally.count)
     if n > _MULTINOMIAL_FROM * patterns:
         return rng.multinomial(n, tally.count / n, resamples)
-    dtype = np.uint16 if n < _IN_CACHE else np.int64  # short numbers are quicker
+    dtype: Any = np.uint16 if n < _IN_CACHE else np.int64  # short numbers are quicker
     subjects = np.repeat(np.arange(patterns, dtype=dtype), tally.count)
     counts = np.empty((resamples, patterns), dtype)
     for rows in np.array_split(counts, min(resamples * n // _IN_CACHE + 1, resamples)):
