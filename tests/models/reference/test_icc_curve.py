@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import expit, logit
 
+from grasscard.agreement.definitions import disagreement
 from grasscard.api.position import position_on_surface
 from grasscard.core.tally import Design
 from grasscard.models.icc import METHODS, fit_many
