@@ -67,7 +67,7 @@ class Request:
         flag, low = _flag(delta, rater_check), {}
         if rater_check and chance.beaten and flag != DIVERGENT:
             low = low_agreement(tally, study.dispersion, rater_check.matters_from)
-        gold = against_gold(tally)
+        gold = against_gold(tally, seed)
         if tally.gold is not None and gold is None:
             notes.append(Note("gold_unused"))
         sample = Sample(

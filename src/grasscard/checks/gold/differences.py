@@ -1,0 +1,60 @@
+"""Do raters differ against the truth? The rater check, run on right and wrong."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from grasscard.checks.exchange import Exchange
+from grasscard.checks.gold.sample import Sample
+from grasscard.checks.gold.strata import Call, calls_of
+from grasscard.core.arrays import Floats, Ints
+from grasscard.core.counting import count_long
+from grasscard.core.randomness import stream
+from grasscard.core.shuffles import DIVERGENT_P
+from grasscard.core.tally import BLANK
+
+
+def raters_differ(sample: Sample, calls: tuple[Call, ...], seed: int) -> tuple[bool, float | None]:
+    """Whether they clearly differ by a gap that matters, and the p-value if there is a test.
+
+    The test shuffles each subject's ratings among its raters, which is fair if the votes alone
+    decided who was labelled. Where one rater's `calls` did, labels are set aside until that is so.
+    """
+    tally = sample.tally
+    if tally.anonymous or tally.k < 2:
+        return False, None
+    rate = _even_rate(sample, calls)[sample.pattern]
+    count = _rounded(sample.count * (rate / sample.rate[sample.pattern]), seed)
+    rows, value = sample.ratings
+    right = (value == sample.truth[rows.cell]).astype(np.int8)
+    counted = count_long(rows.cell, rows.group, right, len(count), tally.names, count)
+    if counted is None or (calls and not counted.tally.split.any()):
+        return False, None
+    test = Exchange(counted.tally)
+    p = test.p_value(seed)
+    if p > DIVERGENT_P:
+        return False, p
+    # A gap must matter in the study, and not only among the subjects picked for being disputed.
+    kept = count > 0
+    weighted = np.bincount(counted.pattern[kept], count[kept] / rate[kept])
+    in_study = Exchange(replace(counted.tally, count=np.rint(weighted).astype(np.int64)))
+    clear = test.gaps > 0
+    return bool((in_study.matters & clear).any()), p
+
+
+def _even_rate(sample: Sample, calls: tuple[Call, ...]) -> Floats:
+    """By pattern: a rate of labelling, at most its own, that no shuffle of its ratings changes."""
+    tally, rate = sample.tally, sample.rate.copy()
+    for rater, value, patterns in calls:
+        votes = tally.votes[patterns, value]
+        contested = (votes > 0) & (votes < tally.size[patterns])
+        swayed = patterns[contested & (calls_of(tally, rater)[patterns] != BLANK)]
+        rate[swayed] = np.minimum(rate[swayed], sample.rate[swayed].min(initial=1))
+    return rate
+
+
+def _rounded(expected: Floats, seed: int) -> Ints:
+    """Whole numbers with these means, by systematic sampling."""
+    whole = np.floor(expected)
+    running = np.floor(np.cumsum(expected - whole) + stream(seed, "gold").random())
+    return (whole + np.diff(running, prepend=0)).astype(np.int64)

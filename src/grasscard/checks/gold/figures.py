@@ -1,0 +1,211 @@
+"""What is measured against true labels, on any scale."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from grasscard.checks.gold.differences import raters_differ
+from grasscard.checks.gold.records import AgainstGold, Detected, Difference, Gold, Share, Typicality
+from grasscard.checks.gold.sample import Figure, Rows, Sample
+from grasscard.checks.gold.strata import TIE, calls_of, stratify, winners
+from grasscard.core.arrays import Bools, Floats, Ints
+from grasscard.core.tally import BLANK, NO, YES, Tally
+
+MOST_UNLABELLED = 0.05  # of the study; beyond it the labels give bounds but no estimate
+_CLEARLY = 3.3  # standard errors
+_UNTYPICAL_FROM = 0.2  # of the study's disagreement
+# The best rater needs 30 labels, or half of the most that any rater has, and never under 10.
+# Otherwise the best of a crowd would be whoever was lucky on a handful.
+_AMPLE_LABELS, _FEWEST_LABELS = 30, 10
+
+
+def against_gold(tally: Tally, seed: int) -> Gold | None:
+    """The ratings against the true labels, or None if no subject has one."""
+    if tally.gold is None or not (n := int(tally.gold.sum())):
+        return None
+    scale, labelled, truly = tally.scale, tally.gold.sum(axis=1), tally.gold.sum(axis=0)
+    strata = stratify(tally, labelled)
+    study = Sample.of(tally, tally.count, strata.of)
+    estimable = study.unseen.sum() <= MOST_UNLABELLED * tally.n
+    sample = study if estimable else Sample.of(tally, labelled, np.zeros_like(strata.of))
+
+    said = tally.votes[study.pattern] / tally.size[study.pattern, None]
+    right = said[study.whole.cell, study.truth]
+    [(accuracy, accuracy_ci)] = study.ratios(
+        study.whole, right, unseen=study.unseen.sum(), most_trials=labelled @ tally.size
+    )
+    assert accuracy_ci
+    confusion = _confusion(sample, said)
+    rarer = _rarer_side(study)
+    majority = _majority(sample, rarer)
+    per_rater, best = ({}, None) if tally.anonymous else _raters(sample, rarer)
+    disagreement, typicality = _typicality(tally, labelled)
+    kappa, kappa_ci = _kappa(sample, said, confusion)
+    differ, p_value = raters_differ(study, strata.calls, seed)
+    return Gold(
+        n=n,
+        n_yes=int(truly[YES]) if scale.binary else None,
+        accuracy=accuracy if estimable else None,
+        accuracy_ci=accuracy_ci,
+        per_rater=per_rater,
+        majority=majority,
+        majority_ties=n - majority.n,
+        disagreement=disagreement,
+        sample=typicality,
+        weighted=strata.selected,
+        plain_accuracy=float(study.count @ right) / n,
+        unlabelled=strata.unlabelled,
+        shares=_shares(study, estimable),
+        categories=_categories(sample, said, confusion),
+        confusion=tuple(map(tuple, confusion.tolist())),
+        kappa=kappa,
+        kappa_ci=kappa_ci,
+        rarer=tuple(scale.labels[c] for c in np.flatnonzero(rarer)),
+        rarer_n=int(truly[rarer].sum()),
+        rarer_f1=_f1(confusion, rarer),
+        raters_differ=differ,
+        raters_p_value=p_value,
+        best=best,
+    )
+
+
+def _confusion(sample: Sample, said: Floats) -> Floats:
+    """`said` is each cell's share of ratings in each category, here and below."""
+    weighted = [np.bincount(sample.truth, sample.weight * one, said.shape[1]) for one in said.T]
+    confusion: Floats = np.column_stack(weighted) / sample.weight.sum()
+    return confusion
+
+
+def _f1(confusion: Floats, side: Bools) -> float | None:
+    either = confusion[side].sum() + confusion[:, side].sum()
+    return float(2 * confusion[side][:, side].sum() / either) if either else None
+
+
+def _shares(study: Sample, estimable: bool) -> dict[str, Share]:
+    shares = {}
+    for c, label in enumerate(study.tally.scale.labels):
+        [(share, ci)] = study.ratios(study.whole, study.truth == c, unseen=study.unseen.sum())
+        assert ci
+        shares[label] = Share(share if estimable else None, ci)
+    return shares
+
+
+def _categories(sample: Sample, said: Floats, confusion: Floats) -> dict[str, Detected]:
+    tally, categories = sample.tally, len(confusion)
+    by_truth = Rows(sample.whole.cell, sample.truth, categories)
+    recall = sample.ratios(by_truth, said[by_truth.cell, sample.truth], unseen=sample.unseen.sum())
+    cell, rating = np.nonzero(said)
+    precision = sample.ratios(
+        Rows(cell, rating, categories),
+        said[cell, rating] * (rating == sample.truth[cell]),
+        said[cell, rating],
+        unseen=(sample.unseen / tally.size) @ tally.votes,
+    )
+    n = np.bincount(sample.truth, sample.count, categories)
+    return {
+        label: Detected(
+            int(n[c]), *recall[c], *precision[c], _f1(confusion, np.arange(categories) == c)
+        )
+        for c, label in enumerate(tally.scale.labels)
+    }
+
+
+def _kappa(sample: Sample, said: Floats, confusion: Floats) -> Figure:
+    """1 - (the ratings' miss) / (the miss by chance), linearised so that it is a mean."""
+    apart = 1 - sample.tally.scale.credit()
+    true_shares, rated_shares = confusion.sum(axis=1), confusion.sum(axis=0)
+    chance = float(true_shares @ apart @ rated_shares)
+    if chance < 1e-12:
+        return Figure(None, None)
+    ratio = float((confusion * apart).sum()) / chance
+    miss = (said * apart[sample.truth]).sum(axis=1)
+    sway = (apart @ rated_shares)[sample.truth] + said @ (true_shares @ apart) - 2 * chance
+    [(_, ci)] = sample.ratios(sample.whole, miss - ratio * sway, unseen=sample.unseen.sum())
+    assert ci
+    kappa = 1 - ratio
+    return Figure(kappa, (min(max(1 - ci[1] / chance, -1), kappa), max(1 - ci[0] / chance, kappa)))
+
+
+def _rarer_side(study: Sample) -> Bools:
+    """The labels on the rarer side of the truth's most even split. A tie goes to the higher."""
+    tally, categories = study.tally, len(study.tally.scale)
+    # Where a kind of subject has no labels, its ratings are the best guide to what is rare.
+    guessed = (study.unseen / tally.size) @ tally.votes
+    shares = (np.bincount(study.truth, study.weight, categories) + guessed) / tally.n
+    if tally.scale.kind == "nominal":
+        sides = np.eye(categories, dtype=np.bool_)
+    else:
+        sides = np.arange(categories) >= np.arange(1, categories)[:, None]
+    side: Bools = sides[np.abs(sides @ shares - 0.5).round(12).argmin()]
+    return side if round(shares[side].sum(), 12) <= 0.5 else ~side
+
+
+def _majority(sample: Sample, rarer: Bools) -> AgainstGold:
+    vote = winners(sample.tally.votes[sample.pattern])
+    decided = np.flatnonzero(vote != TIE)
+    rows = Rows(decided, np.zeros_like(decided), 1)
+    return _scored(sample, rows, vote[decided], rarer, sample.unseen.sum())[0]
+
+
+def _raters(sample: Sample, rarer: Bools) -> tuple[dict[str, AgainstGold], str | None]:
+    """Each rater's figures, and the best rater's name."""
+    tally, (rows, value) = sample.tally, sample.ratings
+    unseen = np.bincount(tally.rater, sample.unseen[tally.pattern], tally.k)
+    raters = _scored(sample, rows, value, rarer, unseen)
+    enough = max(_FEWEST_LABELS, min(_AMPLE_LABELS, max(rater.n for rater in raters) / 2))
+    judged = [j for j, rater in enumerate(raters) if rater.n >= enough]
+    if tally.k == 1 or not judged:
+        return tally.by_name(raters.__getitem__), None
+    best = min(
+        judged, key=lambda j: (-round(raters[j].accuracy or 0, 12), -raters[j].n, tally.names[j])
+    )
+
+    of_best, truth = calls_of(tally, best)[sample.pattern[rows.cell]], sample.truth[rows.cell]
+    shared = (of_best != BLANK) & (rows.group != best)
+    # A subject's difference is -1, 0 or 1, which is put on the scale from 0 to 1 and back.
+    lead = (1.0 + (value == truth) - (of_best == truth)) / 2
+    for j, (mean, ci) in enumerate(sample.ratios(rows, lead * shared, shared, unseen=unseen)):
+        if mean is not None and ci:
+            behind = Difference(2 * mean - 1, (2 * ci[0] - 1, 2 * ci[1] - 1))
+            raters[j] = replace(raters[j], behind_best=behind)
+    return tally.by_name(raters.__getitem__), tally.names[best]
+
+
+def _scored(
+    sample: Sample, rows: Rows, value: Ints, rarer: Bools, unseen: Any
+) -> list[AgainstGold]:
+    """The figures of each group, who gave `value` in these rows."""
+    truth = sample.truth[rows.cell]
+    right = value == truth
+    accuracy = sample.ratios(rows, right, unseen=unseen)
+    se = sp = [Figure(None, None)] * rows.groups
+    if sample.tally.scale.binary:
+        se, sp = (
+            sample.ratios(rows, right & (truth == c), truth == c, unseen=unseen) for c in (YES, NO)
+        )
+
+    def total(per_row: Any) -> list[float]:
+        totals: list[float] = np.bincount(rows.group, per_row, rows.groups).tolist()
+        return totals
+
+    weight, n = sample.weight[rows.cell], total(sample.count[rows.cell])
+    both = total(weight * (rarer[truth] & rarer[value]))
+    either = total(weight * rarer[truth] + weight * rarer[value])
+    f1 = [2 * hits / of if of else None for hits, of in zip(both, either, strict=True)]
+    return [
+        AgainstGold(int(n[j]), *se[j], *sp[j], *accuracy[j], f1[j], None)
+        for j in range(rows.groups)
+    ]
+
+
+def _typicality(tally: Tally, labelled: Ints) -> tuple[float, Typicality]:
+    """The share of rater pairs that disagree on the labelled subjects, against that on all."""
+    pairs = tally.size * (tally.size - 1)
+    d_i = (pairs - (tally.votes * (tally.votes - 1)).sum(axis=1)) / np.maximum(pairs, 1)
+    n = labelled.sum()
+    here, overall = float(labelled @ d_i / n), float(tally.count @ d_i / tally.n)
+    error = np.sqrt(tally.count @ (d_i - overall) ** 2 / tally.n * (1 / n - 1 / tally.n))
+    if abs(here - overall) <= max(_CLEARLY * error, _UNTYPICAL_FROM * overall):
+        return here, "typical"
+    return here, "more_disputed" if here > overall else "less_disputed"

@@ -1,0 +1,115 @@
+"""What true labels show. Attributes are named as the JSON keys, and intervals are 95%."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from grasscard.core.arrays import Interval
+
+Typicality = Literal["typical", "more_disputed", "less_disputed"]
+
+
+@dataclass(frozen=True)
+class Difference:
+    difference: float
+    ci: Interval
+
+
+@dataclass(frozen=True)
+class AgainstGold:
+    """A rater, or the vote, on `n` labelled subjects. Only yes and no have `se` and `sp`.
+
+    `behind_best` is their accuracy less the best rater's, on the subjects that both rated. It is
+    None for the best rater, for the vote, and where no labelled subject is shared.
+    """
+
+    n: int
+    se: float | None
+    se_ci: Interval | None
+    sp: float | None
+    sp_ci: Interval | None
+    accuracy: float | None
+    accuracy_ci: Interval | None
+    rarer_f1: float | None
+    behind_best: Difference | None
+
+
+@dataclass(frozen=True)
+class Share:
+    """A true label's share of all subjects."""
+
+    estimate: float | None
+    ci: Interval
+
+
+@dataclass(frozen=True)
+class Detected:
+    """How the panel's average rating finds a category, which `n` labelled subjects truly have."""
+
+    n: int
+    recall: float | None
+    recall_ci: Interval | None
+    precision: float | None
+    precision_ci: Interval | None
+    f1: float | None
+
+
+@dataclass(frozen=True)
+class Unlabelled:
+    """So many `subjects`, a `share` of the study, have no true label, and not by chance.
+
+    The other fields hold for every one of them, and are None where they do not mark the kind out:
+    the vote's `winner`; whether the vote is `unanimous`; the least `margin` by which the winner
+    leads, as a share of the subject's ratings; and the `call` that one `rater` gave.
+    """
+
+    share: float
+    subjects: int
+    winner: str | None = None
+    unanimous: bool | None = None
+    margin: float | None = None
+    rater: str | None = None
+    call: str | None = None
+
+
+@dataclass(frozen=True)
+class Gold:
+    """`accuracy` is the share of right ratings, averaged over all subjects, `n` of them labelled.
+
+    Each labelled subject stands for the others of its stratum. `weighted` says that the labelled
+    ones are clearly no random sample, and `plain_accuracy` is theirs alone. `sample` compares the
+    raters' `disagreement` on them with that on all.
+
+    The `unlabelled` count as wrong for a lower limit and as right for an upper one. If they are
+    over 5% of the study, `accuracy` and the estimates of `shares` are None, and their intervals
+    are all that speaks for the study: every other figure is then the labelled subjects' own.
+
+    `majority` is the vote of each subject's raters, less the `majority_ties`. `confusion` has a row
+    for each true label and a column for each rating, and sums to 1. `kappa` is Cohen's, of a rating
+    against the truth. `rarer` is the rarer side of the scale's most even split, where `rarer_n`
+    labelled subjects truly lie. `raters_p_value` is None where raters cannot be compared fairly.
+    """
+
+    n: int
+    n_yes: int | None
+    accuracy: float | None
+    accuracy_ci: Interval
+    per_rater: Mapping[str, AgainstGold]
+    majority: AgainstGold
+    majority_ties: int
+    disagreement: float
+    sample: Typicality
+    weighted: bool
+    plain_accuracy: float
+    unlabelled: tuple[Unlabelled, ...]
+    shares: Mapping[str, Share]
+    categories: Mapping[str, Detected]
+    confusion: tuple[tuple[float, ...], ...]
+    kappa: float | None
+    kappa_ci: Interval | None
+    rarer: tuple[str, ...]
+    rarer_n: int
+    rarer_f1: float | None
+    raters_differ: bool
+    raters_p_value: float | None
+    best: str | None

@@ -1,0 +1,236 @@
+"""Strata of subjects, by their ratings, within which the labelled ones pass for a random sample.
+
+People adjudicate the disputed subjects, or verify those that someone called positive. So the study
+is cut in two wherever the labelled share differs, and each part again. What is left is split by
+the vote's winner, which makes the true labels' shares sharp.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import xlogy
+
+from grasscard.checks.gold.records import Unlabelled
+from grasscard.core.arrays import Bools, Floats, Ints
+from grasscard.core.counting import distinct_rows
+from grasscard.core.tally import BLANK, Tally, spans
+
+TIE = -1
+# Levels for Chernoff's bound on p, times the number of cuts tried; the real p is several times
+# smaller. A needless cut costs a little precision and a missed one costs bias, so a hint is enough
+# to cut. To say that labels are not random, or that a kind of subject has none, takes more.
+_HINT, _CLEAR = 0.3, 0.004
+_MOST_CUTS = 12  # on the way to one stratum: ample for a rule that a person follows
+_MARGIN_STEPS = 50  # tells apart the margins of up to 100 yes/no ratings
+
+
+def winners(votes: Ints) -> Ints:
+    """The category with most votes in each row, or TIE."""
+    leading = votes == votes.max(axis=1, keepdims=True)
+    return np.where(leading.sum(axis=1) == 1, votes.argmax(axis=1), TIE)
+
+
+class Call(NamedTuple):
+    """A `rater`'s `value`, which bore on which of these `patterns` were labelled."""
+
+    rater: int
+    value: int
+    patterns: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Strata:
+    """The stratum `of` each pattern. `selected`: the labelled are clearly no random sample."""
+
+    of: Ints
+    selected: bool = False
+    unlabelled: tuple[Unlabelled, ...] = ()
+    calls: tuple[Call, ...] = ()
+
+
+def stratify(tally: Tally, labelled: Ints) -> Strata:
+    """`labelled` counts each pattern's subjects that have a true label."""
+    of = np.zeros(len(tally.count), np.int64)
+    if labelled.sum() == tally.n:
+        return Strata(of)
+    search = _Search(tally, labelled)
+    parts = list(search.divide(_Part(np.arange(len(of)))))
+    kinds: list[Unlabelled] = []
+    for stratum, part in enumerate(parts):
+        of[part.patterns] = stratum
+        if not labelled[part.patterns].any():
+            kinds += search.describe(part)
+    calls = {(*call[:2], call.patterns[0]): call for part in parts for call in part.calls}
+    return Strata(
+        of,
+        any(part.selected for part in parts),
+        tuple(sorted(kinds, key=lambda kind: -kind.subjects)),
+        tuple(calls.values()),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Part:
+    """Some patterns, and how they were cut out of the study."""
+
+    patterns: Ints
+    cuts: int = 0
+    selected: bool = False
+    by_margin: bool = False
+    calls: tuple[Call, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class _Search:
+    tally: Tally
+    labelled: Ints
+
+    def divide(self, part: _Part) -> Iterator[_Part]:
+        labels, subjects = self._counts(part.patterns).sum(axis=1)
+        smaller = []
+        if 0 < labels < subjects:
+            smaller = self._by_selection(part) or self._by_winner(part)
+        for one in smaller:
+            yield from self.divide(one)
+        if not smaller:
+            yield part
+
+    def _by_selection(self, part: _Part) -> list[_Part]:
+        """The two sides of the cut across which the labelled share differs most, if it does."""
+        if part.cuts == _MOST_CUTS:
+            return []
+        tally, patterns = self.tally, part.patterns
+        counts = self._counts(patterns)
+        vote, (sides, margin_cuts) = self._votes[1][patterns], self._vote_cuts
+        by_vote = np.stack([np.bincount(vote, row, len(sides)) for row in counts])
+        cut, log_p = _best_cut(by_vote @ sides, counts.sum(axis=1))
+        inside = sides[vote, cut]
+        after = replace(part, by_margin=part.by_margin or cut < margin_cuts)
+        if not tally.anonymous and tally.k > 1:
+            held = spans(tally.start[patterns], tally.size[patterns])
+            call = tally.rater[held].astype(np.int64) * len(tally.scale) + tally.value[held]
+            by_call = [np.bincount(call, np.repeat(row, tally.size[patterns])) for row in counts]
+            cut, log_p_of_call = _best_cut(np.array(by_call, float), counts.sum(axis=1))
+            if log_p_of_call < log_p:
+                log_p, (rater, value) = log_p_of_call, divmod(cut, len(tally.scale))
+                inside = calls_of(tally, rater)[patterns] == value
+                # Shuffling a subject's ratings keeps it within the part that votes alone cut out.
+                among = part.calls[0].patterns if part.calls else patterns
+                after = replace(part, calls=(*part.calls, Call(rater, value, among)))
+        if log_p > np.log(_HINT):
+            return []
+        selected = part.selected or bool(log_p <= np.log(_CLEAR))
+        after = replace(after, cuts=part.cuts + 1, selected=selected)
+        return [replace(after, patterns=patterns[side]) for side in (inside, ~inside)]
+
+    def _by_winner(self, part: _Part) -> list[_Part]:
+        """One part for each winner. Winners with no label join the one with most."""
+        winner = self._winner[part.patterns] - TIE
+        labels = np.bincount(winner, self.labelled[part.patterns])
+        if np.count_nonzero(labels) < 2:
+            return []
+        winner[labels[winner] == 0] = labels.argmax()
+        return [replace(part, patterns=part.patterns[winner == w]) for w in np.flatnonzero(labels)]
+
+    def describe(self, part: _Part) -> list[Unlabelled]:
+        """A part with no labels, as kinds of subject that a person could pick out."""
+        tally, patterns = self.tally, part.patterns
+        split, winner = tally.split[patterns], self._winner[patterns]
+        unanimous = None
+        if split.all() == split.any() and (tally.split != split[0]).any():
+            unanimous = not split[0]
+        least = float(self._margin[self._votes[1][patterns]].min())
+        margin = least if part.by_margin and self._margin.min() < least < 1 else None
+
+        def kind(which: Bools, rater: str | None = None, call: str | None = None) -> Unlabelled:
+            subjects, won = int(tally.count[patterns[which]].sum()), np.unique(winner[which])
+            label = tally.scale.labels[won[0]] if len(won) == 1 and won[0] != TIE else None
+            return Unlabelled(subjects / tally.n, subjects, label, unanimous, margin, rater, call)
+
+        if part.calls and not unanimous:
+            rater = part.calls[-1].rater
+            said, name = calls_of(tally, rater)[patterns], tally.names[rater]
+            return [
+                kind(said == c) if c == BLANK else kind(said == c, name, tally.scale.labels[c])
+                for c in np.unique(said)
+            ]
+        if unanimous is None and margin is None:
+            return [kind(winner == c) for c in np.unique(winner)]
+        return [kind(np.ones(len(patterns), np.bool_))]
+
+    def _counts(self, patterns: Ints) -> Floats:
+        """A row of these patterns' labelled subjects, and a row of all their subjects."""
+        return np.array([self.labelled[patterns], self.tally.count[patterns]], np.float64)
+
+    @cached_property
+    def _votes(self) -> tuple[Ints, Ints]:
+        """The distinct rows of votes, and each pattern's row."""
+        example, row = distinct_rows(self.tally.votes, int(self.tally.size.max()) + 1)
+        return self.tally.votes[example], row
+
+    @cached_property
+    def _winner(self) -> Ints:
+        """By pattern."""
+        votes, row = self._votes
+        return winners(votes)[row]
+
+    @cached_property
+    def _margin(self) -> Floats:
+        """By row of votes: the winner's lead, as a share of the ratings."""
+        votes = np.sort(self._votes[0], axis=1)
+        margin: Floats = (votes[:, -1] - votes[:, -2]) / votes.sum(axis=1)
+        return margin
+
+    @cached_property
+    def _vote_cuts(self) -> tuple[Bools, int]:
+        """The side of each cut (column) that each row of votes is on, and how many are by margin.
+
+        First come the margin and the winner's share, whose last steps are unanimity. Then, for each
+        category, whether it won, whether anyone gave it, and whether everyone did.
+        """
+        votes = self._votes[0]
+        size = votes.sum(axis=1)
+        by_margin = []
+        for measure in (self._margin, votes.max(axis=1) / size):
+            step = np.floor(measure * _MARGIN_STEPS + 1e-9)
+            by_margin.append(step[:, None] >= np.unique(step)[1:])
+        won = winners(votes)[:, None] == np.arange(votes.shape[1])
+        sides = np.hstack([*by_margin, won, votes > 0, votes == size[:, None]])
+        return sides, sum(cuts.shape[1] for cuts in by_margin)
+
+
+def calls_of(tally: Tally, rater: int) -> Ints:
+    """This rater's value in each pattern, or BLANK."""
+    calls = np.full(len(tally.count), BLANK)
+    own = tally.rater == rater
+    calls[tally.pattern[own]] = tally.value[own]
+    return calls
+
+
+def _best_cut(inside: Floats, whole: Floats) -> tuple[int, float]:
+    """The cut that chance explains least, and the log of a bound on its p, corrected for the rest.
+
+    Each column of `inside` holds the labelled subjects, and all subjects, on one side of a cut. The
+    bound is the likelihood ratio of one labelled share against two.
+    """
+
+    def log_likelihood(counts: Floats) -> Floats:
+        labels, subjects = counts
+        rest = subjects - labels
+        found: Floats = xlogy(labels, labels) + xlogy(rest, rest) - xlogy(subjects, subjects)
+        return found
+
+    outside = whole[:, None] - inside
+    real = (inside[1] > 0) & (outside[1] > 0)
+    if not real.any():
+        return 0, np.inf
+    log_ratio = (log_likelihood(whole) - (log_likelihood(inside) + log_likelihood(outside))).round(
+        6
+    )
+    log_p = log_ratio + np.log(len(np.unique(log_ratio[real])))
+    one_side_bare = (inside[0] == 0) | (outside[0] == 0)
+    log_p[~real | (one_side_bare & (log_p > np.log(_CLEAR)))] = np.inf
+    return int(log_p.argmin()), float(log_p.min())
