@@ -12,8 +12,8 @@ def wilson(hits, of):
 
 def test_gold_figures_by_hand():
     calls, truth = draw(np.random.default_rng(0), 150, [0.9, 0.8, 0.7, 0.85], blanks=0.1)
-    card = gc.grass_report(calls, gold=[*truth[:100], *[None] * 50])
-    used = np.flatnonzero((~np.isnan(calls[:100])).sum(axis=1) > 1)
+    card = gc.grass_report(calls, gold=truth)
+    used = np.flatnonzero((~np.isnan(calls)).sum(axis=1) > 1)
     known, truth = calls[used], truth[used]
     right = np.where(np.isnan(known), np.nan, known == truth[:, None])
     assert (card.gold.n, card.gold.accuracy) == pytest.approx(

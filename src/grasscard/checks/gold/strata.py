@@ -105,7 +105,7 @@ class _Search:
         tally, patterns = self.tally, part.patterns
         counts = self._counts(patterns)
         vote, (sides, margin_cuts) = self._votes[1][patterns], self._vote_cuts
-        by_vote = np.stack([np.bincount(vote, row, len(sides)) for row in counts])
+        by_vote = np.array([np.bincount(vote, row, len(sides)) for row in counts], float)
         cut, log_p = _best_cut(by_vote @ sides, counts.sum(axis=1))
         inside = sides[vote, cut]
         after = replace(part, by_margin=part.by_margin or cut < margin_cuts)
