@@ -15,9 +15,11 @@ from grasscard.core.progress import batches
 from grasscard.core.randomness import stream
 from grasscard.core.tally import Tally
 
-_DRAWS = 3000
+_DRAWS = 3000  # a limit's simulation error is then about 1% of the interval's width
+_TAIL = 0.025
 _BATCH_WORK = 2 * 10**6  # draws x cells
-_UNSEEN_BINS = 24
+_UNSEEN_BINS = 24  # so that panels of up to 24 raters keep every cell
+_UNANIMOUS_PRIOR = 0.5  # subjects: Jeffreys' prior
 # With a handful of split subjects, one prior for both limits covers only 90% at some designs.
 # So each limit takes a quarter of a subject more, or less, on its own cautious side.
 _SPLIT_PRIOR_FOR_LOW, _SPLIT_PRIOR_FOR_HIGH = 0.75, 0.25
@@ -43,7 +45,7 @@ class Draws(NamedTuple):
             # arm short. So an arm is never shorter than it is from the middle of the draws.
             values = np.sort(side * pooled(means))
             start = min(side * pooled(self.seen), values[_DRAWS // 2])
-            return float(values[-round(0.025 * _DRAWS)] - start)
+            return float(values[-round(_TAIL * _DRAWS)] - start)
 
         low, high = observed - arm(self.for_low, -1), observed + arm(self.for_high, 1)
         return max(low, min(observed, -1.0)), min(high, 1.0)
@@ -62,7 +64,7 @@ def draws(tally: Tally, seed: int) -> Draws:
     rng = stream(seed, "coefficients")
 
     def drawn(split_prior: float) -> Floats:
-        mass = subjects + of_size * np.where(d == 0, 0.5, split_prior / (size - 1))
+        mass = subjects + of_size * np.where(d == 0, _UNANIMOUS_PRIOR, split_prior / (size - 1))
         shape = np.bincount(cell, mass)
         values = np.stack([np.bincount(cell, mass * term) for term in terms]) / shape
         sizes = batches("Coefficient intervals", _DRAWS, _BATCH_WORK // len(shape))

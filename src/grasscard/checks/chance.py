@@ -3,7 +3,7 @@
 The statistic is sum(d_i). The null shuffles each rater's calls over the subjects they rated.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import gammaincc, ndtr
@@ -16,7 +16,12 @@ from grasscard.core.shuffles import shuffled_p_value
 from grasscard.core.tally import Tally
 
 _BEYOND_DOUBT = 10  # standard deviations: by Cantelli's inequality, p < 0.01 whatever the shape
-_SMOOTH_FROM = 100  # chance coincidences of the rarer answers, and subjects
+_SMOOTH_FROM = 100  # subjects, and chance coincidences of the rarer answers, for a curve to hold
+_NO_VARIANCE = 1e-18  # rounding error
+_NORMAL_BELOW = 1e-3  # skewness, below which Pearson's curve is the normal one
+# The hypergeometric terms beyond so many standard deviations, plus so many subjects, underflow.
+_TAIL_DEVIATIONS, _TAIL_SUBJECTS = 40, 400
+_SHUFFLE_COST = 20  # of placing one answer, in shuffled ratings: it takes two sorts and searches
 
 
 class _Null(NamedTuple):
@@ -33,13 +38,13 @@ def chance_p_value(tally: Tally, seed: int) -> float:
         return _fisher(tally)
     null = _null(tally)
     # With no subject shared by two raters who vary, there is no agreement to test.
-    if null.variance <= 1e-18 or (not null.coincidences and tally.n >= _SMOOTH_FROM):
+    if null.variance <= _NO_VARIANCE or (not null.coincidences and tally.n >= _SMOOTH_FROM):
         return 1.0
     z = (-mean_disagreement(tally) * tally.n - null.mean) / np.sqrt(null.variance)
     if z < _BEYOND_DOUBT and min(null.coincidences, tally.n) < _SMOOTH_FROM:
         return _shuffled(tally, seed)
     skew = null.third / null.variance**1.5
-    if skew < 1e-3:
+    if skew < _NORMAL_BELOW:
         return float(ndtr(-z))
     shape = 4 / skew**2  # Pearson's type III curve
     return float(gammaincc(shape, max(shape + z * np.sqrt(shape), 0)))
@@ -49,7 +54,7 @@ def _fisher(tally: Tally) -> float:
     """Fisher's exact test, one-sided: the hypergeometric tail of the subjects both call yes."""
     n, (a, b), seen = tally.n, tally.said_yes, tally.count[tally.yes == 2].sum()
     mean = a * b / n
-    reach = 40 * np.sqrt(mean * (1 - a / n) * (1 - b / n)) + 400
+    reach = _TAIL_DEVIATIONS * np.sqrt(mean * (1 - a / n) * (1 - b / n)) + _TAIL_SUBJECTS
     both = np.arange(max(0, a + b - n, np.floor(mean - reach)), min(a, b, mean + reach) + 1)
     x = both[:-1]
     log_p = np.append(0, np.cumsum(np.log((a - x) * (b - x) / ((x + 1) * (n - a - b + x + 1)))))
@@ -70,16 +75,16 @@ def _null(tally: Tally) -> _Null:
     spread = rate * (1 - rate) * rated / np.maximum(rated - 1, 1)
     weight = pair_share(tally)
 
-    def per_subject(of_rater: Floats) -> Floats:
-        return np.add.reduceat(of_rater[tally.rater], tally.start[:-1])
+    def per_subject(of_rater: Floats) -> Any:
+        return tally.by_pattern(of_rater[tally.rater])
 
     yes = per_subject(rate)
     mean = tally.count @ (weight * (yes * (tally.size - yes) - per_subject(rate * (1 - rate))))
     v1, v2, v3 = (per_subject(spread**power) for power in (1, 2, 3))
     pairs, triples = (v1**2 - v2) / 2, (v1**3 - 3 * v1 * v2 + 2 * v3) / 6
-    lean = spread * (1 - 2 * rate)
-    leaning_pairs = (per_subject(lean) ** 2 - per_subject(lean**2)) / 2
-    third = 8 * tally.count @ (weight**3 * (6 * triples + leaning_pairs))
+    third_moment = spread * (1 - 2 * rate)
+    skewed_pairs = (per_subject(third_moment) ** 2 - per_subject(third_moment**2)) / 2
+    third = 8 * tally.count @ (weight**3 * (6 * triples + skewed_pairs))
     coincidences = float(tally.count @ pairs)
     if tally.anonymous:  # each subject's linear term is 2 (1 - 2 rate) p_i
         slope = 2 * (1 - 2 * rate[0]) / tally.size
@@ -111,23 +116,23 @@ def _shuffled(tally: Tally, seed: int) -> float:
     rare = np.minimum(said_yes, rated - said_yes)
     mostly_yes = (2 * said_yes > rated) | ((2 * said_yes == rated) & (tally.pi_hat > 0.5))
 
-    # Lay each rater's subjects end to end. A seat is a place in that line.
+    # Lay each rater's subjects end to end. A shuffle draws positions in that line.
     line = np.argsort(owner, kind="stable")
     line_end = np.cumsum(tally.count[tally.pattern[line]])
     subject_end = np.cumsum(tally.count)
-    usual = np.add.reduceat(mostly_yes[owner].astype(np.int64), tally.start[:-1])
+    usual = tally.by_pattern(mostly_yes[owner], np.int64)
     weight = pair_share(tally)
-    at_rest = tally.count @ (weight * usual * (tally.size - usual))
-    mover = np.repeat(np.arange(len(rated)), rare)
-    first_seat = (np.cumsum(rated) - rated)[mover]
+    without_rare = tally.count @ (weight * usual * (tally.size - usual))
+    rater_of_rare = np.repeat(np.arange(len(rated)), rare)
+    first_position = (np.cumsum(rated) - rated)[rater_of_rare]
     seen = mean_disagreement(tally) * tally.n
 
     def as_extreme(draws: int) -> Bools:
-        seat = first_seat + _distinct_places(rng, rated, rare, draws)
-        entry = np.searchsorted(line_end, seat, side="right")
+        position = first_position + _distinct_places(rng, rated, rare, draws)
+        entry = np.searchsorted(line_end, position, side="right")
         pattern = tally.pattern[line[entry]]
-        subject = subject_end[pattern] - (line_end[entry] - seat)
-        key = np.sort(subject * 2 + mostly_yes[mover], axis=1)
+        subject = subject_end[pattern] - (line_end[entry] - position)
+        key = np.sort(subject * 2 + mostly_yes[rater_of_rare], axis=1)
         subject = key >> 1
         new = np.ones(key.shape, np.bool_)
         new[:, 1:] = subject[:, 1:] != subject[:, :-1]
@@ -135,10 +140,10 @@ def _shuffled(tally: Tally, seed: int) -> float:
         moved = np.add.reduceat(1 - 2 * (key.ravel() & 1), starts)
         pattern = np.searchsorted(subject_end, subject.ravel()[starts], side="right")
         change = weight[pattern] * moved * (tally.size[pattern] - 2 * usual[pattern] - moved)
-        total: Floats = at_rest + np.bincount(starts // len(mover), change, draws)
+        total: Floats = without_rare + np.bincount(starts // len(rater_of_rare), change, draws)
         return total <= seen + 1e-9 * max(1, seen**0.5)
 
-    return shuffled_p_value("Chance check", as_extreme, 20 * len(mover))
+    return shuffled_p_value("Chance check", as_extreme, _SHUFFLE_COST * len(rater_of_rare))
 
 
 def _distinct_places(

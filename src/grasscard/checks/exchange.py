@@ -1,7 +1,7 @@
 """The test of whether raters are interchangeable, and the size of their differences.
 
 With w_i = (1, 1 - 2 p_i), each rater has a score S_j = sum (y_ij - p_i) w_i, which sees both a
-leaning towards yes and a habit of dissent. The null shuffles each subject's ratings among its own
+bias towards yes and a habit of dissent. The null shuffles each subject's ratings among its own
 raters, so it holds however hard the subjects are and whatever bias the raters share.
 """
 
@@ -15,12 +15,16 @@ from scipy.special import betainc, chdtrc, ndtri
 from grasscard.core.arrays import Bools, Floats
 from grasscard.core.pairs import entries
 from grasscard.core.randomness import stream
-from grasscard.core.shuffles import shuffled_p_value
+from grasscard.core.shuffles import CAUTION_P, shuffled_p_value
 from grasscard.core.tally import Tally
 
 _SMOOTH_BELOW = 0.25  # the most that one rating may add to its rater's term, for the curve to hold
 _MOST_SHUFFLED = 60_000  # ratings of split subjects
 _BEYOND_DOUBT = 32  # standard deviations: by Cantelli's inequality, p < 0.001 whatever the shape
+_UNUSUAL = 3  # standard deviations above the null's mean, which equal raters seldom reach
+_ROUNDING = 1e-9  # of a statistic whose terms have variance 1
+# A gap matters from 5 points or, for a rare finding, from a fifth of the rarer answer's share.
+_GAP_MATTERS, _SHARE_OF_RARER = 0.05, 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +47,12 @@ class Exchange:
     def _axes(self) -> tuple[Floats, Floats]:
         """w_i for each stored rating, on axes that make its rater's V_j the identity."""
         tally, variance = self.tally, self._variance
-        tilt = (1 - 2 * tally.share)[tally.pattern]
+        slope = (1 - 2 * tally.share)[tally.pattern]
         total = tally.by_rater(variance)
-        tilt -= _ratio(tally.by_rater(variance * tilt), total)[tally.rater]
-        rest = tally.by_rater(variance * tilt**2)
-        rest[rest < 1e-18 * total] = 0
-        return _ratio(1, np.sqrt(total))[tally.rater], tilt * _ratio(1, np.sqrt(rest))[tally.rater]
+        slope -= _ratio(tally.by_rater(variance * slope), total)[tally.rater]
+        rest = tally.by_rater(variance * slope**2)
+        rest[rest < _ROUNDING**2 * total] = 0
+        return _ratio(1, np.sqrt(total))[tally.rater], slope * _ratio(1, np.sqrt(rest))[tally.rater]
 
     @cached_property
     def terms(self) -> Floats:
@@ -68,7 +72,7 @@ class Exchange:
             more = tally.count[split].sum() - fewer
             return float(min(1, 2 * betainc(more, fewer + 1, 0.5))) if more else 1.0
         mean, variance, largest = self._null
-        if variance < 1e-9:
+        if variance < _ROUNDING:
             return 1.0
         ratings = int(tally.count[split] @ tally.size[split])
         in_doubt = self.statistic < mean + _BEYOND_DOUBT * np.sqrt(variance)
@@ -80,7 +84,7 @@ class Exchange:
     def curve_p_value(self) -> float:
         """From the scaled chi-square that has the shuffle's exact mean and variance."""
         mean, variance, _ = self._null
-        if variance < 1e-9:
+        if variance < _ROUNDING:
             return 1.0
         return float(chdtrc(2 * mean**2 / variance, 2 * mean * self.statistic / variance))
 
@@ -88,7 +92,7 @@ class Exchange:
     def excess(self) -> float:
         """How far the statistic lies above the most that equal raters are likely to give."""
         mean, variance, _ = self._null
-        return self.statistic - mean - 3 * float(np.sqrt(max(variance, 0)))
+        return self.statistic - mean - _UNUSUAL * float(np.sqrt(max(variance, 0)))
 
     @cached_property
     def _null(self) -> tuple[float, float, float]:
@@ -98,13 +102,10 @@ class Exchange:
         leverage = first**2 + second**2
         own = tally.weight @ (variance * leverage)
 
-        def per_subject(per_rating: Floats) -> Floats:
-            return np.add.reduceat(per_rating, tally.start[:-1])
-
         # Squares: (y - p)^2 is linear in y, so each subject adds a linear permutation statistic.
         v = share * (1 - share)
-        squares = per_subject(leverage**2)
-        uneven = squares - per_subject(leverage) ** 2 / size
+        squares = tally.by_pattern(leverage**2)
+        uneven = squares - tally.by_pattern(leverage) ** 2 / size
         spread = tally.count @ (v * (1 - 2 * share) ** 2 * size / (size - 1) * uneven)
         # Products of two subjects: twice the squared covariance of the scores, less its terms that
         # pair a subject with itself. Within a subject, two raters covary by -v / (k_i - 1).
@@ -114,7 +115,7 @@ class Exchange:
         for a, b, times in ((first, 0, 1), (first, 1, 2), (second, 1, 1)):
             j, other, value = entries(tally.matrix(across * a).T @ columns[b])
             squared += times * value[j != other] @ value[j != other]
-        itself = squares + (per_subject(leverage) ** 2 - squares) / (size - 1) ** 2
+        itself = squares + (tally.by_pattern(leverage) ** 2 - squares) / (size - 1) ** 2
         spread += 2 * (squared - tally.count @ (v**2 * itself))
         dissent = np.where(v > 0, np.maximum(share, 1 - share) ** 2, 0)[tally.pattern]
         return float(own), float(spread), float((dissent * leverage).max())
@@ -139,7 +140,7 @@ class Exchange:
             shuffled = shuffled[:, order]
             scores = np.hstack([np.add.reduceat(shuffled * a, starts, axis=1) for a in axes])
             statistic: Floats = (scores**2).sum(axis=1)
-            return statistic >= self.statistic - 1e-9
+            return statistic >= self.statistic - _ROUNDING
 
         return shuffled_p_value("Rater check", as_extreme, ratings)
 
@@ -167,7 +168,7 @@ class Exchange:
     def gaps(self) -> Floats:
         """Each rater's larger gap. A light rater's counts only where it is clearly not zero."""
         tally = self.tally
-        clear_from = -ndtri(0.05 / (4 * tally.k))
+        clear_from = -ndtri(CAUTION_P / (4 * tally.k))  # Bonferroni: two gaps, two sides
         heavy = tally.rated >= tally.n / 2
         counted = []
         for gap, weight in zip((self.yes_gap, self.error_gap), self._gap_weights, strict=True):
@@ -178,7 +179,7 @@ class Exchange:
 
     @property
     def matters_from(self) -> float:
-        return min(0.05, 0.2 * min(self.tally.pi_hat, 1 - self.tally.pi_hat))
+        return min(_GAP_MATTERS, _SHARE_OF_RARER * min(self.tally.pi_hat, 1 - self.tally.pi_hat))
 
     @property
     def matters(self) -> Bools:

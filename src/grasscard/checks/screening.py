@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
@@ -14,8 +15,12 @@ from grasscard.core.results import Tabular
 from grasscard.core.shuffles import CAUTION_P, DIVERGENT_P
 from grasscard.core.tally import Tally
 
-ALIGNED, CAUTION, DIVERGENT, NOT_APPLICABLE = "aligned", "caution", "divergent", "not_applicable"
-_SURELY_DIFFERENT = 1e-6
+Flag = Literal["aligned", "caution", "divergent", "not_applicable"]
+ALIGNED: Flag = "aligned"
+CAUTION: Flag = "caution"
+DIVERGENT: Flag = "divergent"
+NOT_APPLICABLE: Flag = "not_applicable"
+_SURELY_DIFFERENT = 1e-6  # a p-value from the curve that no shuffle would lift above 0.01
 _ONE_AT_A_TIME = 10**7  # raters x stored ratings, up to which the panel is retested after each
 
 
@@ -40,7 +45,7 @@ class RaterCheck(Tabular):
 
     statistic: float
     p_value: float
-    flag: str
+    flag: Flag
     gap: float
     matters_from: float
     matters: bool

@@ -13,8 +13,10 @@ from grasscard.core.arrays import Bools
 from grasscard.core.tally import Tally
 from grasscard.models.reference.model import quality
 
-_BEYOND_CHANCE = 1e-5
-_NEARLY_ALL = 0.9
+_BEYOND_CHANCE = 1e-5  # strict, because a finding changes which ratings are used
+_NEARLY_ALL = 0.9  # leaves room for a few ratings made as spot checks
+_MOSTLY_DISPUTED = 0.75  # of all subjects: from there, any rater's subjects are disputed ones
+_MOST_EXTRA = 2  # ratings that settling a dispute adds to a subject
 
 
 def tie_breakers(tally: Tally) -> Bools:
@@ -25,7 +27,9 @@ def tie_breakers(tally: Tally) -> Bools:
     disputed = tally.by_rater((their_yes > 0) & (their_yes < others))
     split = tally.split
     elsewhere = tally.count @ split - tally.by_rater(split[tally.pattern])
-    suspects = (disputed >= _NEARLY_ALL * tally.rated) & (disputed + elsewhere < 0.75 * tally.n)
+    suspects = (disputed >= _NEARLY_ALL * tally.rated) & (
+        disputed + elsewhere < _MOSTLY_DISPUTED * tally.n
+    )
     for j in np.flatnonzero(suspects).tolist():
         passed_over = tally.count * _like_theirs(tally, j)
         usual = (disputed[j] + passed_over @ split) / (tally.rated[j] + passed_over.sum())
@@ -38,7 +42,7 @@ def _like_theirs(tally: Tally, rater: int) -> Bools:
     present = np.zeros(len(tally.count), np.bool_)
     present[tally.pattern[tally.rater == rater]] = True
     colleague = np.bincount(tally.rater, present[tally.pattern], tally.k) > 0
-    team = np.add.reduceat(colleague[tally.rater], tally.start[:-1], dtype=np.int64) == tally.size
+    team = tally.by_pattern(colleague[tally.rater], np.int64) == tally.size
     alike: Bools = team & ~present & np.isin(tally.size + 1, tally.size[present])
     return alike
 
@@ -48,7 +52,7 @@ def extra_ratings_follow_disputes(tally: Tally) -> bool:
     least = tally.size == tally.size[0]
     split = tally.split
     more = tally.count[~least].sum()
-    if not 0 < tally.size[-1] - tally.size[0] <= 2:
+    if not 0 < tally.size[-1] - tally.size[0] <= _MOST_EXTRA:
         return False
     if split[least].any() or tally.count @ split < _NEARLY_ALL * more:
         return False
