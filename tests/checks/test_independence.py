@@ -5,9 +5,9 @@ from grasscard import latent_class_fit
 from grasscard.checks import independence
 from grasscard.checks.independence import linked_raters
 from grasscard.io import as_ratings
-from grasscard.models.latent import em
 from grasscard.models.latent.fit import maximum_likelihood
 from grasscard.models.latent.simulation import Simulator
+from grasscard.models.latent.yes_no import hits_and_trials
 from tests.support import draw, panel
 
 
@@ -83,5 +83,5 @@ def test_simulated_panels_keep_the_blanks_and_follow_the_fit():
     totals = np.hstack([columns.T @ weights for columns, weights, _ in batches])
     assert (totals[:5] + totals[5:10] == fit.tally.rated[:, None]).all()
     refitted = np.concatenate([cells for *_, cells in batches], axis=-1)
-    hits, trials = em.hits_and_trials(refitted.mean(axis=-1))
+    hits, trials = hits_and_trials(refitted.mean(axis=-1))
     assert hits / trials == pytest.approx(fit.figures[0], abs=0.015)

@@ -59,7 +59,7 @@ def _fit(tally: Tally, seed: int) -> tuple[Fit, None] | tuple[None, str]:
     if varying.sum() < 3:
         return None, "latent_too_few_raters"
     # Pairs show only the products of the raters' skills with the spread of the classes.
-    if np.add.reduceat(varying[tally.rater], tally.start[:-1], dtype=np.int64).max() < 3:
+    if tally.by_pattern(varying[tally.rater]).max() < 3:
         return None, "latent_pairs_only"
     if not chance_beaten(tally, seed):
         return None, "latent_chance"
@@ -69,11 +69,14 @@ def _fit(tally: Tally, seed: int) -> tuple[Fit, None] | tuple[None, str]:
 
 def _connected(tally: Tally) -> Iterator[tuple[Tally, Ints, Ints]]:
     """Each connected set as a study of its own, with the numbers of its raters and patterns."""
-    label = _set_of_each_rater(tally)
+    first = tally.rater[tally.start[:-1]]
+    label: Ints = np.zeros(tally.k, np.int64)
+    if tally.size[-1] < tally.k:
+        label = joined(first[tally.pattern], tally.rater, tally.k)
     if not label.any():
         yield tally, np.arange(tally.k), np.arange(len(tally.count))
         return
-    members = _grouped(label), _grouped(label[tally.rater[tally.start[:-1]]])
+    members = _grouped(label), _grouped(label[first])
     for raters, patterns in zip(*members, strict=True):
         size, weight = tally.size[patterns], tally.count[patterns]
         held = spans(tally.start[patterns], size)
@@ -91,15 +94,12 @@ def _connected(tally: Tally) -> Iterator[tuple[Tally, Ints, Ints]]:
         yield counted.tally, raters[counted.raters], patterns[np.argsort(counted.pattern)]
 
 
-def _set_of_each_rater(tally: Tally) -> Ints:
-    if tally.size[-1] == tally.k:
-        return np.zeros(tally.k, np.int64)
+def joined(a: Ints, b: Ints, k: int) -> Ints:
+    """The number of each of `k` raters' set, when each rater `a[i]` is joined to `b[i]`."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    first = np.repeat(tally.rater[tally.start[:-1]], tally.size)
-    links = coo_array((np.ones(len(first)), (first, tally.rater)), shape=(tally.k, tally.k))
-    return connected_components(links, directed=False)[1]
+    return connected_components(coo_array((np.ones(len(a)), (a, b)), shape=(k, k)), False)[1]
 
 
 def _grouped(label: Ints) -> list[Ints]:

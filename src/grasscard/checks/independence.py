@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from grasscard.checks.connected import fitted_sets
+from grasscard.checks.connected import fitted_sets, joined
 from grasscard.core import progress
-from grasscard.core.arrays import Bools, Floats, Ints
+from grasscard.core.arrays import Bools, Floats, Ints, Reals
 from grasscard.core.pairs import pair_counts
 from grasscard.core.randomness import stream
 from grasscard.core.tally import Tally
@@ -16,8 +16,8 @@ from grasscard.models.latent import em
 from grasscard.models.latent.fit import Fit, varies
 from grasscard.models.latent.simulation import Simulator
 
-_FEWEST_SHARED = 30
-_LEAST_RESIDUAL = 0.15
+_FEWEST_SHARED = 30  # subjects, for a pair's correlation to be checked
+_LEAST_RESIDUAL = 0.15  # a smaller excess of correlation is not reported, however sure
 _MOST_PANELS = 999
 _MOST_WORK = 10**8  # ratings and pairs, over all simulated panels
 
@@ -45,7 +45,7 @@ class _Pairs:
         ]
         return np.concatenate(found)
 
-    def _residuals(self, columns: Any, weights: em.Reals, cells: em.Reals) -> Floats:
+    def _residuals(self, columns: Any, weights: Reals, cells: Reals) -> Floats:
         """Observed less fitted correlations as [pair, panel]; 0 where a rater does not vary."""
         k, a, b = self.fit.tally.k, self.a, self.b
         if isinstance(columns, np.ndarray):
@@ -97,14 +97,14 @@ def _checkable(fit: Fit) -> _Pairs | None:
     return _Pairs(fit, pairs.a[enough], pairs.b[enough]) if enough.any() else None
 
 
-def _loadings(cells: em.Reals) -> em.Reals:
+def _loadings(cells: Reals) -> Reals:
     """Each rater's correlation with the truth. Two raters' fitted correlation is the product."""
     answers = em.by_answer(cells).astype(np.float64)
     sizes = cells[:, -1] / cells[:, -1].sum(axis=0)
     given_class = answers / answers.sum(axis=1, keepdims=True)
     no, yes = sizes[0] * given_class[0] + sizes[1] * given_class[1]
     skill = given_class[1, 1] - given_class[0, 1]
-    loading: em.Reals = skill * np.sqrt(sizes[0] * sizes[1] / (no * yes))
+    loading: Reals = skill * np.sqrt(sizes[0] * sizes[1] / (no * yes))
     return loading
 
 
@@ -123,7 +123,7 @@ def _linked(
         largest = np.max([pairs.simulated(panels, rng) for pairs in checked], axis=0)
         null = np.sort(np.concatenate([null, largest]))
         surely, possibly = _verdicts(residual, null, most)
-        label = _groups(links[surely], k)
+        label = joined(links[surely, 0], links[surely, 1], k)
         if (label[links[possibly, 0]] == label[links[possibly, 1]]).all():
             return label
 
@@ -138,12 +138,3 @@ def _verdicts(residual: Floats, null: Floats, most: int) -> tuple[Bools, Bools]:
     # For a maximum, the 99th percentile lies about 3.1 standard deviations above the mean.
     far_out = residual > null.mean() + (4 + 32 / drawn**0.5) * null.std()
     return far_out & (beyond == 0), possibly & (beyond < 4 + drawn / 50)
-
-
-def _groups(links: Ints, k: int) -> Ints:
-    """The lowest number among the raters that each one is joined to."""
-    label = np.arange(k)
-    while (label[links[:, 0]] != label[links[:, 1]]).any():
-        np.minimum.at(label, links, label[links].min(axis=1, keepdims=True))
-        label = label[label]
-    return label

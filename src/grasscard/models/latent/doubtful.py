@@ -10,15 +10,16 @@ from grasscard.core.arrays import Floats
 from grasscard.core.proportions import Z_ONE_SIDED
 from grasscard.models.latent import em
 from grasscard.models.latent.fit import Fit
+from grasscard.models.latent.yes_no import yes_rates
 
-_PRIOR = 0.01  # subjects a cell
-_SETTLED = 0.01
-_MOST_WORK = 100_000_000  # rounds of EM x stored ratings
+_PRIOR = 0.01  # subjects a cell, which keeps its logarithm finite
+_LEAST_GAIN = 0.01  # of log-likelihood
+_MOST_WORK = 300_000_000  # steps x stored ratings
 
 
 def errors_cluster(fit: Fit) -> bool:
     """Whether raters' errors are correlated within the classes, by a one-sided 5% score test."""
-    count, rate, yes = fit.tally.count, em.yes_rates(fit.cells), fit.chance_of_yes
+    count, rate, yes = fit.tally.count, yes_rates(fit.cells), fit.chance_of_yes
     # Scaled by the rater's skill, so that a reversed rater's errors point the same way as others'.
     residual = np.hstack([-rate, 1 - rate]) * np.tile(rate[1] - rate[0], 2)
     residual = np.vstack([residual.T, np.zeros(2)])
@@ -37,44 +38,31 @@ def either_way(fit: Fit) -> list[Floats]:
     A third class is fitted between the two. It is read as a mix of the nearer outer class and of
     subjects that split the raters evenly, and only that second part can lie on either side.
     """
-    (no, middle, yes), (lowest, lean, highest) = _three_classes(fit)
-    if lean < 0.5:
-        truly_yes = 0, (lean - lowest) / (0.5 - lowest)
+    (no, middle, yes), (lowest, yes_share, highest) = _three_classes(fit)
+    if yes_share < 0.5:
+        truly_yes = 0, (yes_share - lowest) / (0.5 - lowest)
     else:
-        truly_yes = (lean - 0.5) / max(highest - 0.5, 1e-12), 1
+        truly_yes = (yes_share - 0.5) / max(highest - 0.5, 1e-12), 1
     return [np.stack([no + (1 - part) * middle, yes + part * middle]) for part in truly_yes]
 
 
 def _three_classes(fit: Fit) -> tuple[Floats, Floats]:
     """The cells of a three-class fit, and each class's share of votes for yes, in rising order."""
-    tally, rate = fit.tally, em.yes_rates(fit.cells)
+    tally, rate = fit.tally, yes_rates(fit.cells)
     for_yes = np.concatenate([rate[1] < rate[0], rate[1] >= rate[0], [0]]).astype(np.float64)
     share = fit.columns @ for_yes / tally.size
-    columns, count = fit.columns.astype(np.float32), tally.count.astype(np.float32)
-
-    def roots(chance: em.Reals) -> Floats:
-        root: Floats = np.sqrt((chance * count) @ columns + _PRIOR, dtype=np.float64)
-        return root
-
-    def step(root: Floats) -> Floats:
-        cells = np.maximum(root * root, _PRIOR)
-        rate = em.yes_rates(cells)
-        joint = np.log(np.hstack([1 - rate, rate, cells[:, -1:]])).astype(np.float32) @ columns.T
-        chance = np.exp(np.maximum(joint - joint.max(axis=0), -50))
-        return roots(chance / chance.sum(axis=0))
-
     # The outer classes start small, since EM is slow to find a rare one inside a large one.
     no, yes = (1 - share) ** 4, share**4
-    root, longest = roots(np.array([no, 1 - no - yes, yes], np.float32)), 1.0
-    for _ in range(min(max(_MOST_WORK // len(tally.rater), 30), 500)):  # as in `em.solve`
-        once = step(root)
-        first, bend = once - root, step(once) - 2 * once + root
-        stride = min(max(np.linalg.norm(first) / (np.linalg.norm(bend) + 1e-30), 1), longest)
-        longest *= 2 if stride == longest else 1
-        root = step(root + stride * (2 * first + stride * bend))
-        if np.sum(first**2) * longest < _SETTLED:  # about the log-likelihood still to be gained
-            break
-    cells = root * root
-    lean = cells @ for_yes / cells[:, :-1].sum(axis=1)
-    order = np.argsort(lean)
-    return cells[order], lean[order]
+    solved = em.solve(
+        fit.columns.astype(np.float32),
+        tally.count[:, None].astype(np.float32),
+        np.array([no, 1 - no - yes, yes]),
+        prior=_PRIOR,
+        least_gain=_LEAST_GAIN,
+        most_shift=np.inf,  # the classes have far to go from this start
+        most_steps=em.affordable_steps(tally, _MOST_WORK, 90, 1500),
+    )
+    cells = solved.cells[..., 0].astype(np.float64)
+    yes_share = cells @ for_yes / cells[:, :-1].sum(axis=1)
+    order = np.argsort(yes_share)
+    return cells[order], yes_share[order]

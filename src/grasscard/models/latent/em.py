@@ -1,35 +1,40 @@
-"""EM for the two-class model of Dawid and Skene (1979), on many weightings of a tally at once.
+"""EM for the model of Dawid and Skene (1979): any classes and answers, many weightings at once.
 
-A fit is held as its expected counts, `cells[class, column, fit]`. Of the 2k + 1 columns, the first
-k are each rater's noes, the next k their yeses, and the last is the size of the class.
+A fit is held as its expected counts, `cells[class, column, fit]`. With k raters, column a k + j
+counts the times that rater j gave answer a, and the last column is the size of the class.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from grasscard.core.arrays import Bools, Floats
+from grasscard.core.arrays import Bools, Floats, Ints, Reals
 from grasscard.core.tally import Tally
 
-Reals = NDArray[np.floating[Any]]
+# Odds beyond this change nothing, but would overflow or turn into slow subnormal numbers.
+_MOST_LOG_ODDS = 50
+_STRAGGLERS = 200  # one fit in so many is cut off: the slowest cost as many steps as all the rest
 
 
 class Solved(NamedTuple):
-    """`slowness` is 1 / (1 - rate) for the slowest rate of convergence seen in each fit."""
+    """`time_constant` is 1 / (1 - rate), for the slowest rate of convergence seen in each fit."""
 
     cells: Reals
     converged: Bools
     steps: int
-    slowness: Reals
+    time_constant: Reals
 
 
-def incidence(tally: Tally, dtype: type = np.float64) -> Any:
+def column_of(tally: Tally) -> Ints:
+    """The column that each stored rating counts in."""
+    return tally.rater + tally.k * tally.value.astype(np.int64)
+
+
+def incidence(tally: Tally) -> Any:
     """Patterns x columns, with 1 where a pattern counts. CSR for a sparse design."""
-    shape = (len(tally.count), 2 * tally.k + 1)
-    column = tally.rater + tally.k * tally.value.astype(np.int64)
-    if shape[0] * shape[1] <= 12 * len(column) + 16384:
-        dense: Reals = np.zeros(shape, dtype)
+    shape, column = (len(tally.count), len(tally.scale) * tally.k + 1), column_of(tally)
+    if shape[0] * shape[1] <= 12 * len(column) + 16384:  # dense products are then quicker
+        dense = np.zeros(shape)
         dense.ravel()[tally.pattern * shape[1] + column] = 1
         dense[:, -1] = 1
         return dense
@@ -37,36 +42,38 @@ def incidence(tally: Tally, dtype: type = np.float64) -> Any:
 
     column = np.insert(column, tally.start[1:], shape[1] - 1)
     start = tally.start + np.arange(shape[0] + 1)
-    return csr_array((np.ones(len(column), dtype), column, start), shape=shape)
+    return csr_array((np.ones(len(column)), column, start), shape=shape)
 
 
-def by_answer(cells: Reals) -> Reals:
+def by_answer(cells: Reals, answers: int = 2) -> Reals:
     """The raters' cells as [class, answer, rater, ...]."""
-    return cells[:, :-1].reshape(len(cells), 2, -1, *cells.shape[2:])
+    return cells[:, :-1].reshape(len(cells), answers, -1, *cells.shape[2:])
 
 
-def yes_rates(cells: Reals) -> Reals:
-    """How often each rater says yes, as [class, rater, ...]."""
-    answers = by_answer(cells)
-    rates: Reals = answers[:, 1] / answers.sum(axis=1)
-    return rates
+def log_joint(columns: Any, cells: Reals, answers: int = 2) -> Reals:
+    """The log probability of each class together with each pattern, as [class, pattern, ...]."""
+    probability = cells / cells[:, -1:].sum(axis=0)
+    said = by_answer(probability, answers)
+    said /= said.sum(axis=1, keepdims=True)
+    return _product(columns, np.log(probability, out=probability))
 
 
-def evidence(cells: Reals) -> Reals:
-    """What each column adds to the log odds that a subject is a no."""
-    answers = by_answer(cells)
-    seen = answers[:, 0] + answers[:, 1]
-    odds: Reals = cells[0] / cells[1]
-    odds[:-1].reshape(answers.shape[1:])[...] *= seen[1] / seen[0]
-    np.log(odds, out=odds)
-    return odds
+def posterior(columns: Any, cells: Reals, answers: int = 2) -> Reals:
+    """The E step: the probability of each class given each pattern, as [class, pattern, ...]."""
+    joint = log_joint(columns, cells, answers)
+    chance: Reals = np.exp(np.maximum(joint - joint.max(axis=0), -_MOST_LOG_ODDS))
+    chance /= chance.sum(axis=0)
+    return chance
 
 
-def expected_yes(columns: Any, cells: Reals, weights: Any) -> Reals:
-    """How many of each pattern's `weights` subjects are truly yes: the E step."""
-    odds: Reals = columns @ evidence(cells)
-    # Far tails change nothing, but would overflow or turn into slow subnormal numbers.
-    odds.clip(-50, 50, out=odds)
+def expected_yes(columns: Any, cells: Reals, weights: Any = 1.0) -> Reals:
+    """`weights` times `posterior(...)[1]` for yes and no, from one log odds and in place."""
+    said = by_answer(cells)
+    seen = said[:, 0] + said[:, 1]
+    ratio = cells[0] / cells[1]
+    ratio[:-1].reshape(said.shape[1:])[...] *= seen[1] / seen[0]
+    odds: Reals = columns @ np.log(ratio, out=ratio)
+    odds.clip(-_MOST_LOG_ODDS, _MOST_LOG_ODDS, out=odds)
     np.exp(odds, out=odds)
     odds += 1
     np.divide(weights, odds, out=odds)
@@ -78,100 +85,104 @@ def solve(
     weights: Reals,
     start: Reals,
     *,
+    answers: int = 2,
     prior: Any,
-    tolerance: float,
     most_steps: int,
-    slowness: float = 1,
-    first_stride: float = 1,
+    tolerance: float = 0,
+    least_gain: float = 0,
+    time_constant: float = 1,
+    first_length: float = 1,
+    most_shift: float = 0.03,
 ) -> Solved:
-    """Fit each column of `weights` (patterns x fits), from each pattern's chance of yes, `start`.
+    """Fit each column of `weights` [pattern, fit] from the probabilities `start` [class, pattern].
 
     `prior` subjects, above 0, are added to the cells at every step. A fit stops once no cell has
-    more than about `tolerance` standard errors to go. (A cell's square root has `slowness` times
-    its last step to go, and a standard error of half the square root of `slowness`.)
+    more than about `tolerance` standard errors to go. (A cell's square root has `time_constant`
+    times its last step to go, and a standard error of half the square root of `time_constant`.)
+    All stop once none has more than about `least_gain` of log-likelihood to gain.
 
-    The last one fit in 200 is cut off, since a few slow ones would cost as many steps as the rest.
-
-    EM is sped up by squared extrapolation (Varadhan and Roland 2008) of those square roots, which
-    keeps the cells positive and puts heavy and light raters on one scale. The stride doubles
-    from `first_stride`, which should be 1 unless the start is near the peak.
+    EM is sped up by SQUAREM (Varadhan and Roland 2008) on those square roots, which keeps the
+    cells positive and puts heavy and light raters on one scale. The limit on its step length
+    doubles from `first_length`, which should be 1 unless the start is near the peak. A leap that
+    changes a class's size by much can land on another peak than plain EM would climb, so the
+    length also keeps the change in that size's square root to about a share of `most_shift`.
     """
-    transposed = columns.T
+    transposed, yes_no = columns.T, len(start) == answers == 2
     totals = transposed @ weights
 
-    def roots(yes: Reals) -> Reals:
-        cells = np.empty((2, *totals.shape), weights.dtype)
-        cells[1] = transposed @ yes
-        np.subtract(totals, cells[1], out=cells[0])
-        np.abs(cells, out=cells)
+    def m_step(subjects: Reals) -> Reals:
+        """The square roots of the cells. For yes and no, `subjects` holds only the yeses."""
+        if yes_no:
+            cells = np.empty((2, *totals.shape), weights.dtype)
+            cells[1] = transposed @ subjects
+            np.abs(np.subtract(totals, cells[1], out=cells[0]), out=cells[0])
+        else:
+            cells = _product(transposed, subjects)
         cells += prior
         return np.sqrt(cells, out=cells)
 
     def step(cells: Reals) -> Reals:
-        return roots(expected_yes(columns, cells, weights))
+        if yes_no:
+            return m_step(expected_yes(columns, cells, weights))
+        return m_step(weights * posterior(columns, cells, answers))
 
-    prior = np.full((2, *totals.shape), prior, weights.dtype)
-    root = roots(weights * start)
-    found = np.empty_like(root)
-    active = np.arange(weights.shape[1])
-    longest = np.full(len(active), first_stride, weights.dtype)
-    slowest = np.full(len(active), slowness, weights.dtype)
-    steps = 0
+    prior = np.full((len(start), *totals.shape), prior, weights.dtype)
+    start = (start[1] if yes_no else start)[..., None].astype(weights.dtype)
+    sqrt_cells = m_step(weights * start)
+    found, fits = np.empty_like(sqrt_cells), weights.shape[1]
+    active, steps = np.arange(fits), 0
+    longest = np.full(fits, first_length, weights.dtype)
+    slowest = np.full(fits, time_constant, weights.dtype)
     while True:
-        once = step(root * root)
-        twice = step(once * once)
+        once = step(sqrt_cells**2)
+        twice = step(once**2)
         steps += 2
-        first, second = once - root, twice - once
-        bend = second - first
-        stride = np.sqrt(_squared(first) / (_squared(bend) + 1e-30))
-        # A leap that changes a class's size by much can land on another peak than EM would climb.
-        reach = 0.03 * (root[:, -1] / (np.abs(first[:, -1]) + 1e-30)).min(axis=0)
-        stride = np.minimum(stride, reach).clip(1, longest)
-        slowest[active] = np.maximum(slowest[active], stride)
+        first, second = once - sqrt_cells, twice - once
+        curvature, moved = second - first, _squared_norm(first)
+        length = np.sqrt(moved / (_squared_norm(curvature) + 1e-30))
+        safe = most_shift * (sqrt_cells[:, -1] / (np.abs(first[:, -1]) + 1e-30)).min(axis=0)
+        length = np.minimum(length, safe).clip(1, longest)
+        longest[length == longest] *= 2
+        slowest[active] = np.maximum(slowest[active], length)
         going = np.abs(second).max(axis=(0, 1)) * np.sqrt(slowest[active]) > 0.5 * tolerance
-        longest[stride == longest] *= 2
-        bend *= stride
-        bend += 2 * first
-        bend *= stride
-        root += bend
+        level = least_gain and (moved * longest).max() < least_gain
+        sqrt_cells += (curvature * length + 2 * first) * length
         if steps >= most_steps or not going.all():
             found[..., active] = twice
             active = active[going]
-            if steps >= most_steps or len(active) <= found.shape[-1] // 200:
+            if steps >= most_steps or len(active) <= fits // _STRAGGLERS:
                 break
-            root, weights, totals, prior, longest = (
-                held.compress(going, axis=-1) for held in (root, weights, totals, prior, longest)
+            sqrt_cells, weights, totals, prior, longest = (
+                held.compress(going, axis=-1)
+                for held in (sqrt_cells, weights, totals, prior, longest)
             )
-        root = step(np.maximum(root * root, prior))
+        sqrt_cells = step(np.maximum(sqrt_cells**2, prior))
         steps += 1
-    converged = np.ones(found.shape[-1], np.bool_)
+        if level:
+            found[..., active], active = sqrt_cells, active[:0]
+            break
+    converged = np.ones(fits, np.bool_)
     converged[active] = False
-    return Solved(oriented(found * found), converged, steps, slowest)
+    return Solved(found**2, converged, steps, slowest)
 
 
-def _squared(change: Reals) -> Reals:
-    length: Reals = np.einsum("ijk,ijk->k", change, change)
-    return length
-
-
-def oriented(cells: Reals) -> Reals:
-    """Name the classes so that the rating-weighted mean of se + sp - 1 is positive."""
-    says_yes, rated = yes_rates(cells), by_answer(cells).sum(axis=1).sum(axis=0)
-    backwards = ((says_yes[1] - says_yes[0]) * rated).sum(axis=0) < 0
-    return np.where(backwards, cells[::-1], cells)
-
-
-def hits_and_trials(cells: Reals) -> tuple[Reals, Reals]:
-    """The expected counts behind each rater's specificity, sensitivity and accuracy."""
-    answers = by_answer(cells)
-    seen = answers.sum(axis=1)
-    hits = np.stack([answers[0, 0], answers[1, 1], answers[0, 0] + answers[1, 1]])
-    return hits, np.stack([seen[0], seen[1], seen[0] + seen[1]])
+def affordable_steps(tally: Tally, work: int, fewest: int, most: int) -> int:
+    """As many steps as read `work` stored ratings in all, from `fewest` to `most`."""
+    return min(max(work // len(tally.rater), fewest), most)
 
 
 def log_likelihood(columns: Any, count: Any, cells: Floats) -> float:
-    """The log-likelihood of one fit."""
-    answers = by_answer(cells)
-    given_class = (answers / answers.sum(axis=1, keepdims=True)).reshape(2, -1)
-    joint = columns @ np.log(np.vstack([given_class.T, cells[:, -1] / cells[:, -1].sum()]))
-    return float(count @ np.logaddexp(joint[:, 0], joint[:, 1]))
+    """The log-likelihood of one fit to yes and no."""
+    return float(count @ np.logaddexp(*log_joint(columns, cells)))
+
+
+def _product(matrix: Any, by_class: Reals) -> Reals:
+    """`matrix` times each class's part of an array [class, row, ...], in one product."""
+    side_by_side = by_class.swapaxes(0, 1)
+    product = matrix @ side_by_side.reshape(len(side_by_side), -1)
+    return np.ascontiguousarray(product.reshape(-1, *side_by_side.shape[1:]).swapaxes(0, 1))
+
+
+def _squared_norm(change: Reals) -> Reals:
+    norm: Reals = np.einsum("ijk,ijk->k", change, change)
+    return norm

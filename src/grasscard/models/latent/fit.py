@@ -10,6 +10,12 @@ import numpy as np
 from grasscard.core.arrays import Bools, Floats
 from grasscard.core.tally import Tally
 from grasscard.models.latent import em
+from grasscard.models.latent.yes_no import both_classes, hits_and_trials, oriented
+
+# EM only ever approaches 0 or 1. A figure this near, both in subjects and as a share, is set to it.
+_END_SUBJECTS, _END_SHARE = 0.01, 5e-4
+_OTHER_PREVALENCE = 0.03  # of the smaller class: a rival fit this far off is clearly different
+_MOST_WORK = 10**9  # steps x stored ratings
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,20 +31,19 @@ class Fit:
     cells: Floats
     converged: bool
     iterations: int
-    slowness: float
+    time_constant: float
 
     @property
     def chance_of_yes(self) -> Floats:
         """For each pattern, the probability that such a subject is truly yes."""
-        return np.asarray(em.expected_yes(self.columns, self.cells, 1.0), np.float64)
+        return np.asarray(em.expected_yes(self.columns, self.cells), np.float64)
 
     @cached_property
     def figures(self) -> tuple[Floats, Floats]:
         """Specificity, sensitivity and accuracy as [figure, rater], and their denominators."""
-        hits, trials = (part.astype(np.float64) for part in em.hits_and_trials(self.cells))
+        hits, trials = (part.astype(np.float64) for part in hits_and_trials(self.cells))
         share = hits / trials
-        # EM only ever approaches 0 or 1.
-        at_an_end = np.minimum(share, 1 - share) < np.minimum(0.01 / trials, 5e-4)
+        at_an_end = np.minimum(share, 1 - share) < np.minimum(_END_SUBJECTS / trials, _END_SHARE)
         return np.where(at_an_end, share.round(), share), trials
 
     @property
@@ -56,10 +61,7 @@ def maximum_likelihood(tally: Tally) -> Fit:
     swapped = tally.pi_hat > 0.5
     if swapped:
         tally = replace(tally, value=1 - tally.value)
-    columns = em.incidence(tally)
-    solved, converged, steps, slowness = _climb(tally, columns, tally.share, 10_000)
-    cells = solved[..., 0].astype(np.float64)
-    return Fit(tally, swapped, columns, cells, bool(converged[0]), steps, float(slowness[0]))
+    return _fit(tally, swapped, em.incidence(tally), tally.share, 10_000)
 
 
 def on_a_ridge(fit: Fit) -> bool:
@@ -69,22 +71,22 @@ def on_a_ridge(fit: Fit) -> bool:
     """
     if fit.tally.complete:
         return False
-    rival = (
-        _climb(fit.tally, fit.columns, fit.tally.share / 2, 200).cells[..., 0].astype(np.float64)
-    )
-    height = em.log_likelihood(fit.columns, fit.tally.count, rival)
-    apart = abs(rival[1, -1] - fit.cells[1, -1]) > 0.03 * fit.cells[:, -1].min()
-    return bool(apart) and math.isclose(height, fit.log_likelihood, rel_tol=1e-12, abs_tol=1e-5)
+    rival = _fit(fit.tally, fit.swapped, fit.columns, fit.tally.share / 2, 200)
+    apart = abs(rival.cells[1, -1] - fit.cells[1, -1]) > _OTHER_PREVALENCE * fit.cells[:, -1].min()
+    level = math.isclose(rival.log_likelihood, fit.log_likelihood, rel_tol=1e-12, abs_tol=1e-5)
+    return bool(apart) and level
 
 
-def _climb(tally: Tally, columns: Any, start: Floats, most_steps: int) -> em.Solved:
+def _fit(tally: Tally, swapped: bool, columns: Any, start: Floats, most_steps: int) -> Fit:
     # In a large crowd, some rater is always still creeping towards a figure of 0 or 1.
-    tolerance = max(5e-5, 1e-8 * tally.n**0.5, min(2e-9 * tally.k**2, 0.02))
-    return em.solve(
+    for_crowd = min(2e-9 * tally.k**2, 0.02)
+    cells, converged, steps, time_constant = em.solve(
         columns,
         tally.count[:, None].astype(np.float64),
-        start[:, None],
+        both_classes(start),
         prior=1e-9 + 1e-14 * tally.n,  # stays above the rounding error of n subjects
-        tolerance=tolerance,
-        most_steps=min(most_steps, max(10**9 // len(tally.rater), 500)),
+        tolerance=max(5e-5, 1e-8 * tally.n**0.5, for_crowd),
+        most_steps=em.affordable_steps(tally, _MOST_WORK, min(500, most_steps), most_steps),
     )
+    cells = np.asarray(oriented(cells)[..., 0], np.float64)
+    return Fit(tally, swapped, columns, cells, bool(converged[0]), steps, float(time_constant[0]))

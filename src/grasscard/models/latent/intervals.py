@@ -1,20 +1,31 @@
 """95% intervals for each rater's specificity, sensitivity and accuracy."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from scipy.special import softmax
 
 from grasscard.core import progress
-from grasscard.core.arrays import Floats
+from grasscard.core.arrays import Floats, Reals, dense
 from grasscard.core.proportions import wilson
 from grasscard.core.resampling import bootstrap_weights
 from grasscard.models.latent import em
 from grasscard.models.latent.doubtful import either_way
 from grasscard.models.latent.fit import Fit
+from grasscard.models.latent.yes_no import both_classes, hits_and_trials, oriented
 
 _PRIOR = 0.5  # subjects a cell: Jeffreys' prior
 _AMPLE = 10 * _PRIOR  # subjects in a cell that the prior hardly moves
+_LEAST_PRIOR = 0.01  # subjects a cell, however small a refit's random prior falls
+_PRIOR_ALONE = 0.1  # subjects: a limit this near 0 or 1 owes the gap to the prior alone
+# A refit may stop this many standard errors short of its peak. Its slowest cell decides, and the
+# more raters, the further that one lags behind the rest: so the tolerance grows with them.
+_TOLERANCE, _TOLERANCE_A_RATER, _MOST_TOLERANCE = 0.06, 1e-4, 0.25
+_QUICK_FIT = 3  # a time constant below which the two classes are plain to see
+_LARGE_STUDY = 100_000  # stored ratings
+_MOST_CUT_OFF = 0.25  # the share of refits that may fail to converge without a note
+# The normal limit is tried only where resampling is slow, and its matrices of (4k)^2 are not.
+_NORMAL_FROM_SUBJECTS, _NORMAL_FROM_PATTERNS, _NORMAL_UP_TO_RATERS = 10_000, 500, 500
 _BATCH_ENTRIES = 2**17
 
 
@@ -23,7 +34,7 @@ class Limits(NamedTuple):
 
     low: Floats
     high: Floats
-    method: str
+    method: Literal["bootstrap", "normal"]
     settled: bool = True
 
 
@@ -33,16 +44,17 @@ def limits(fit: Fit, resamples: int, rng: np.random.Generator, doubtful: bool = 
     With `doubtful` subjects they also hold the figures for either reading of those.
     """
     tally = fit.tally
-    large = tally.n >= 10_000 and len(tally.count) >= 500 and tally.k <= 500
-    found = (large and normal_limits(fit)) or bootstrap_limits(fit, resamples, rng, doubtful)
+    large = tally.n >= _NORMAL_FROM_SUBJECTS and len(tally.count) >= _NORMAL_FROM_PATTERNS
+    found = normal_limits(fit) if large and tally.k <= _NORMAL_UP_TO_RATERS else None
+    found = found or bootstrap_limits(fit, resamples, rng, doubtful)
     share, trials = fit.figures
     held = [(found.low, found.high), wilson(share, trials)]
-    for cells in [*(either_way(fit) if doubtful else ()), *_held_out(fit)]:
-        hits, seen = em.hits_and_trials(cells)
+    readings = either_way(fit) if doubtful else []
+    for cells in [*readings, *_held_out(fit)]:
+        hits, seen = hits_and_trials(cells)
         held.append(wilson(hits / seen, seen))
     low, high = np.min(held, axis=0)[0], np.max(held, axis=0)[1]
-    # A limit less than a tenth of a subject from an end owes that gap to the prior alone.
-    low[low * trials < 0.1], high[(1 - high) * trials < 0.1] = 0, 1
+    low[low * trials < _PRIOR_ALONE], high[(1 - high) * trials < _PRIOR_ALONE] = 0, 1
     return found._replace(low=low, high=high)
 
 
@@ -56,39 +68,41 @@ def bootstrap_limits(
     Gamma(1/2) draw, as Jeffreys' prior adds in a Bayesian bootstrap.
     """
     tally = fit.tally
-    pilot, slowness = _smoothed(fit)
+    pilot, time_constant = _smoothed(fit)
     # Single precision is twice as quick, but a slow fit of many ratings magnifies its rounding.
-    dtype: Any = np.float32 if slowness * tally.rated.max() < 1e5 else np.float64
+    dtype: Any = np.float32 if time_constant * tally.rated.max() < 1e5 else np.float64
     # From the votes, a resample may find a rival peak. A large study's would only retrace its fit,
     # and so would that of a study whose two classes are plain to see.
-    plain = slowness < 3 and fit.cells.min() > _AMPLE and not doubtful
-    retraces = plain or len(tally.rater) >= 100_000
-    start = em.expected_yes(fit.columns, pilot, 1.0) if retraces else tally.share
+    plain = time_constant < _QUICK_FIT and fit.cells.min() > _AMPLE and not doubtful
+    retraces = plain or len(tally.rater) >= _LARGE_STUDY
+    start = em.expected_yes(fit.columns, pilot) if retraces else tally.share
     columns = fit.columns.astype(dtype)
-    tail = (resamples + 1) // 40
+    tail = (resamples + 1) // 40  # 2.5% of them
     extremes = np.empty((3, tally.k, 0), dtype)
     cut_off = 0
     batch = max(_BATCH_ENTRIES // max(len(tally.count), tally.k), 16)
     for size in progress.batches("Resampling subjects", resamples, batch):
+        weights = bootstrap_weights(tally, size, rng).T.astype(dtype, order="C")
+        normals = rng.standard_normal((*fit.cells.shape, size), np.float32)
         solved = em.solve(
             columns,
-            bootstrap_weights(tally, size, rng).T.astype(dtype, order="C"),
-            start.astype(dtype)[:, None],
-            prior=0.01 + _PRIOR * rng.standard_normal((*fit.cells.shape, size), np.float32) ** 2,
-            tolerance=min(0.06 + tally.k / 10_000, 0.25),  # the slowest of many cells decides
-            slowness=slowness,
-            first_stride=slowness if plain else 1,
-            most_steps=min(max(20_000_000 // len(tally.rater), 40), 5000),
+            weights,
+            both_classes(start),
+            prior=_LEAST_PRIOR + _PRIOR * normals**2,
+            tolerance=min(_TOLERANCE + _TOLERANCE_A_RATER * tally.k, _MOST_TOLERANCE),
+            time_constant=time_constant,
+            first_length=time_constant if plain else 1,
+            most_steps=em.affordable_steps(tally, 20_000_000, 40, 5000),
         )
         cut_off += size - int(solved.converged.sum())
-        hits, trials = em.hits_and_trials(solved.cells)
+        hits, trials = hits_and_trials(oriented(solved.cells))
         ordered = np.sort(np.concatenate([extremes, hits / trials], axis=-1))
         extremes = np.delete(ordered, np.s_[tail:-tail], axis=-1)
     low, high = extremes[..., tail - 1].astype(np.float64), extremes[..., tail].astype(np.float64)
     # Where the classes are faint, sensitivity and specificity err upwards, and resamples do so
     # again. The long upper arm then shows how far down the truth may lie.
     low[:2] = np.minimum(low, 2 * fit.figures[0] - high)[:2]
-    return Limits(low, high, "bootstrap", settled=cut_off <= resamples / 4)
+    return Limits(low, high, "bootstrap", settled=cut_off <= _MOST_CUT_OFF * resamples)
 
 
 def normal_limits(fit: Fit) -> Limits | None:
@@ -98,7 +112,7 @@ def normal_limits(fit: Fit) -> Limits | None:
     the fixed point of EM. It sets the number of trials in Wilson's interval.
     """
     cells = _smoothed(fit)[0]
-    yes = em.expected_yes(fit.columns, cells, 1.0)
+    yes = em.expected_yes(fit.columns, cells)
     count = fit.tally.count
     mixed = _gram(fit.columns, count * yes * (1 - yes))
     direct = np.block(
@@ -107,26 +121,27 @@ def normal_limits(fit: Fit) -> Limits | None:
             [mixed, _gram(fit.columns, count * yes**2)],
         ]
     )
-    pull = mixed @ _evidence_slopes(cells)
-    response = np.linalg.inv(np.eye(cells.size) - np.vstack([pull, -pull]))
+    feedback = mixed @ _evidence_slopes(cells)
+    response = np.linalg.inv(np.eye(cells.size) - np.vstack([feedback, -feedback]))
     response = response.reshape(*cells.shape, -1)
 
     def variance(slopes: Any) -> Floats:
         return np.asarray(np.sum((slopes @ direct) * slopes, axis=-1), np.float64)
 
     spread = variance(response)
+    # Each cell must be 8 standard errors from 0, or vary little more than a plain count does.
     far_from_zero, nearly_counted = spread < (cells / 8) ** 2, spread < 1.5 * cells
     if not (far_from_zero | nearly_counted).all() or not far_from_zero[:, -1].all():
         return None
-    hits, trials = em.hits_and_trials(cells)
-    more_hits, more_trials = em.hits_and_trials(response)
+    hits, trials = hits_and_trials(cells)
+    more_hits, more_trials = hits_and_trials(response)
     share = hits / trials
     design_effect = variance(more_hits - share[..., None] * more_trials) / (hits * (1 - share))
     share, trials = fit.figures
     return Limits(*wilson(share, trials / np.maximum(design_effect, 1)), "normal")
 
 
-def _held_out(fit: Fit) -> list[em.Reals]:
+def _held_out(fit: Fit) -> list[Reals]:
     """The cells of a fit in which no subject's ratings count towards placing that subject.
 
     With more raters than subjects in a class, the likelihood makes up a class out of noise, and
@@ -135,9 +150,8 @@ def _held_out(fit: Fit) -> list[em.Reals]:
     tally = fit.tally
     if fit.cells[:, -1].min() > tally.size[-1]:
         return []
-    column = tally.rater + tally.k * tally.value.astype(np.int64)
-    chance = np.stack([1 - tally.share, tally.share])
-    for _ in range(min(max(5_000_000 // len(column), 3), 100)):
+    column, chance = em.column_of(tally), both_classes(tally.share)
+    for _ in range(em.affordable_steps(tally, 5_000_000, 3, 100)):
         cells, own = (chance * tally.count) @ fit.columns + _PRIOR, chance[:, tally.pattern]
         seen = em.by_answer(cells).sum(axis=1)
         each = np.log((cells[:, column] - own) / (seen[:, tally.rater] - own))
@@ -145,25 +159,24 @@ def _held_out(fit: Fit) -> list[em.Reals]:
         before, chance = chance, softmax(joint, axis=0)
         if np.abs(chance - before).max() < 1e-3:
             break
-    return [em.oriented((chance * tally.count) @ fit.columns + 1e-9)]
+    return [oriented((chance * tally.count) @ fit.columns + 1e-9)]
 
 
 def _smoothed(fit: Fit) -> tuple[Floats, float]:
-    """The cells and slowness of the fit once the prior has moved it off the boundary."""
+    """The cells and time_constant of the fit once the prior has moved it off the boundary."""
     if fit.cells.min() > _AMPLE:
-        return fit.cells, fit.slowness
-    weights, start = fit.tally.count[:, None].astype(np.float64), fit.chance_of_yes[:, None]
+        return fit.cells, fit.time_constant
+    weights, start = fit.tally.count[:, None].astype(np.float64), both_classes(fit.chance_of_yes)
     solved = em.solve(fit.columns, weights, start, prior=_PRIOR, tolerance=1e-3, most_steps=1000)
-    return solved.cells[..., 0].astype(np.float64), float(solved.slowness[0])
+    return oriented(solved.cells)[..., 0].astype(np.float64), float(solved.time_constant[0])
 
 
 def _gram(columns: Any, weight: Any) -> Floats:
-    product = (columns.T * weight) @ columns
-    return np.asarray(product if isinstance(product, np.ndarray) else product.toarray())
+    return dense((columns.T * weight) @ columns)
 
 
 def _evidence_slopes(cells: Floats) -> Floats:
-    """The derivative of each column's `em.evidence` by each cell."""
+    """The derivative of what each column adds to the log odds of no, by each cell."""
     slopes = []
     for sign, counts, (no, yes) in zip((1, -1), cells, em.by_answer(cells), strict=True):
         slope = np.diag(1 / counts)

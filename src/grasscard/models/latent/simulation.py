@@ -5,14 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from grasscard.core.arrays import Ints
+from grasscard.core.arrays import Ints, Reals
 from grasscard.core.counting import distinct_rows
 from grasscard.core.tally import Tally, spans
 from grasscard.models.latent import em
 from grasscard.models.latent.fit import Fit
+from grasscard.models.latent.yes_no import both_classes, oriented, yes_rates
 
-_MOST_RATINGS = 500_000
-_FEWEST_KEPT = 100
+_MOST_RATINGS = 500_000  # simulated at a time
+_FEWEST_KEPT = 100  # subjects of a team that is thinned
+_TOLERANCE = 0.06  # standard errors, as for the bootstrap's refits
 _BATCH_ENTRIES = 100_000
 
 
@@ -21,7 +23,7 @@ class Simulator:
 
     def __init__(self, fit: Fit) -> None:
         self.k = fit.tally.k
-        self.says_yes = em.yes_rates(fit.cells).ravel()
+        self.says_yes = yes_rates(fit.cells).ravel()
         self.prevalence = fit.cells[1, -1] / fit.cells[:, -1].sum()
 
         example, subjects = _teams(fit.tally)
@@ -36,17 +38,17 @@ class Simulator:
         pooled = (_BATCH_ENTRIES / self.ratings) ** 0.5, _BATCH_ENTRIES / (possible * self.k)
         self.batch = max(int(min(max(pooled), _MOST_RATINGS / self.ratings)), 1)
 
-    def refits(
-        self, panels: int, rng: np.random.Generator
-    ) -> Iterator[tuple[Any, em.Reals, em.Reals]]:
+    def refits(self, panels: int, rng: np.random.Generator) -> Iterator[tuple[Any, Reals, Reals]]:
         """Batches of panels: their columns, their weights and their fitted cells."""
         for done in range(0, panels, self.batch):
             pooled, weights = self._draw(min(self.batch, panels - done), rng)
-            columns, votes = em.incidence(pooled), pooled.share[:, None]
-            solved = em.solve(columns, weights, votes, prior=1e-6, tolerance=0.06, most_steps=200)
-            yield columns, weights, solved.cells
+            columns, votes = em.incidence(pooled), both_classes(pooled.share)
+            solved = em.solve(
+                columns, weights, votes, prior=1e-6, tolerance=_TOLERANCE, most_steps=200
+            )
+            yield columns, weights, oriented(solved.cells)
 
-    def _draw(self, panels: int, rng: np.random.Generator) -> tuple[Tally, em.Reals]:
+    def _draw(self, panels: int, rng: np.random.Generator) -> tuple[Tally, Reals]:
         n = len(self.size)
         truth = np.repeat(rng.random((panels, n)) < self.prevalence, self.size, axis=1)
         value = rng.random(truth.shape) < self.says_yes[self.rater + self.k * truth]
