@@ -11,26 +11,25 @@ from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
 
-if TYPE_CHECKING:
-    from grasscard.api.planning import grass_power
-    from grasscard.api.position import position_on_surface
-    from grasscard.api.report import grass_report, grass_report_by
-    from grasscard.api.simulation import simulate_panel
-    from grasscard.api.statistics import (
-        check_asymmetry,
-        check_raters,
-        coefficients,
-        delta_thresholds,
-        icc,
-        latent_class_fit,
-        pairwise_agreement,
-    )
-    from grasscard.api.surface import plot_surface
-    from grasscard.card.card import Card
-    from grasscard.card.groups import Cards
-    from grasscard.core.errors import InputError
-    from grasscard.data.ratings import Ratings
-    from grasscard.io import read_ratings
+if TYPE_CHECKING:  # `x as x` tells type checkers that a name is public
+    from grasscard.api.planning import grass_power as grass_power
+    from grasscard.api.position import position_on_surface as position_on_surface
+    from grasscard.api.report import grass_report as grass_report
+    from grasscard.api.report import grass_report_by as grass_report_by
+    from grasscard.api.simulation import simulate_panel as simulate_panel
+    from grasscard.api.statistics import check_asymmetry as check_asymmetry
+    from grasscard.api.statistics import check_raters as check_raters
+    from grasscard.api.statistics import coefficients as coefficients
+    from grasscard.api.statistics import delta_thresholds as delta_thresholds
+    from grasscard.api.statistics import icc as icc
+    from grasscard.api.statistics import latent_class_fit as latent_class_fit
+    from grasscard.api.statistics import pairwise_agreement as pairwise_agreement
+    from grasscard.api.surface import plot_surface as plot_surface
+    from grasscard.card.card import Card as Card
+    from grasscard.card.groups import Cards as Cards
+    from grasscard.core.errors import InputError as InputError
+    from grasscard.data.ratings import Ratings as Ratings
+    from grasscard.io import read_ratings as read_ratings
 
 # Names load on first use, so that a command pays only for what it needs.
 _HOMES = {
@@ -53,28 +52,9 @@ _HOMES = {
     "read_ratings": "io",
     "simulate_panel": "api.simulation",
 }
-__all__ = [
-    "Card",
-    "Cards",
-    "InputError",
-    "Ratings",
-    "check_asymmetry",
-    "check_raters",
-    "coefficients",
-    "delta_thresholds",
-    "grass_power",
-    "grass_report",
-    "grass_report_by",
-    "icc",
-    "latent_class_fit",
-    "pairwise_agreement",
-    "plot_surface",
-    "position_on_surface",
-    "read_ratings",
-    "simulate_panel",
-]
 
 if not TYPE_CHECKING:
+    __all__ = list(_HOMES)
 
     def __getattr__(name: str) -> Any:
         if name not in _HOMES:
@@ -83,4 +63,4 @@ if not TYPE_CHECKING:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return [*_HOMES, "__version__"]

@@ -145,7 +145,7 @@ def test_refuses_bad_options(options):
 
 
 def test_refuses_rater_effects_for_too_many_raters():
-    raters = np.arange(result.MOST_RATERS + 1)
+    raters = np.arange(result.MOST_TWO_WAY_RATERS + 1)
     calls = np.where(raters % 3 == np.arange(3)[:, None], raters % 2, np.nan)
     with pytest.raises(InputError, match="up to 2,000 raters"):
         icc(calls, form="3,1")

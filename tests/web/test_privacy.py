@@ -16,7 +16,7 @@ from grasscard.cli import main
 from grasscard.core import progress
 from grasscard.web import create_app, guards, local_server
 from grasscard.web.jobs import streamed
-from grasscard.web.study import Study
+from grasscard.web.study import Submission
 from tests.web.client import events, post
 
 
@@ -98,7 +98,7 @@ def test_a_fault_is_reported_without_the_data(monkeypatch, capsys, caplog):
     def fail(study):
         raise KeyError(study.files[0].data)
 
-    monkeypatch.setattr(Study, "result", fail)
+    monkeypatch.setattr(Submission, "result", fail)
     answer = post("/report", b"Mrs Smith")
     printed = capsys.readouterr().err
     assert "KeyError" in answer["error"]

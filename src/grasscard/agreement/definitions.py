@@ -6,7 +6,7 @@ share of a subject's rater pairs that differ, and the scale depends on pi_hat al
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
@@ -145,7 +145,8 @@ COEFFICIENTS = {
         ),
     )
 }
-ICC_FORMS = {"icc": "1,1", "icc_2_1": "2,1", "icc_3_1": "3,1"}
+IccForm = Literal["1,1", "2,1", "3,1"]
+ICC_FORMS: dict[str, IccForm] = {"icc": "1,1", "icc_2_1": "2,1", "icc_3_1": "3,1"}
 METRICS = (*COEFFICIENTS, *ICC_FORMS)
 
 

@@ -20,11 +20,36 @@ def grass_power(
 ) -> Plan:
     """Plan a study under the reference model of Semmel and Gidaro.
 
-    Set one aim: `q0` (the band of quality lies above it), `target` (`metric` reaches it) or
-    `width` (the band is no wider). Then give all but one of `q` (the share of calls that each
-    rater gets right), `prevalence` (or `pi_hat`, the share of ratings that are yes), `k` raters,
-    `n` subjects and `power`. The one left out is solved for.
+    Set one aim: `q0`, `target` or `width`. Then give all but one of `q`, `prevalence` (or
+    `pi_hat`), `k`, `n` and `power`. The one left out is solved for.
 
+    Parameters
+    ----------
+    metric : str
+        The coefficient, such as "pabak", "fleiss_kappa" or "icc".
+    q : float, optional
+        The share of calls that each rater gets right.
+    q0, target, width : float, optional
+        The aim: a band of quality above `q0`, a `metric` of at least `target`, or a band no wider
+        than `width`.
+    prevalence, pi_hat : float, optional
+        The share of subjects that are truly yes, or else the share of ratings that are yes.
+    k, n : int, optional
+        The numbers of raters and of subjects.
+    power : float, optional
+        The chance of meeting the aim.
+
+    Returns
+    -------
+    Plan
+        The arguments with the unknown filled in or, if not `feasible`, the `nearest` plan that is.
+
+    References
+    ----------
+    Semmel and Gidaro (2026). grassr, R package version 0.7.4.
+
+    Examples
+    --------
     >>> plan = grass_power(q=0.9, q0=0.8, prevalence=0.3, k=3, power=0.8)
     >>> plan.solved, plan.n
     ('n', 49)

@@ -1,7 +1,7 @@
 """`position_on_surface`: place a coefficient, from ratings or from a published number."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -12,14 +12,25 @@ from grasscard.agreement.definitions import (
     needs_raters,
     split,
 )
+from grasscard.api.arguments import checked_k, checked_n, checked_value
 from grasscard.api.reading import need_raters, usable_ratings
 from grasscard.checks.screening import chance_beaten
-from grasscard.core.errors import InputError, choice, number, whole
+from grasscard.core.errors import InputError, Remedy, choice, number
+from grasscard.core.proportions import Z_ONE_SIDED
 from grasscard.core.results import Note
-from grasscard.core.tally import MOST_SUBJECTS, Design
+from grasscard.core.tally import Design
+from grasscard.core.terms import option
 from grasscard.data.ratings import Ratings
 from grasscard.models import icc
-from grasscard.models.reference.position import MOST_RATINGS_OF_A_SUBJECT, Position, Study, locate
+from grasscard.models.reference.position import (
+    Method,
+    Position,
+    Reference,
+    Study,
+    locate,
+)
+
+_ROUNDING = 0.05  # how far published figures may put kappa below its least value, -1 / (k - 1)
 
 
 def position_on_surface(
@@ -31,34 +42,70 @@ def position_on_surface(
     n: int | None = None,
     ratings: Any = None,
     dispersion: float | None = None,
-    method: str = "exact",
+    method: Method = "exact",
     draws: Any = None,
-    reference: str = "fitted",
+    reference: Reference = "fitted",
     profile: tuple[float, float] | None = None,
-    icc_method: str = "quadrature",
+    icc_method: icc.Method = "quadrature",
 ) -> Position:
-    """Place a coefficient, from `ratings` or from a published number (Semmel and Gidaro).
+    """Place a coefficient, from `ratings` or from a published number.
 
-    What is not passed is derived from `ratings`; what is passed wins. `method="delta"` uses a
-    normal curve. `draws`, values of the coefficient from your own simulation, gives their plain
-    percentile. For an ICC, `reference="oracle"` reads the quality from `profile=(mu, tau2)`.
+    What is not passed is derived from `ratings`; what is passed wins.
 
+    Parameters
+    ----------
+    observed : float, optional
+        The coefficient's value.
+    metric : str
+        The coefficient, such as "pabak", "fleiss_kappa" or "icc".
+    pi_hat : float, optional
+        The share of ratings that are yes.
+    k, n : int, optional
+        The numbers of raters and of subjects.
+    ratings : Ratings, frame, array or path, optional
+        Anything that `read_ratings` takes.
+    dispersion : float, optional
+        A factor of 1 or more on the variance, which widens the band for hard subjects.
+    method : {"exact", "delta"}
+        The coefficient's own distribution, or a normal curve.
+    draws : sequence of float, optional
+        Values of the coefficient from your own simulation, which give a plain percentile.
+    reference : {"fitted", "oracle"}
+        For an ICC, "oracle" reads the quality from `profile`.
+    profile : (mu, tau2), optional
+        The mean and variance of the logit of a subject's chance of being truly yes.
+    icc_method : {"quadrature", "laplace"}
+        How the ICC is fitted; `lme4::glmer` uses Laplace's approximation.
+
+    Returns
+    -------
+    Position
+        The implied quality `q_hat`, the `percentile` and the 95% `band` of quality.
+
+    References
+    ----------
+    Semmel and Gidaro (2026). grassr, R package version 0.7.4.
+
+    Examples
+    --------
     >>> found = position_on_surface(0.156, "pabak", pi_hat=0.304, k=5, n=200)
     >>> round(found.percentile, 1), round(found.band.low, 3), round(found.band.high, 3)
     (33.6, 0.658, 0.733)
     """
     metric = checked_metric(metric)
-    method = choice("method", method, ("exact", "delta"))
+    method = choice("method", method, get_args(Method))
     icc_method = choice("icc_method", icc_method, icc.METHODS)
     profile = _checked_profile(metric, reference, profile)
     read = None if ratings is None else usable_ratings(ratings)
     if read is None:
         given = {"the observed value": observed, "pi_hat": pi_hat, "k": k, "n": n}
         if lacking := [name for name, value in given.items() if value is None]:
-            raise InputError(f"Give ratings=, or else also {', '.join(lacking)}.")
+            raise InputError(
+                f"Missing: {', '.join(lacking)}.", Remedy("Give these, or {}.", "ratings")
+            )
     study = _study(read, pi_hat, k, n, dispersion)
     if observed is not None:
-        observed = number(metric, observed, 0 if metric in ICC_FORMS else -1, 1)
+        observed = checked_value(metric, observed)
         if study.pi_hat in (0, 1) and not (observed == 1 and _has_scale(metric, study)):
             raise InputError(
                 f"pi_hat = {study.pi_hat:g} means that all ratings are the same, which cannot "
@@ -84,10 +131,8 @@ def _study(read: Ratings | None, pi_hat: Any, k: Any, n: Any, dispersion: Any) -
         given["pi_hat"] = number("pi_hat, the share of ratings that are yes,", pi_hat, 0, 1)
     if dispersion is not None:
         given["dispersion"] = number("dispersion", dispersion, 1, 10_000)
-    if k is not None:
-        k = whole("k, the number of raters,", k, 2, MOST_RATINGS_OF_A_SUBJECT)
-    if n is not None:
-        n = whole("n, the number of subjects,", n, 1, MOST_SUBJECTS)
+    k = None if k is None else checked_k(k)
+    n = None if n is None else checked_n(n)
     if read is None:
         return Study(Design.complete(k, n), k, **given)
     study = Study.of(read.tally)
@@ -99,7 +144,7 @@ def _study(read: Ratings | None, pi_hat: Any, k: Any, n: Any, dispersion: Any) -
     return replace(study, **given)
 
 
-def _observed(read: Ratings, metric: str, icc_method: str) -> float | None:
+def _observed(read: Ratings, metric: str, icc_method: icc.Method) -> float | None:
     if needs_raters(metric):
         need_raters(read, metric)
     if metric in ICC_FORMS:
@@ -115,22 +160,23 @@ def _doubts(found: Position, read: Ratings | None) -> list[Note]:
         return []
     by_chance, k = split(found.pi_hat), found.k
     kappa = 1 - split(found.q_hat) / by_chance if by_chance else 0.0
-    if kappa < -1 / (k - 1) - 0.05:
+    if kappa < -1 / (k - 1) - _ROUNDING:
         return [Note("pi_hat_does_not_fit", {"pi_hat": found.pi_hat})]
     # Among raters who guess, kappa has a standard error near 1 / sqrt(pairs of ratings).
-    beaten = kappa * np.sqrt(found.n * k * (k - 1) / 2) > 1.645
+    beaten = kappa * np.sqrt(found.n * k * (k - 1) / 2) > Z_ONE_SIDED
     return [] if beaten else [Note("chance_in_doubt", {"kappa": kappa})]
 
 
-def _checked_profile(metric: str, reference: str, profile: Any) -> tuple[float, float] | None:
-    if choice("reference", reference, ("fitted", "oracle")) == "fitted":
+def _checked_profile(metric: str, reference: Reference, profile: Any) -> tuple[float, float] | None:
+    oracle = option("reference", "oracle")
+    if choice("reference", reference, get_args(Reference)) == "fitted":
         if profile is not None:
-            raise InputError('profile= is used only with reference="oracle".')
+            raise InputError(f"A profile is used only with {oracle}.")
         return None
     if metric not in ICC_FORMS:
-        raise InputError(f'reference="oracle" applies to the ICC only, not to {metric}.')
+        raise InputError(f"{oracle} applies to the ICC only, not to {metric}.")
     if np.shape(profile) != (2,):
-        raise InputError('reference="oracle" needs profile=(mu, tau2), on the logit scale.')
+        raise InputError(f"{oracle} needs a profile, (mu, tau2), on the logit scale.")
     return number("mu", profile[0], -50, 50), number("tau2", profile[1], 0, 10_000, ends=False)
 
 

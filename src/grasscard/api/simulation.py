@@ -16,10 +16,27 @@ def simulate_panel(
 ) -> NDArray[np.int8]:
     """Simulated ratings, 1 for yes and 0 for no, with subjects in rows and raters in columns.
 
-    Each subject is truly yes with probability `prevalence`. Raters call it independently, with
-    sensitivities `se` and specificities `sp` (by default the same as `se`). A single number
-    stands for every rater, with `k` or the other list giving how many there are.
+    Parameters
+    ----------
+    n : int
+        The number of subjects.
+    se, sp : float or sequence of float
+        The sensitivities and specificities (by default the same) of raters who err independently. A
+        single number stands for every rater.
+    prevalence : float
+        The probability that a subject is truly yes.
+    k : int, optional
+        The number of raters, if no list gives it.
+    seed : int
+        Seeds the random draws.
 
+    Returns
+    -------
+    ndarray of int8
+        Of shape (n, k).
+
+    Examples
+    --------
     >>> simulate_panel(n=200, se=[0.9, 0.9, 0.8], prevalence=0.3).shape
     (200, 3)
     """

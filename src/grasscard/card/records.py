@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from grasscard.core.arrays import Interval
+from grasscard.models.icc import Method
 from grasscard.models.reference.position import Position
 from grasscard.models.reference.sweep import Band
 
@@ -14,7 +15,7 @@ MOST_PAIRS = 1000
 class Settings:
     seed: int
     bootstrap: int
-    icc_method: str
+    icc_method: Method
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,10 @@ from grasscard.models.reference.model import implied_prevalence, quality
 
 CAUTION_FROM, DIVERGENT_FROM = 95, 99
 MEMBERS = ("pabak", "mean_ac1", "fleiss_kappa")
-_TIE = 1e-9
+_TIE = 1e-9  # values of delta_hat this close differ by rounding alone
 _DRAWS, _FEWEST_DRAWS = 8000, 250
-_CHEAP_WORK, _MOST_WORK, _BATCH_WORK = 3 * 10**6, 6 * 10**8, 4 * 10**6
+_CHEAP_WORK, _MOST_WORK, _BATCH_WORK = 3 * 10**6, 6 * 10**8, 4 * 10**6  # draws x their cost
+_CLEAR = 3.5  # standard errors from a cut, past which more draws would not change the flag
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ def _null(
 
 def _clear_of_cuts(rank: float, draws: int) -> bool:
     return rank == 100 or all(
-        abs(rank - cut) > 3.5 * np.sqrt(cut * (100 - cut) / draws)
+        abs(rank - cut) > _CLEAR * np.sqrt(cut * (100 - cut) / draws)
         for cut in (CAUTION_FROM, DIVERGENT_FROM)
     )
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from grasscard.checks.connected import RaterSet, fitted_sets
 from grasscard.core.arrays import Bools, Interval
-from grasscard.core.errors import InputError, whole
+from grasscard.core.errors import InputError, Remedy, whole
 from grasscard.core.randomness import stream
 from grasscard.core.results import Note, Tabular
 from grasscard.core.tally import Tally
@@ -16,7 +16,7 @@ from grasscard.models.latent import intervals
 from grasscard.models.latent.fit import Fit, varies
 
 _FEWEST_RESAMPLES, _MOST_RESAMPLES = 40, 100_000
-_FEWEST_IN_CLASS = 0.5
+_FEWEST_IN_CLASS = 0.5  # expected subjects of a class, for a rater to get that class's figure
 
 
 @dataclass(frozen=True)
@@ -95,8 +95,8 @@ def checked_bootstrap(bootstrap: object) -> int:
     resamples = whole("bootstrap", bootstrap, 0, _MOST_RESAMPLES)
     if 0 < resamples < _FEWEST_RESAMPLES:
         raise InputError(
-            f"bootstrap={resamples} is too few resamples for a 95% interval. "
-            f"Use at least {_FEWEST_RESAMPLES}, or 0 for no intervals."
+            f"{resamples} resamples are too few for a 95% interval.",
+            Remedy("Pass {} or more, or 0 for no intervals.", "bootstrap", _FEWEST_RESAMPLES),
         )
     return resamples
 
@@ -108,7 +108,7 @@ def _accuracies(fit: Fit, limits: intervals.Limits | None) -> list[RaterAccuracy
 
     def rater(j: int) -> RaterAccuracy:
         fields: list[Any] = []
-        for i in (0, 1, 2) if fit.swapped else (1, 0, 2):
+        for i in (0, 1, 2) if fit.swapped else (1, 0, 2):  # sensitivity, specificity, accuracy
             fields += (values[i][j], ends and tuple(ends[i][j])) if known[i][j] else (None, None)
         return RaterAccuracy(*fields)
 

@@ -6,7 +6,7 @@ import sys
 
 import grasscard
 from grasscard.cli.common import Parser, command, say
-from grasscard.core.errors import InputError
+from grasscard.core.errors import InputError, Remedy
 
 _EXAMPLES = """
     grasscard simulate --n 200 --k 5 --q 0.85 --prevalence 0.3 -o panel.csv
@@ -38,7 +38,9 @@ def run(args: argparse.Namespace) -> int:
     from grasscard.views.saving import checked_target, write_whole
 
     if not (args.se or args.q):
-        raise InputError("Give the raters' quality (--q), or their --se and --sp.")
+        raise InputError(
+            "The raters' quality is missing.", Remedy("Give {},", "q"), Remedy("or {}.", "se")
+        )
     form = "json" if args.json else "csv"
     if args.output:
         form = checked_target(args.output, ("json",) if args.json else ("csv", "json"))

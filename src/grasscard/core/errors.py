@@ -3,9 +3,11 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from grasscard.core.terms import option
+
+Word = TypeVar("Word", bound=str)
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,10 @@ def whole(name: str, value: object, low: int, high: int) -> int:
     )
 
 
-def choice(name: str, value: object, options: Collection[str]) -> str:
+def choice(name: str, value: object, options: Collection[Word]) -> Word:
     """`value`, in any letter case, as one of the lower-case `options`."""
     if isinstance(value, str) and (word := value.strip().lower()) in options:
-        return word
+        return cast(Word, word)
     raise InputError(f"Unknown {name} {value!r}. Choose one of: {', '.join(options)}.")
 
 

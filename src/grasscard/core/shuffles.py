@@ -11,6 +11,7 @@ CAUTION_P, DIVERGENT_P = 0.05, 0.01
 _FEWEST, _USUAL, _MOST = 299, 1999, 9999
 _CHEAP_WORK, _MOST_WORK = 2 * 10**7, 2 * 10**8  # shuffled ratings, in all
 _BATCH_WORK = 10**6
+_CLEAR = 3  # standard errors from a cut, past which more shuffles would not change the verdict
 
 
 def shuffled_p_value(task: str, as_extreme: Callable[[int], Bools], cost: int) -> float:
@@ -26,7 +27,7 @@ def shuffled_p_value(task: str, as_extreme: Callable[[int], Bools], cost: int) -
         for batch in progress.batches(task, goal - done, _BATCH_WORK // cost):
             hits += int(as_extreme(batch).sum())
         done, p = goal, (1 + hits) / (1 + goal)
-        clear = all(abs(p - c) > 3 * np.sqrt(c / done) for c in (CAUTION_P, DIVERGENT_P))
+        clear = all(abs(p - c) > _CLEAR * np.sqrt(c / done) for c in (CAUTION_P, DIVERGENT_P))
         if clear or hits == 0 or done >= most:
             return p
         goal = min(2 * done + 1, most)

@@ -10,18 +10,20 @@ import numpy as np
 
 from grasscard.agreement.definitions import disagreement, split
 from grasscard.core.arrays import Bools, Floats, Ints
-from grasscard.core.proportions import Z95, Z_ONE_SIDED
+from grasscard.core.proportions import Z95
 from grasscard.core.tally import Design
 from grasscard.models.reference.ac1 import less_bias
-from grasscard.models.reference.dispersion import allowance
-from grasscard.models.reference.model import cell_probability, quality
+from grasscard.models.reference.dispersion import allowance, null_variance
+from grasscard.models.reference.model import quality
 from grasscard.models.reference.sweep import sweep
 from grasscard.planning import icc
 from grasscard.planning.points import NOTICEABLE, POINTS
 from grasscard.planning.question import Aim
 from grasscard.planning.studies import Studies
 
-_MOST_SWEEPS = 16
+_MOST_SWEEPS = 16  # exact bands for one power
+# Near a disagreement of one half the width peaks and then falls, and the rough band is further off.
+_WIDTH_PEAKS_FROM, _PEAK_ERROR = 0.49, 0.05
 _GAPS_BELOW = 16384  # disagreeing pairs
 
 
@@ -38,27 +40,28 @@ def band_meets(aim: Aim, studies: Studies, banded: Bools) -> Bools:
     elif aim.metric == "mean_ac1":
         d = (1 - studies.coefficient(aim.metric)) * (1 - split(studies.pi_hat))
         d = less_bias(d, studies.pi_hat, design, studies.k)
-    return banded & (_corrected_spare(aim, design, _attainable(design, d), widening, banded) > 0)
+    return banded & (_corrected_slack(aim, design, _attainable(design, d), widening, banded) > 0)
 
 
-def _corrected_spare(aim: Aim, design: Design, d: Floats, widening: Floats, used: Bools) -> Floats:
+def _corrected_slack(aim: Aim, design: Design, d: Floats, widening: Floats, used: Bools) -> Floats:
     """By how much each study's band meets the aim, exactly where that decides the power."""
     totals, kind = np.unique(d, return_inverse=True)
     rough, dissent = _rough_band(design, d, widening), 2 / design.ratings
-    spare = _spare(aim, rough)
+    slack = _slack(aim, rough)
     # What one dissenting rating more does to a band is about how far off the rough one can be.
-    beyond = _spare(aim, _rough_band(design, d + dissent, widening))
-    doubt = np.abs(beyond - spare) * (0.5 + 5 / (d / dissent + 1)) + 1e-100
-    doubt += 0.05 * (aim.kind == "width") * (rough[0] > 0.49)  # where width peaks, and then falls
+    beyond = _slack(aim, _rough_band(design, d + dissent, widening))
+    error_bound = np.abs(beyond - slack) * (0.5 + 5 / (d / dissent + 1)) + 1e-100
+    if aim.kind == "width":
+        error_bound[rough[0] > _WIDTH_PEAKS_FROM] += _PEAK_ERROR
     errors: dict[int, Floats] = {}
     unchecked, moved = used.copy(), True
     while len(errors) < _MOST_SWEEPS and unchecked.any():
-        closeness = unchecked * np.maximum(1 - np.abs(spare) / doubt, 0) ** 3
+        closeness = unchecked * np.maximum(1 - np.abs(slack) / error_bound, 0) ** 3
         if (weight := np.bincount(kind, closeness)).max() > NOTICEABLE:
             close = np.flatnonzero((kind == weight.argmax()) & (closeness > 0))
             study = close[np.argsort(widening[close])[len(close) // 2]]
         elif moved:
-            study = np.where(unchecked, np.abs(spare), np.inf).argmin()
+            study = np.where(unchecked, np.abs(slack), np.inf).argmin()
         else:
             break
         band = sweep(design, round(float(d[study]), 14), float(widening[study]), False).band
@@ -67,16 +70,16 @@ def _corrected_spare(aim: Aim, design: Design, d: Floats, widening: Floats, used
         exact = np.where(exact < 0.5, exact, np.maximum(rough[:, study], 0.5 + _step(design) / 2))
         errors[kind[study]] = exact - rough[:, study]
         unchecked &= kind != kind[study]
-        known, before = sorted(errors), spare > 0
-        mended = [
+        known, before = sorted(errors), slack > 0
+        corrections = [
             np.interp(totals, totals[known], e) for e in np.array([errors[i] for i in known]).T
         ]
-        spare = _spare(aim, rough + np.array(mended)[:, kind])
-        moved = bool((used & (before != (spare > 0))).sum() > NOTICEABLE)
-    return spare
+        slack = _slack(aim, rough + np.array(corrections)[:, kind])
+        moved = bool((used & (before != (slack > 0))).sum() > NOTICEABLE)
+    return slack
 
 
-def _spare(aim: Aim, ends: Floats) -> Floats:
+def _slack(aim: Aim, ends: Floats) -> Floats:
     """By how much bands meet the aim. `ends` is the disagreement at their low and high end."""
     if aim.kind == "q0":
         above: Floats = split(aim.value) - ends[0]
@@ -118,8 +121,8 @@ def _rough_band(design: Design, d: Floats, widening: Floats) -> Floats:
     a, b = scale * 2 / k, scale * (4 * k - 6) / (k * (k - 1))
     side = np.array([[1], [-1]])
     edge = np.clip(d + side * _step(design) / 2, 0, 1)
-    reach = np.sqrt(np.maximum(a * a / 4 + edge * (a - b * edge), 0))
-    ends: Floats = (edge + a / 2 + side * reach) / (1 + b)
+    arm = np.sqrt(np.maximum(a * a / 4 + edge * (a - b * edge), 0))
+    ends: Floats = (edge + a / 2 + side * arm) / (1 + b)
     return ends
 
 
@@ -130,11 +133,7 @@ def dispersions(studies: Studies) -> Floats:
         return np.ones(POINTS)
     nodes = np.unique(d[d > 0])
     nodes = nodes if len(nodes) <= 64 else np.geomspace(nodes[0], nodes[-1], 64)
-    q, yes = quality(nodes)[:, None], np.arange(k + 1)
-    away = disagreement(k, yes) - split(q)
-    squared = cell_probability(k, yes, q, 0.5) * away * away
-    second, third, fourth = ((squared * x).sum(axis=1) for x in (1, away, away * away))
-    error = np.sqrt(np.maximum(fourth - second**2 - third**2 / second, 0) / n)
+    expected, critical = null_variance(Design.complete(k, n), quality(nodes))
     seen = disagreement(k, studies.yes) ** 2 @ studies.counts / n - d * d
-    found = seen > np.interp(d, nodes, second * (1 + 1e-9) + Z_ONE_SIDED * error)
-    return np.where(found, allowance(n) * seen / np.interp(d, nodes, second), 1.0)
+    found = seen > np.interp(d, nodes, critical)
+    return np.where(found, allowance(n) * seen / np.interp(d, nodes, expected), 1.0)

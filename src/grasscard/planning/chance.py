@@ -17,6 +17,9 @@ from grasscard.planning.points import NOTICEABLE
 from grasscard.planning.studies import MOST_FOLLOWED, Studies, distinct
 
 _LONGEST_TAIL = 40  # terms of Fisher's test
+# The curve decides alone outside these ranges of p, for two raters and for more.
+_SURE_P, _HOPELESS_P = CAUTION_P / 10, 0.4
+_CLOSE_FROM, _CLOSE_TO = 0.8 * CAUTION_P, 1.5 * CAUTION_P
 
 
 def beats_chance(studies: Studies) -> Bools:
@@ -26,17 +29,17 @@ def beats_chance(studies: Studies) -> Bools:
     rarer = np.where(mirrored, k * n - studies.said_yes, studies.said_yes)
     seen = ((k - 1) * rarer - studies.differing) / 2
     # Equal rates make chance hardest to beat, so most plans need not draw the raters' own.
-    if (sure := _p_value(seen, rarer[None] / (k * n), k, n) < CAUTION_P / 10).mean() > 0.9995:
+    if (sure := _p_value(seen, rarer[None] / (k * n), k, n) < _SURE_P).mean() > 0.9995:
         return sure
     rates = np.where(mirrored, 1 - studies.margins, studies.margins)
     p = _p_value(seen, rates, k, n)
     if k == 2:
-        close = np.flatnonzero((p > CAUTION_P / 10) & (p < 0.4) & (seen < 2 * _LONGEST_TAIL))
+        close = np.flatnonzero((p > _SURE_P) & (p < _HOPELESS_P) & (seen < 2 * _LONGEST_TAIL))
         tables = np.rint([seen[close], *(n * rates[:, close])])
         example, kind = distinct(tables)
         p[close] = _fisher(*tables[:, example], n=n)[kind]
     elif k <= MOST_FOLLOWED:
-        close = np.flatnonzero((p > 0.8 * CAUTION_P) & (p < 1.5 * CAUTION_P))
+        close = np.flatnonzero((p > _CLOSE_FROM) & (p < _CLOSE_TO))
         example, kind = distinct(np.rint([seen[close], *np.sort(n * rates[:, close], axis=0)]))
         for common in np.flatnonzero(np.bincount(kind) > NOTICEABLE):
             p[close[kind == common]] = _by_shuffling(studies, close[example[common]])
@@ -78,9 +81,9 @@ def _p_value(seen: Floats, rates: Floats, k: int, n: int) -> Floats:
     z = (seen - 0.5 - n * paired(rates)) / np.sqrt(variance)
     skew = third * n**3 / (n - 1) / (variance * np.sqrt(variance))
     p: Floats = ndtr(-z)
-    bent = (z > 0) & (z < 10) & (skew > 1e-3)
-    shape = 4 / skew[bent] ** 2
-    p[bent] = gammaincc(shape, shape + z[bent] * np.sqrt(shape))
+    skewed = (z > 0) & (z < 10) & (skew > 1e-3)
+    shape = 4 / skew[skewed] ** 2
+    p[skewed] = gammaincc(shape, shape + z[skewed] * np.sqrt(shape))
     return np.where(pairs > 1e-20, p, 1.0)
 
 

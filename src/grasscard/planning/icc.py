@@ -10,16 +10,20 @@ from scipy.special import expit, logit
 from grasscard.agreement.definitions import split
 from grasscard.core.arrays import Bools, Floats
 from grasscard.core.tally import Design
-from grasscard.models.icc import fit_many
-from grasscard.models.reference.icc_curve import expected_icc, variance_ratio
+from grasscard.models.icc import Method, fit_many
+from grasscard.models.reference.icc_curve import (
+    RATIO_KAPPAS,
+    at_kappa,
+    expected_icc,
+    variance_ratio,
+)
 from grasscard.models.reference.model import quality
 from grasscard.planning.studies import Studies, distinct
 
-METHOD = "quadrature"
-_PILOT = 300
+METHOD: Method = "quadrature"
+_PILOT = 300  # studies fitted exactly, from which the others are predicted
 _CLOSE_ENOUGH = 0.04  # error on fresh studies, as a share of the spread between studies
 _EDGE = 1e-9
-_RATIO_HELD_BEYOND = (0.01, 0.9999)  # kappas
 
 
 def fitted(studies: Studies) -> Floats:
@@ -33,12 +37,12 @@ def fitted(studies: Studies) -> Floats:
     # In a large study the ICC is a smooth function of the counts, which a few fits pin down.
     kappa, rarer = studies.coefficient("fleiss_kappa")[example], _rarer(studies)[example]
     common = counts[:, counts.mean(axis=0) > 0.2]
-    stride = len(example) // (_PILOT + 3 * common.shape[1])
-    if stride > 3 and np.isfinite(kappa).all():
+    every = len(example) // (_PILOT + 3 * common.shape[1])
+    if every > 3 and np.isfinite(kappa).all():
         a, b = (_standard(x) for x in (kappa, np.log(rarer)))
         curved = [a**i * b**j for i in range(4) for j in range(4 - i)]
         features = np.column_stack([*curved, _standard(common)])
-        pilot, trial = slice(0, None, stride), slice(1, None, 2 * stride)
+        pilot, trial = slice(0, None, every), slice(1, None, 2 * every)
         guess = features @ np.linalg.lstsq(features[pilot], fit(pilot), rcond=1e-4)[0]
         if np.std(guess[trial] - fit(trial)) < _CLOSE_ENOUGH * guess.std():
             guessed: Floats = np.where(kappa == 1, 1.0, np.clip(guess, 0, 1 - _EDGE))[kind]
@@ -65,8 +69,8 @@ def _implied_kappa(icc: Floats, rarer: Floats, near: Floats, design: Design) -> 
     margin = (high - low + 1 / design.n) / 4
     x = np.linspace(low - margin, high + margin, 41)
     rates = np.geomspace(rarer.min() * (1 - _EDGE), rarer.max(), 9)[:, None]
-    q = quality(expit(-x) * split(rates))
-    table = expected_icc(q, np.clip((rates - 1 + q) / (2 * q - 1), 0, 1), design, METHOD)
+    q, prevalence = at_kappa(expit(x), rates)
+    table = expected_icc(q, prevalence, design, METHOD)
     table = np.maximum.accumulate(logit(np.clip(table, _EDGE, 1 - _EDGE)), axis=1)
     by_row = np.array([np.interp(logit(icc), row, x) for row in table])
     place = np.interp(np.log(rarer), np.log(rates[:, 0]), np.arange(len(rates)))
@@ -77,7 +81,7 @@ def _implied_kappa(icc: Floats, rarer: Floats, near: Floats, design: Design) -> 
 
 def _variance_ratios(kappa: Floats, rarer: Floats, k: int) -> Floats:
     """Interpolated on a grid whose steps are powers of two, so that designs share its nodes."""
-    at = np.array([logit(np.clip(kappa, *_RATIO_HELD_BEYOND)), np.log2(2 * rarer)])
+    at = np.array([logit(np.clip(kappa, *RATIO_KAPPAS)), np.log2(2 * rarer)])
     step = 2 ** np.floor(np.log2(np.clip(1.5 * at.std(axis=1, keepdims=True), 2**-8, 0.5)))
     corner = np.ceil(at / step)
     share = corner - at / step

@@ -1,21 +1,23 @@
 """A planning question: an aim, and a study with one thing left open."""
 
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from grasscard.agreement.definitions import ICC_FORMS, checked_metric
 from grasscard.core.errors import InputError, number, whole
 from grasscard.models.reference.model import implied_prevalence
 
-MOST_RATERS, MOST_SUBJECTS = 1000, 10**9
+MOST_PLANNED_RATERS, MOST_PLANNED_SUBJECTS = 1000, 10**9
 LEAST_POWER, MOST_POWER = 0.01, 0.999
+AimKind = Literal["q0", "target", "width"]
+Unknown = Literal["q", "prevalence", "k", "n", "power"]
 
 
 class Aim(NamedTuple):
-    """What a study must show to succeed. `kind` is q0, target or width."""
+    """What a study must show to succeed."""
 
     metric: str
-    kind: str
+    kind: AimKind
     value: float
 
 
@@ -41,13 +43,13 @@ class Question:
     power: float | None
 
     @property
-    def unknowns(self) -> list[str]:
+    def unknowns(self) -> list[Unknown]:
         rate = self.pi_hat if self.prevalence is None else self.prevalence
-        given = {"q": self.q, "prevalence": rate, "k": self.k, "n": self.n, "power": self.power}
-        return [name for name, value in given.items() if value is None]
+        given = zip(get_args(Unknown), (self.q, rate, self.k, self.n, self.power), strict=True)
+        return [name for name, value in given if value is None]
 
     @property
-    def unknown(self) -> str:
+    def unknown(self) -> Unknown:
         return self.unknowns[0]
 
     @property
@@ -79,8 +81,8 @@ def checked_aim(metric: Any, q0: Any, target: Any, width: Any) -> Aim:
             f"A plan assumes equal raters, which leaves {metric} no differences between raters to "
             "allow for. Plan with the metric icc."
         )
-    given = {"q0": q0, "target": target, "width": width}
-    kinds = [kind for kind, value in given.items() if value is not None]
+    given = zip(get_args(AimKind), (q0, target, width), strict=True)
+    kinds = [kind for kind, value in given if value is not None]
     if len(kinds) != 1:
         raise InputError(
             f"Give one aim{', not ' + ' and '.join(kinds) if kinds else ''}: q0 (show that the "
@@ -93,12 +95,10 @@ def checked_aim(metric: Any, q0: Any, target: Any, width: Any) -> Aim:
         value = number("target, the coefficient to be reached,", target, 0, 1)
     else:
         value = number("width, the widest band of quality,", width, 0, 0.5, ends=False)
-    if (kinds[0], value) in (("q0", 1), ("target", 0)):
-        raise InputError(
-            "No study can show a quality above 1. Give a q0 below 1."
-            if value
-            else "A target of 0 asks for no agreement. Give a target above 0."
-        )
+    if q0 == 1:
+        raise InputError("No study can show a quality above 1. Give a q0 below 1.")
+    if target == 0:
+        raise InputError("A target of 0 asks for no agreement. Give a target above 0.")
     return Aim(metric, kinds[0], value)
 
 
@@ -119,8 +119,8 @@ def checked_question(
         share("q, the share of calls that a rater gets right,", q, 0.5, 1),
         share("prevalence, the share of subjects that are truly yes,", prevalence, 0, 1),
         share("pi_hat, the share of ratings that are yes,", pi_hat, 0, 1),
-        None if k is None else whole("k, the number of raters,", k, 2, MOST_RATERS),
-        None if n is None else whole("n, the number of subjects,", n, 2, MOST_SUBJECTS),
+        None if k is None else whole("k, the number of raters,", k, 2, MOST_PLANNED_RATERS),
+        None if n is None else whole("n, the number of subjects,", n, 2, MOST_PLANNED_SUBJECTS),
         share("power", power, LEAST_POWER, MOST_POWER),
     )
     if len(unknowns := question.unknowns) != 1:

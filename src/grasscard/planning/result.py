@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from grasscard.core.arrays import Interval
 from grasscard.core.results import Note, Tabular, plain
 from grasscard.planning import solve
-from grasscard.planning.question import Question
+from grasscard.planning.question import AimKind, Question, Unknown
 from grasscard.planning.solve import Curve, Option
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class Plan(Tabular):
     """
 
     metric: str
-    aim: str
+    aim: AimKind
     q0: float | None
     target: float | None
     width: float | None
@@ -36,7 +36,7 @@ class Plan(Tabular):
     k: int | None
     n: int | None
     power: float | None
-    solved: str
+    solved: Unknown
     feasible: bool
     achieved_power: float | None
     chance_power: float | None

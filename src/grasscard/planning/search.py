@@ -7,7 +7,7 @@ from statistics import NormalDist
 from grasscard.planning.points import POINTS
 
 _NORMAL = NormalDist()
-_TEETH, _FEWEST_AHEAD = 4, 24  # how far ahead a size must hold: in teeth, and in subjects
+_PERIODS_AHEAD, _FEWEST_AHEAD = 4, 24  # how far ahead a size must hold: in periods, and in subjects
 
 
 def first_reaching(power: Callable[[int], float], goal: float, low: int, high: int) -> int | None:
@@ -30,12 +30,12 @@ def first_reaching(power: Callable[[int], float], goal: float, low: int, high: i
 
 
 def first_lasting(
-    power: Callable[[int], float], goal: float, low: int, high: int, tooth: float
+    power: Callable[[int], float], goal: float, low: int, high: int, period: float
 ) -> int | None:
     """The least size from which the goal stays reached.
 
-    Power jumps up each time that a study may hold one more dissent, about every `tooth` subjects,
-    and sags in between. So a size counts only if the troughs ahead of it hold too.
+    Power is a sawtooth. It jumps up each time that a study may hold one more dissent, about every
+    `period` subjects, and sags in between. So a size counts only if the troughs ahead hold too.
     """
     if (start := first_reaching(power, goal, low, high)) is None:
         return None
@@ -44,7 +44,7 @@ def first_lasting(
         trial = short + 1 + leap if enough is None else (short + enough + 1) // 2
         if trial > high:
             return None
-        ahead = _troughs(power, goal, trial, enough or high + 1, tooth)
+        ahead = _troughs(power, goal, trial, enough or high + 1, period)
         failing = next((n for n in ahead if power(n) < goal), None)
         if failing is None:
             enough = trial
@@ -54,19 +54,19 @@ def first_lasting(
 
 
 def _troughs(
-    power: Callable[[int], float], goal: float, first: int, stop: int, tooth: float
+    power: Callable[[int], float], goal: float, first: int, stop: int, period: float
 ) -> Iterator[int]:
     """The sizes from `first` on where power could be short, until it is safely past the goal."""
-    last = min(first + max(math.ceil(_TEETH * tooth), _FEWEST_AHEAD), stop - 1)
-    stride = max(int(tooth / 3), 1)
+    last = min(first + max(math.ceil(_PERIODS_AHEAD * period), _FEWEST_AHEAD), stop - 1)
+    step = max(int(period / 3), 1)
     n = first
     yield n
     while n < last:
         # A tooth is no taller than the chance of one count of dissents.
-        height = 1.5 * _NORMAL.pdf(_deviate(goal)) * math.sqrt(tooth / n)
+        height = 1.5 * _NORMAL.pdf(_deviate(goal)) * math.sqrt(period / n)
         if power(n) > goal + height or height < 10 / POINTS:
             return
-        before, n = n, min(n + stride, last)
+        before, n = n, min(n + step, last)
         yield n
         after = n
         while after - before > 1 and power(after) > power(before):  # close in on the jump
@@ -74,7 +74,7 @@ def _troughs(
             before, after = (before, middle) if power(middle) > power(before) else (middle, after)
 
 
-def edge(reached: Callable[[float], bool], short: float, enough: float, within: float) -> float:
+def bisect(reached: Callable[[float], bool], short: float, enough: float, within: float) -> float:
     """A value that reaches the goal, `within` so much of one that does not."""
     while abs(enough - short) > within:
         middle = (short + enough) / 2

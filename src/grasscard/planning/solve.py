@@ -12,8 +12,8 @@ from grasscard.core.arrays import Floats, Interval
 from grasscard.core.results import Note
 from grasscard.models.reference.model import yes_rate
 from grasscard.planning.power import chance_power, expected_coefficient, power_of
-from grasscard.planning.question import MOST_RATERS, MOST_SUBJECTS, Question
-from grasscard.planning.search import edge, first_lasting, first_reaching
+from grasscard.planning.question import MOST_PLANNED_RATERS, MOST_PLANNED_SUBJECTS, Question
+from grasscard.planning.search import bisect, first_lasting, first_reaching
 
 _RAREST = -23.0  # a logit: no study in range would expect one such subject
 
@@ -84,7 +84,7 @@ def _quality_settling_above(question: Question, short: float) -> float | None:
         setting = question.setting(q=q, k=question.k or 2, n=2)
         return (expected_coefficient(question.aim.metric, *setting[:3]) or 0) > question.aim.value
 
-    return edge(above, short, 1.0, 1e-10) if above(1.0) else None
+    return bisect(above, short, 1.0, 1e-10) if above(1.0) else None
 
 
 def power_along(question: Question, name: str) -> Callable[[float], float]:
@@ -92,11 +92,13 @@ def power_along(question: Question, name: str) -> Callable[[float], float]:
 
 
 def _subjects(question: Question, goal: float) -> Solution:
-    n = first_lasting(power_along(question, "n"), goal, 2, MOST_SUBJECTS, _tooth(question))
-    return Solution(n) if n else Solution(obstacle=Note("plan_too_many", {"most": MOST_SUBJECTS}))
+    power, period = power_along(question, "n"), _sawtooth_period(question)
+    if n := first_lasting(power, goal, 2, MOST_PLANNED_SUBJECTS, period):
+        return Solution(n)
+    return Solution(obstacle=Note("plan_too_many", {"most": MOST_PLANNED_SUBJECTS}))
 
 
-def _tooth(question: Question) -> float:
+def _sawtooth_period(question: Question) -> float:
     """About how many subjects it takes for the aim to allow one more dissenting rating."""
     (metric, kind, value), (q, prevalence, k, _) = question.aim, question.setting(n=2)
     allowed = split(value if kind == "q0" else q)
@@ -108,14 +110,14 @@ def _tooth(question: Question) -> float:
 def _raters(question: Question, goal: float) -> Solution:
     power = power_along(question, "k")
     # No number of raters can beat chance in a study that holds no subject of the rarer kind.
-    ceiling = chance_power(question.setting(k=MOST_RATERS))
+    ceiling = chance_power(question.setting(k=MOST_PLANNED_RATERS))
     if question.aim.kind != "target" and ceiling < goal:
         return Solution(obstacle=Note("plan_no_raters", {"n": question.n, "best": ceiling}))
     few = range(2, 9)  # tried one by one, since a further rater can cost a little power
     k = next((k for k in few if power(k) >= goal), None)
-    k = k or first_reaching(power, goal, few[-1], MOST_RATERS)
+    k = k or first_reaching(power, goal, few[-1], MOST_PLANNED_RATERS)
     if k is None:
-        best = max(map(power, [*few, MOST_RATERS]))
+        best = max(map(power, [*few, MOST_PLANNED_RATERS]))
         return Solution(obstacle=Note("plan_no_raters", {"n": question.n, "best": best}))
     return Solution(k)
 
@@ -131,7 +133,7 @@ def _quality(question: Question, goal: float) -> Solution:
         return Solution(obstacle=Note("plan_no_quality", {"best": power(1.0)}))
     if power(least) >= goal:
         return Solution(least)
-    return Solution(at(edge(lambda x: power(at(x)) >= goal, 0, -40, _precision(question))))
+    return Solution(at(bisect(lambda x: power(at(x)) >= goal, 0, -40, _precision(question))))
 
 
 def _prevalence(question: Question, goal: float) -> Solution:
@@ -150,7 +152,7 @@ def _prevalence(question: Question, goal: float) -> Solution:
     past = next((i for i in range(first, len(scan)) if power(scan[i]) < goal), None)
 
     def end(short: int, enough: int) -> float:
-        x = edge(lambda x: power(x) >= goal, scan[short], scan[enough], _precision(question))
+        x = bisect(lambda x: power(x) >= goal, scan[short], scan[enough], _precision(question))
         return float(expit(x))
 
     low = 0.0 if past is None else end(past, past - 1)
@@ -176,7 +178,7 @@ def trade(question: Question, answer: float) -> tuple[Option, ...]:
         return ()
     near = (1, 2, 3) if full.k == 2 else (-1, 1, full.k) if full.k < 10 else (-full.k // 2, full.k)
     options = []
-    for k in sorted({min(full.k + more, MOST_RATERS) for more in (0, *near)}):
+    for k in sorted({min(full.k + more, MOST_PLANNED_RATERS) for more in (0, *near)}):
         n = full.n if k == full.k else solve(full.but(k=k, n=None)).value
         options.append(Option(k, None, None) if n is None else Option(k, int(n), k * int(n)))
     return tuple(options)
@@ -194,14 +196,14 @@ def curve(question: Question, answer: float | None) -> Curve:
 def _around(question: Question, name: str, centre: float | None) -> Floats:
     """Values of the quantity `name` over which the power rises, given its answer if it has one."""
     if name == "n":
-        return np.rint(np.linspace(2, np.clip(2 * (centre or 500), 20, MOST_SUBJECTS), 41))
+        return np.rint(np.linspace(2, np.clip(2 * (centre or 500), 20, MOST_PLANNED_SUBJECTS), 41))
     if name == "k":
-        return np.rint(np.linspace(2, np.clip(2 * (centre or 10), 10, MOST_RATERS), 21))
+        return np.rint(np.linspace(2, np.clip(2 * (centre or 10), 10, MOST_PLANNED_RATERS), 21))
     if name == "prevalence":
         rare = np.append(np.linspace(0, 0.5, 21), (centre or 0.01) * 2 ** np.arange(-3, 2, 0.5))
         return np.append(rare[rare <= 0.5], 1 - rare[rare < 0.5])
     if centre is None:
         return np.linspace(question.least_quality, 1, 41)
     ratings = question.setting(q=centre).k * question.setting(q=centre).n
-    reach = 6 * np.sqrt((1 - centre + 1 / ratings) / ratings) / max(2 * centre - 1, 0.1)
-    return np.linspace(max(centre - reach, question.least_quality), min(centre + reach, 1), 41)
+    arm = 6 * np.sqrt((1 - centre + 1 / ratings) / ratings) / max(2 * centre - 1, 0.1)
+    return np.linspace(max(centre - arm, question.least_quality), min(centre + arm, 1), 41)

@@ -90,15 +90,17 @@ class Studies:
         k, yes, scale = self.k, self.yes, ac1_scale(self.pi_hat)
         variance = self.margins.var(axis=0)
         # A further yes adds `cost` to its rater's disagreements, so that these and the raters'
-        # rates covary: by the average cost, and by luck.
+        # rates covary: by the average cost, and by chance.
         cost, pairs = (k - 2 * yes) / (k - 1), yes * (k - yes)
         first, second = ((pairs * cost**i) @ self.counts for i in (1, 2))
         slope = first / np.maximum(self.differing, 1)
-        luck = np.sqrt(np.maximum(second - slope * first, 0) * variance / (k - 1)) / (k * self.n)
-        covariance = slope * variance + luck * self._points.normal()
-        rise = (2 - 4 * self.pi_hat) / scale
-        bend = self.d * (rise * rise / 2 - 1 / scale) * (k - 2) / (k - 1)
-        value: Floats = 1 - (self.d + rise * covariance + bend * variance) / scale
+        residual_sd = np.sqrt(np.maximum(second - slope * first, 0) * variance / (k - 1)) / (
+            k * self.n
+        )
+        covariance = slope * variance + residual_sd * self._points.normal()
+        gradient = (2 - 4 * self.pi_hat) / scale
+        curvature = self.d * (gradient * gradient / 2 - 1 / scale) * (k - 2) / (k - 1)
+        value: Floats = 1 - (self.d + gradient * covariance + curvature * variance) / scale
         return value
 
 

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
 from grasscard.agreement.definitions import label
 from grasscard.core.arrays import Interval
-from grasscard.core.results import Note
 from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Table, Title
 from grasscard.views.numbers import UNKNOWN, counted, decimal, digits_for, percent
 
@@ -102,8 +102,6 @@ NOTES: dict[str, Callable[..., str]] = {
     ),
 }
 
-_COLUMNS = """metric aim q0 target width q prevalence pi_hat k n power solved feasible
-achieved_power chance_power expected_yes expected_coefficient reason""".split()  # noqa: SIM905
 _SOLVED = {"n": "subjects", "k": "raters", "q": "quality"}
 
 
@@ -124,11 +122,10 @@ def protocol(plan: "Plan") -> str:
 
 
 def plan_blocks(plan: "Plan") -> list[Block]:
-    solved = _SOLVED.get(plan.solved, plan.solved)
-    blocks: list[Block] = [Title("Study plan", f"solved for {solved}")]
     if plan.feasible:
-        return blocks + _details(plan)
-    blocks = [Title("Study plan", "not feasible"), Facts([("Aim", _aim(plan))])]
+        solved = _SOLVED.get(plan.solved, plan.solved)
+        return [Title("Study plan", f"solved for {solved}"), *_details(plan)]
+    blocks: list[Block] = [Title("Study plan", "not feasible"), Facts([("Aim", _aim(plan))])]
     blocks.append(Paragraph(plan.reason or ""))
     if plan.nearest:
         blocks += [Heading("The nearest plan that works"), *_details(plan.nearest)]
@@ -139,7 +136,9 @@ def plan_frame(plan: "Plan") -> "pd.DataFrame":
     from grasscard.views.frames import frame
 
     row: dict[str, Any] = {}
-    for name in _COLUMNS:
+    for name in [*(field.name for field in fields(plan)), "reason"]:
+        if name in ("nearest", "notes") or name.startswith("_"):
+            continue
         value = getattr(plan, name)
         if isinstance(value, tuple):
             row |= {name: None, f"{name}_low": value[0], f"{name}_high": value[1]}
@@ -161,11 +160,9 @@ def _details(plan: "Plan") -> list[Block]:
         own = [option.k for option in plan.trade].index(plan.k or 0)
         blocks.append(Heading("More raters or more subjects, for the same power"))
         blocks.append(Table(["raters", "subjects", "ratings"], rows, own))
-    return blocks + _bullets(plan.notes)
-
-
-def _bullets(notes: tuple[Note, ...]) -> list[Block]:
-    return [Bullets([note.message for note in notes])] if notes else []
+    if plan.notes:
+        blocks.append(Bullets([note.message for note in plan.notes]))
+    return blocks
 
 
 def _facts(plan: "Plan") -> Facts:

@@ -9,7 +9,7 @@ from grasscard.examples import EXAMPLES
 from grasscard.views.html import render
 from grasscard.web import forms, guards, reports
 from grasscard.web.jobs import Event, streamed
-from grasscard.web.study import Study
+from grasscard.web.study import Submission
 
 
 def create_app() -> Flask:
@@ -37,11 +37,11 @@ def create_app() -> Flask:
 
     @app.post("/report")
     def report() -> Response:
-        return _answer(reports.report(Study.sent(request)))
+        return _answer(reports.report(Submission.sent(request)))
 
     @app.post("/download")
     def download() -> Response:
-        return _answer(reports.download(Study.sent(request)))
+        return _answer(reports.download(Submission.sent(request)))
 
     @app.post("/position")
     def position() -> Response:

@@ -12,7 +12,7 @@ from grasscard.io import Preview, UnsettledError, labels, preview
 from grasscard.views.html import render
 from grasscard.views.input import what_was_read
 from grasscard.web.forms import METRIC_NAMES
-from grasscard.web.study import MEANINGS, Study
+from grasscard.web.study import MEANINGS, Submission
 from grasscard.web.wording import CONTROLS, cause_only, in_page_words
 
 _MOST_COLUMNS = 500
@@ -53,7 +53,7 @@ class Question:
     hint: str = ""
 
 
-def panel(study: Study, outcome: Card | Cards | InputError) -> str:
+def panel(study: Submission, outcome: Card | Cards | InputError) -> str:
     failure = outcome if isinstance(outcome, InputError) else None
     cards = _cards(outcome)
     record = cards[0].input if cards else Record(layout="")
@@ -87,7 +87,7 @@ def _cards(outcome: Card | Cards | InputError) -> list[Card]:
     return [outcome] if isinstance(outcome, Card) else []
 
 
-def _preview(study: Study, sheet: str | None) -> Preview:
+def _preview(study: Submission, sheet: str | None) -> Preview:
     try:
         return preview(study.files[0], sheet=sheet, encoding=study.chosen("encoding"))
     except InputError:  # reading has failed too, and says why
@@ -122,7 +122,7 @@ def _question(error: UnsettledError, shown: Preview) -> Question | None:
     return Question(_QUESTIONS[option], cause, answers, hint=hint)
 
 
-def _role(name: str, record: Record, raters: set[str], study: Study) -> str:
+def _role(name: str, record: Record, raters: set[str], study: Submission) -> str:
     """The part that a column played."""
     parts = {
         record.subject: "subject",
@@ -139,7 +139,7 @@ def _role(name: str, record: Record, raters: set[str], study: Study) -> str:
     return parts.get(name, "left aside" if name in record.left_aside else "")
 
 
-def _meanings(study: Study, record: Record, question: Question | None) -> dict[str, str]:
+def _meanings(study: Submission, record: Record, question: Question | None) -> dict[str, str]:
     """Each label's meaning as read or chosen, in one spelling, less those being asked about."""
     read = {text: meaning for meaning in MEANINGS for text in getattr(record, meaning)}
     asked = {labels.key(text) for text in (question and question.labels) or ()}

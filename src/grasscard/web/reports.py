@@ -13,10 +13,10 @@ from grasscard.views.html import render
 from grasscard.views.saving import FIGURE_FORMATS, REPORT_FORMATS, figure_bytes, report_bytes
 from grasscard.web.jobs import Event
 from grasscard.web.panel import panel
-from grasscard.web.study import Study
+from grasscard.web.study import Submission
 
 
-def report(study: Study) -> Iterator[Event]:
+def report(study: Submission) -> Iterator[Event]:
     try:
         result = study.result()
     except InputError as error:
@@ -27,7 +27,7 @@ def report(study: Study) -> Iterator[Event]:
     yield {"result": render("page/result.html", document=document(result, drawn=True))}
 
 
-def download(study: Study) -> Iterator[Event]:
+def download(study: Submission) -> Iterator[Event]:
     """Nothing was kept, so the card is made again. The seed is fixed, so it is the same card."""
     name, _, form = (study.chosen("download") or "").partition(".")
     result = study.result()

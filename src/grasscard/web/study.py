@@ -25,7 +25,7 @@ _BY_LAYOUT = {
 
 
 @dataclass(frozen=True)
-class Study:
+class Submission:
     """`choices` holds each control's values. A `label` is like "positive:torn"."""
 
     files: Sequence[Upload]
@@ -33,7 +33,7 @@ class Study:
     choices: Mapping[str, Sequence[str]]
 
     @classmethod
-    def sent(cls, request: Request) -> "Study":
+    def sent(cls, request: Request) -> "Submission":
         files, gold = (
             [Upload(part.filename or "upload", part.read()) for part in request.files.getlist(name)]
             for name in ("ratings", "gold")

@@ -8,13 +8,16 @@ import numpy as np
 from grasscard.core.arrays import Floats, Interval, Ints
 from grasscard.core.resampling import bayesian_weights
 from grasscard.core.tally import Cells, Design, Tally
+from grasscard.models.icc.likelihood import Method
 from grasscard.models.icc.one_way import fit, fit_many, influence, latent_share
 
-_DRAWS = 2000
-_FEWEST_DRAWS = 400  # where the cells run to thousands
+_DRAWS, _FEWEST_DRAWS = 2000, 400  # fewer where the cells run to thousands
+_MOST_WORK = 2_000_000  # draws x cells
 _TAIL = 0.025
-_MOST_CELLS = 600
-_MOST_RATINGS = 2000
+# Past so many cells, sizes within a quarter of each other on the log scale are pooled.
+_MOST_CELLS, _POOLS_A_LOG_UNIT, _MOST_RATINGS = 600, 4, 2000
+_SHIFT_ERROR = 3  # the 95% error of a form's shift, as a multiple of shift / sqrt(split subjects)
+_FIXED_INFLATION = 2  # the share of form 3,1 that may be bias, times the ratings a rater
 
 
 def pooled(design: Design) -> Design:
@@ -25,7 +28,7 @@ def pooled(design: Design) -> Design:
     if sum(design.size) + len(design.size) <= _MOST_CELLS:
         return design
     size, count = np.minimum(design.size, _MOST_RATINGS), np.array(design.count, np.float64)
-    group = np.unique(np.floor(4 * np.log(size)), return_inverse=True)[1]
+    group = np.unique(np.floor(_POOLS_A_LOG_UNIT * np.log(size)), return_inverse=True)[1]
     subjects = np.bincount(group, count)
     typical = np.rint(np.bincount(group, count * size) / subjects)
     return Design(tuple(map(int, typical)), tuple(map(int, subjects)))
@@ -43,7 +46,7 @@ class Fitted(NamedTuple):
     mu: Floats
     tau2: Floats
     mirrored: bool
-    method: str
+    method: Method
 
     @property
     def point(self) -> tuple[float, float]:
@@ -51,7 +54,7 @@ class Fitted(NamedTuple):
         return float(-self.mu[0] if self.mirrored else self.mu[0]), float(self.tau2[0])
 
 
-def fitted(cells: Cells, design: Design, method: str) -> Fitted:
+def fitted(cells: Cells, design: Design, method: Method) -> Fitted:
     oriented = _oriented(cells)
     size, yes, seen, alpha = _posterior(oriented, design)
     mu, tau2 = fit(size, yes, [seen, alpha], method)
@@ -65,13 +68,14 @@ def interval(around: Fitted, rng: np.random.Generator) -> Interval:
     ends are moved out by as much as the prior moves the fit.
     """
     size, yes, alpha, mu, tau2, _, method = around
-    draws = min(max(2_000_000 // len(alpha), _FEWEST_DRAWS), _DRAWS)
+    draws = min(max(_MOST_WORK // len(alpha), _FEWEST_DRAWS), _DRAWS)
     weights = bayesian_weights(alpha, draws, rng)
-    pull = weights @ influence(size, yes, alpha, mu[1], tau2[1], method) / weights.sum(axis=1)
-    low, high = _tails(size, yes, weights[np.argsort(pull)], method)
-    value, dragged = latent_share(tau2).tolist()
-    drag = abs(dragged - value)
-    return max(low - drag, 0.0), min(high + drag, 1.0)
+    effect = influence(size, yes, alpha, mu[1], tau2[1], method)
+    linearised = weights @ effect / weights.sum(axis=1)
+    low, high = _tails(size, yes, weights[np.argsort(linearised)], method)
+    value, with_prior = latent_share(tau2).tolist()
+    prior_shift = abs(with_prior - value)
+    return max(low - prior_shift, 0.0), min(high + prior_shift, 1.0)
 
 
 def shifted(ci: Interval, base: float, value: float, tally: Tally, *, fixed: bool) -> Interval:
@@ -81,10 +85,13 @@ def shifted(ci: Interval, base: float, value: float, tally: Tally, *, fixed: boo
     A `fixed` logit for each rater also inflates the ICC where the raters have few ratings each.
     """
     split = int(tally.count @ tally.split)
-    doubt = 3 * (value - base) / math.sqrt(max(split, 1))
-    low, high = value - math.hypot(base - ci[0], doubt), value + math.hypot(ci[1] - base, doubt)
+    shift_error = _SHIFT_ERROR * (value - base) / math.sqrt(max(split, 1))
+    low, high = (
+        value - math.hypot(base - ci[0], shift_error),
+        value + math.hypot(ci[1] - base, shift_error),
+    )
     if fixed:
-        low -= 2 * tally.k / tally.design.ratings * value
+        low -= _FIXED_INFLATION * tally.k / tally.design.ratings * value
     return max(min(low, ci[0]) if value == 1 else low, 0.0), min(high, 1.0)
 
 
@@ -113,7 +120,7 @@ def _posterior(cells: Cells, design: Design) -> tuple[Ints, Ints, Floats, Floats
     return size[first], yes[first], seen, seen + np.bincount(cell[: len(prior)], prior, len(first))
 
 
-def _tails(size: Ints, yes: Ints, ranked: Floats, method: str) -> Interval:
+def _tails(size: Ints, yes: Ints, ranked: Floats, method: Method) -> Interval:
     """Refit roughly ranked draws from both ends inwards, until the inner ones miss the tails."""
     draws = len(ranked)
     beyond = round(_TAIL * draws)

@@ -6,13 +6,16 @@ slopes in mu and tau2, and its second derivatives in (mu, mu), (mu, tau2) and (t
 
 import math
 from collections.abc import Callable
+from typing import Literal, get_args
 
 import numpy as np
 from scipy.special import expit, gammaln
 
 from grasscard.core.arrays import Floats, Ints
-from grasscard.models.icc.lattice import HERMITE_NODES, HERMITE_WEIGHTS, Lattice
+from grasscard.models.icc.grid import HERMITE_NODES, HERMITE_WEIGHTS, SinhGrid
 
+Method = Literal["quadrature", "laplace"]
+METHODS: tuple[Method, ...] = get_args(Method)
 Terms = Callable[[Floats, Floats], Floats]
 _LEAST_LOG = -340.0  # the product of two such numbers is still a normal float
 # Row m has the coefficients of Hermite's polynomial of order m, with the normal curve's constant.
@@ -38,18 +41,18 @@ class Quadrature:
         self.size, self.yes = size.astype(np.float64), yes.astype(np.float64)
         self.no = self.size - self.yes
         self.ways = gammaln(size + 1) - gammaln(yes + 1) - gammaln(size - yes + 1)
-        self.lattice = Lattice.for_ratings(int(size.max()))
+        self.grid = SinhGrid.for_ratings(int(size.max()))
 
     def __call__(self, mu: Floats, tau2: Floats) -> Floats:
         sd = np.sqrt(tau2)
-        wide = self.lattice.resolves(mu, sd)
+        wide = self.grid.resolves(mu, sd)
         if wide.all():
-            moments = self._on_lattice(mu, sd)
+            moments = self._on_grid(mu, sd)
         else:
             moments = np.empty((5, len(mu), len(self.size)))
             moments[:, ~wide] = self._on_hermite(mu[~wide], sd[~wide])
             if wide.any():
-                moments[:, wide] = self._on_lattice(mu[wide], sd[wide])
+                moments[:, wide] = self._on_grid(mu[wide], sd[wide])
         d1, d2, d3, d4 = moments[1:] / moments[0]
         second = d2 - d1 * d1, (d3 - d1 * d2) / 2, (d4 - d2 * d2) / 4
         return np.array([np.log(moments[0]), d1, d2 / 2, *second])
@@ -62,9 +65,9 @@ class Quadrature:
         chance: Floats = np.exp(np.maximum(log, _LEAST_LOG))
         return chance
 
-    def _on_lattice(self, mu: Floats, sd: Floats) -> Floats:
+    def _on_grid(self, mu: Floats, sd: Floats) -> Floats:
         """Differentiate the normal density, which multiplies it by Hermite's polynomials."""
-        nodes, width = self.lattice.nodes(mu, sd)
+        nodes, width = self.grid.nodes(mu, sd)
         z = (nodes[:, None] - mu) / sd
         powers = np.empty((5, *z.shape))
         np.exp(np.maximum(-0.5 * z * z, _LEAST_LOG), out=powers[0])
@@ -102,7 +105,7 @@ class Laplace:
 
     def __call__(self, mu: Floats, tau2: Floats) -> Floats:
         v = tau2[:, None]
-        mode = likeliest_logit(self.size, self.yes, mu[:, None], v)
+        mode = conditional_mode(self.size, self.yes, mu[:, None], v)
         p, q = expit(mode), expit(-mode)
         s = self.yes * q - (self.size - self.yes) * p
         w = self.size * p * q
@@ -127,7 +130,7 @@ class Laplace:
         )
 
 
-def likeliest_logit(size: Floats, yes: Floats, mu: Floats, tau2: Floats) -> Floats:
+def conditional_mode(size: Floats, yes: Floats, mu: Floats, tau2: Floats) -> Floats:
     """The likeliest logit of each cell's subjects: the root of m = mu + tau2 (yes - size p(m)).
 
     Mirrored so that the root is negative, the equation is convex and Newton's method cannot
@@ -147,7 +150,7 @@ def likeliest_logit(size: Floats, yes: Floats, mu: Floats, tau2: Floats) -> Floa
     return np.where(mirrored, -mode, mode)
 
 
-LIKELIHOODS: dict[str, Callable[[Ints, Ints], Terms]] = {
+LIKELIHOODS: dict[Method, Callable[[Ints, Ints], Terms]] = {
     "quadrature": Quadrature,
     "laplace": Laplace,
 }

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.special import logit, ndtri, owens_t
 
 from grasscard.core.arrays import Floats, Ints, clip
-from grasscard.models.icc.likelihood import LIKELIHOODS, Terms
+from grasscard.models.icc.likelihood import LIKELIHOODS, Method, Terms
 
 LOGISTIC_VARIANCE = math.pi**2 / 3
-_MOST_TAU2 = 1e16
+_MOST_TAU2 = 1e16  # the ICC is then 1 to the last digit
 _PROBIT_SCALE = 1.4  # tau2 over 2 rho / (1 - rho), for a tetrachoric correlation rho
 # Laplace's approximation can have a second peak near an ICC of 0.99. Like lme4, climb from below.
 _HIGHEST_START = {"quadrature": _MOST_TAU2, "laplace": 10.0}
@@ -24,7 +24,7 @@ def latent_share(tau2: Any, s2: Any = 0.0) -> Any:
     return 1 - rest / (tau2 + rest)
 
 
-def fit_many(size: Ints, yes: Ints, counts: Any, method: str) -> Floats:
+def fit_many(size: Ints, yes: Ints, counts: Any, method: Method) -> Floats:
     """Form 1,1 for each row of `counts` (studies x cells). NaN where all ratings are the same.
 
     >>> size, yes = np.array([2, 2, 2]), np.array([0, 1, 2])
@@ -35,7 +35,7 @@ def fit_many(size: Ints, yes: Ints, counts: Any, method: str) -> Floats:
     return values
 
 
-def fit(size: Ints, yes: Ints, counts: Any, method: str) -> tuple[Floats, Floats]:
+def fit(size: Ints, yes: Ints, counts: Any, method: Method) -> tuple[Floats, Floats]:
     """The likeliest mu and tau2 for each row. Unanimity leaves mu NaN and tau2 infinite."""
     counts = np.asarray(counts, np.float64)
     used = counts.any(axis=0)
@@ -50,13 +50,13 @@ def fit(size: Ints, yes: Ints, counts: Any, method: str) -> tuple[Floats, Floats
             rows = split[first : first + batch]
             weights = counts[rows] / counts[rows].sum(axis=1, keepdims=True)
             start = _moment_estimates(size, yes, weights, _HIGHEST_START[method])
-            knee = min(8 / float(size.mean()), LOGISTIC_VARIANCE)
-            mu[rows], tau2[rows] = _maximise(terms, weights, *start, knee)
+            offset = min(8 / float(size.mean()), LOGISTIC_VARIANCE)
+            mu[rows], tau2[rows] = _maximise(terms, weights, *start, offset)
     return mu, tau2
 
 
 def influence(
-    size: Ints, yes: Ints, weights: Floats, mu: float, tau2: float, method: str
+    size: Ints, yes: Ints, weights: Floats, mu: float, tau2: float, method: Method
 ) -> Floats:
     """How a subject in each cell moves the tau2 fitted to `weights`, up to a positive factor."""
     terms = LIKELIHOODS[method](size, yes)(np.array([mu]), np.array([tau2]))[:, 0]
@@ -88,19 +88,19 @@ def _moment_estimates(
 
 
 def _maximise(
-    terms: Terms, weights: Floats, mu: Floats, tau2: Floats, knee: float
+    terms: Terms, weights: Floats, mu: Floats, tau2: Floats, offset: float
 ) -> tuple[Floats, Floats]:
     """Newton's method with step halving, for each row's mu and tau2.
 
     It moves in a = mu / sqrt(tau2 + L), which the rate of yes pins down whatever tau2 is, and
-    t = log(1 + tau2 / knee), in which the likelihood is nearly quadratic.
+    t = log(1 + tau2 / offset), in which the likelihood is nearly quadratic.
     """
 
     def natural(at: Floats) -> tuple[Floats, Floats]:
-        tau2 = knee * np.expm1(at[1])
+        tau2 = offset * np.expm1(at[1])
         return at[0] * np.sqrt(tau2 + LOGISTIC_VARIANCE), tau2
 
-    at = np.array([mu / np.sqrt(tau2 + LOGISTIC_VARIANCE), np.log1p(tau2 / knee)])
+    at = np.array([mu / np.sqrt(tau2 + LOGISTIC_VARIANCE), np.log1p(tau2 / offset)])
     step = np.zeros_like(at)
     best = np.full(len(mu), -np.inf)
     rows = np.arange(len(mu))
@@ -109,26 +109,26 @@ def _maximise(
         trial = at[:, rows] + tried
         mu, tau2 = natural(trial)
         sums = np.einsum("tfc,fc->tf", terms(mu, tau2), weights[rows])
-        newton, astray = _newton_step(sums, mu, tau2, trial[1], knee)
-        on_ridge = astray == 0
+        newton, to_ridge = _newton_step(sums, mu, tau2, trial[1], offset)
+        on_ridge = to_ridge == 0
         better = on_ridge & (sums[0] >= best[rows] - 1e-14)
         onward = np.where(better, newton, np.where(on_ridge, tried / 2, tried))
-        onward[0] += astray
+        onward[0] += to_ridge
         moved = rows[better]
         at[:, moved], best[moved] = trial[:, better], sums[0, better]
-        # Near the peak each step is a multiple of the last one's square, which foretells the next.
+        # Near the peak each step is a multiple of the last one's square, which predicts the next.
         length, last = np.abs(onward).max(axis=0), np.abs(tried).max(axis=0)
         shrinking = (length / (last + 1e-30)) ** 2
-        foretold = better & (last < 0.3) & (shrinking < 0.005)
-        step[:, rows] = onward * (1 + shrinking * foretold)
-        rows = rows[~on_ridge | (length > _TOLERANCE) & ~foretold]
+        predicted = better & (last < 0.3) & (shrinking < 0.005)
+        step[:, rows] = np.where(predicted, onward * (1 + shrinking), onward)
+        rows = rows[~on_ridge | (length > _TOLERANCE) & ~predicted]
         if not len(rows):
             break
     return natural(at + step)
 
 
 def _newton_step(
-    sums: Floats, mu: Floats, tau2: Floats, t: Floats, knee: float
+    sums: Floats, mu: Floats, tau2: Floats, t: Floats, offset: float
 ) -> tuple[Floats, Floats]:
     """The step in (a, t): uphill even where the surface is not concave, short, and in bounds.
 
@@ -137,7 +137,7 @@ def _newton_step(
     """
     _, g_mu, g_tau2, mu_mu, mu_tau2, tau2_tau2 = sums
     total = tau2 + LOGISTIC_VARIANCE
-    mu_a, tau2_t = np.sqrt(total), tau2 + knee
+    mu_a, tau2_t = np.sqrt(total), tau2 + offset
     growth = tau2_t / (2 * total)
     mu_t = mu * growth
     g_a, g_t = mu_a * g_mu, mu_t * g_mu + tau2_t * g_tau2
@@ -148,8 +148,8 @@ def _newton_step(
     ridge, to_ridge = a_t / a_a, g_a / a_a
     curvature = np.abs(t_t + ridge * a_t) + 1e-100
     dt = (g_t + ridge * g_a) / curvature
-    dt = clip(dt, -t, math.log1p(_MOST_TAU2 / knee) - t)
+    dt = clip(dt, -t, math.log1p(_MOST_TAU2 / offset) - t)
     da = to_ridge + ridge * dt
     step = np.array([da, dt]) / np.maximum(np.maximum(np.abs(da), np.abs(dt) / 2), 1)
     misleads = (np.abs(g_a) > curvature + 1e-10 * a_a) & (np.abs(to_ridge) < 0.3)
-    return step, to_ridge * misleads
+    return step, np.where(misleads, to_ridge, 0)

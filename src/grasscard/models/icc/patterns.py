@@ -4,16 +4,15 @@ The subjects' effects are integrated out. What is left is a function of the rate
 subjects' standard deviation.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
-from grasscard.core.arrays import Floats
+from grasscard.core.arrays import Floats, dense
 from grasscard.core.tally import Tally
-from grasscard.models.icc.lattice import HERMITE_NODES, HERMITE_WEIGHTS, Lattice
-from grasscard.models.icc.likelihood import likeliest_logit, softplus
+from grasscard.models.icc.grid import HERMITE_NODES, HERMITE_WEIGHTS, SinhGrid
+from grasscard.models.icc.likelihood import conditional_mode, softplus
 
 _CHUNK = 4096  # ratings gathered at once
 
@@ -21,23 +20,23 @@ _CHUNK = 4096  # ratings gathered at once
 class Surface(NamedTuple):
     """The log-likelihood, with its gradient and information in the raters' logits.
 
-    Laplace's method takes off a `volume` term for the width of each subject's peak. It is kept
-    apart, because lme4 leaves it out when it looks for the likeliest random rater effects.
+    Laplace's method takes off `log_det`, half the log determinant of the subjects' precision. It
+    is kept apart, because lme4 leaves it out when it looks for the likeliest random rater effects.
     """
 
     value: float
     gradient: Floats
     information: Floats
-    volume: float = 0.0
-    volume_gradient: Floats | float = 0.0
+    log_det: float = 0.0
+    log_det_gradient: Floats | float = 0.0
 
 
 def quadrature(tally: Tally, logits: Floats, sd: float) -> Surface:
     """By numerical integration, on nodes that all patterns share."""
     centre, spread = (logits.max() + logits.min()) / 2, float(np.ptp(logits)) / 2
-    lattice = Lattice.for_ratings(tally.design.size[-1], spread)
-    if lattice.resolves(centre, sd):
-        nodes, width = lattice.nodes(centre, sd)
+    grid = SinhGrid.for_ratings(tally.design.size[-1], spread)
+    if grid.resolves(centre, sd):
+        nodes, width = grid.nodes(centre, sd)
         effect = nodes - centre
         prior = np.log(width / (sd * np.sqrt(2 * np.pi))) - (effect / sd) ** 2 / 2
     else:
@@ -62,51 +61,47 @@ def quadrature(tally: Tally, logits: Floats, sd: float) -> Surface:
         shared = rated * (posterior @ p.T)
     else:
         shared = tally.matrix(_products(tally, posterior, p))
-    information = np.diag((expected * (1 - p)).sum(axis=1)) - _gram(shared)
+    information = np.diag((expected * (1 - p)).sum(axis=1)) - dense(shared.T @ shared)
     return Surface(float(value), tally.said_yes - expected.sum(axis=1), information)
 
 
 def laplace(tally: Tally, logits: Floats, sd: float) -> Surface:
     """By Laplace's approximation."""
     tau2, base = sd * sd, logits[tally.rater]
-    effect = _likeliest_effects(tally, base, tau2)
+    effect = _conditional_modes(tally, base, tau2)
     logit = base + effect[tally.pattern]
     p = expit(logit)
     w = p * expit(-logit)
-    bend = w * (1 - 2 * p)
-    stiffness = 1 + tau2 * _sums(tally, w)
-    left = (tau2 / stiffness)[tally.pattern]  # the variance left in the subject's effect
+    w_slope = w * (1 - 2 * p)
+    precision = 1 + tau2 * tally.by_pattern(w)
+    left = (tau2 / precision)[tally.pattern]  # the variance left in the subject's effect
     penalty = tally.count @ effect**2 / (2 * tau2) if tau2 else 0.0
     shared = tally.matrix(w * np.sqrt(tally.weight * left))
     return Surface(
         float(-tally.weight @ softplus(np.where(tally.value, -logit, logit)) - penalty),
         tally.by_rater(tally.value - p),
-        np.diag(tally.by_rater(w)) - _gram(shared),
-        float(tally.count @ np.log(stiffness)) / 2,
-        tally.by_rater(left * (bend - left * w * _sums(tally, bend)[tally.pattern])) / 2,
+        np.diag(tally.by_rater(w)) - dense(shared.T @ shared),
+        float(tally.count @ np.log(precision)) / 2,
+        tally.by_rater(left * (w_slope - left * w * tally.by_pattern(w_slope)[tally.pattern])) / 2,
     )
 
 
-def _likeliest_effects(tally: Tally, base: Floats, tau2: float) -> Floats:
+def _conditional_modes(tally: Tally, base: Floats, tau2: float) -> Floats:
     """Each pattern's likeliest subject effect: Newton's method, kept inside a bracket."""
     size, yes = tally.size.astype(np.float64), tally.yes.astype(np.float64)
-    mean = _sums(tally, base) / size
+    mean = tally.by_pattern(base) / size
     low, high = tau2 * (yes - size), tau2 * yes
-    effect = np.clip(likeliest_logit(size, yes, mean, np.array(tau2)) - mean, low, high)
+    effect = np.clip(conditional_mode(size, yes, mean, np.array(tau2)) - mean, low, high)
     for _ in range(100):
         p = expit(base + effect[tally.pattern])
-        pull = tau2 * (yes - _sums(tally, p)) - effect
-        low, high = np.where(pull > 0, effect, low), np.where(pull < 0, effect, high)
-        step = pull / (1 + tau2 * _sums(tally, p * (1 - p)))
+        score = tau2 * (yes - tally.by_pattern(p)) - effect
+        low, high = np.where(score > 0, effect, low), np.where(score < 0, effect, high)
+        step = score / (1 + tau2 * tally.by_pattern(p * (1 - p)))
         if np.abs(step).max() < 1e-6:
             return np.asarray(effect + step)
         middle = (low + high) / 2 - effect
         effect = effect + np.where(np.abs(step) <= np.maximum(np.abs(middle), 1e-3), step, middle)
     return np.asarray(effect)
-
-
-def _sums(tally: Tally, per_rating: Floats) -> Floats:
-    return np.add.reduceat(per_rating, tally.start[:-1])
 
 
 def _products(tally: Tally, of_pattern: Floats, of_rater: Floats) -> Floats:
@@ -116,10 +111,4 @@ def _products(tally: Tally, of_pattern: Floats, of_rater: Floats) -> Floats:
     return np.concatenate([np.einsum("rg,rg->r", *pair) for pair in pairs])
 
 
-def _gram(matrix: Any) -> Floats:
-    product = matrix.T @ matrix
-    return product if isinstance(product, np.ndarray) else np.asarray(product.toarray())
-
-
-Likelihood = Callable[[Tally, Floats, float], Surface]
-SURFACES: dict[str, Likelihood] = {"quadrature": quadrature, "laplace": laplace}
+SURFACES = {"quadrature": quadrature, "laplace": laplace}

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from grasscard.agreement.definitions import ICC_FORMS, IccForm
 from grasscard.core.arrays import Interval
 from grasscard.core.errors import InputError
 from grasscard.core.randomness import stream
@@ -10,13 +11,12 @@ from grasscard.core.results import Note, Result, defined
 from grasscard.core.tally import Tally
 from grasscard.models.icc import one_way, two_way
 from grasscard.models.icc.interval import Fitted, fitted, interval, shifted
-from grasscard.models.icc.likelihood import LIKELIHOODS
+from grasscard.models.icc.likelihood import Method
 
-FORMS = ("1,1", "2,1", "3,1")
-METHODS = tuple(LIKELIHOODS)
+FORMS = tuple(ICC_FORMS.values())
 # Limits of forms 2,1 and 3,1, which work on a raters x raters matrix and on every distinct pattern.
-MOST_RATERS = 2_000
-MOST_DISTINCT_RATINGS = 1_000_000
+MOST_TWO_WAY_RATERS = 2_000
+MOST_TWO_WAY_RATINGS = 1_000_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,17 +32,17 @@ class Icc(Result):
     mu: float | None
     tau2: float | None
     s2: float | None
-    form: str
-    method: str
+    form: IccForm
+    method: Method
     notes: tuple[Note, ...]
 
 
-def point(tally: Tally, form: str, method: str) -> float | None:
+def point(tally: Tally, form: IccForm, method: Method) -> float | None:
     """The ICC without its interval."""
     return defined(_value(_fit(tally, form, fitted(tally.cells, tally.design, method))[0]))
 
 
-def estimate(tally: Tally, form: str, method: str, seed: int) -> Icc:
+def estimate(tally: Tally, form: IccForm, method: Method, seed: int) -> Icc:
     """The ICC with its interval."""
     base = fitted(tally.cells, tally.design, method)
     fit, notes = _fit(tally, form, base)
@@ -60,7 +60,7 @@ def _value(fit: two_way.Fit) -> float:
     return float(one_way.latent_share(fit.tau2, fit.s2 or 0.0))
 
 
-def _fit(tally: Tally, form: str, base: Fitted) -> tuple[two_way.Fit, tuple[Note, ...]]:
+def _fit(tally: Tally, form: IccForm, base: Fitted) -> tuple[two_way.Fit, tuple[Note, ...]]:
     """The fitted model, NaN where it is undefined, and what the reader should know of it."""
     if form != "1,1":
         _check_size(tally, form)
@@ -88,10 +88,10 @@ def _fit(tally: Tally, form: str, base: Fitted) -> tuple[two_way.Fit, tuple[Note
     return fit, tuple(notes)
 
 
-def _check_size(tally: Tally, form: str) -> None:
-    if tally.k > MOST_RATERS or len(tally.rater) > MOST_DISTINCT_RATINGS:
+def _check_size(tally: Tally, form: IccForm) -> None:
+    if tally.k > MOST_TWO_WAY_RATERS or len(tally.rater) > MOST_TWO_WAY_RATINGS:
         raise InputError(
-            f"ICC form {form} takes up to {MOST_RATERS:,} raters and {MOST_DISTINCT_RATINGS:,} "
-            f"ratings in distinct patterns; this study has {tally.k:,} and {len(tally.rater):,}. "
-            "Form 1,1 has no such limit."
+            f"ICC form {form} takes up to {MOST_TWO_WAY_RATERS:,} raters and "
+            f"{MOST_TWO_WAY_RATINGS:,} ratings in distinct patterns; this study has {tally.k:,} "
+            f"and {len(tally.rater):,}. Form 1,1 has no such limit."
         )

@@ -1,11 +1,13 @@
 """Hard subjects: does disagreement vary between subjects more than the model allows?"""
 
+from typing import Any
+
 import numpy as np
 from scipy.special import stdtrit
 
 from grasscard.agreement.definitions import disagreement, mean_disagreement, split
 from grasscard.core.proportions import Z95, Z_ONE_SIDED
-from grasscard.core.tally import Tally
+from grasscard.core.tally import Design, Tally
 from grasscard.models.reference.model import cell_probability, quality
 
 _FEW_SUBJECTS = 30
@@ -20,20 +22,24 @@ def dispersion(tally: Tally) -> float:
     # With one size of up to three ratings d_i has two values, so its mean fixes its variance.
     if d == 0 or tally.design.size in ((2,), (3,)):
         return 1.0
-    q = quality(d)
-    size, yes, of_size = tally.design.outcomes()
-    d_i = disagreement(size, yes)
-    chance, away = cell_probability(size, yes, q, 0.5), d_i - split(q)
-    share = chance * of_size / tally.n
-    second, third = share @ away**2, share @ away**3
+    size, yes, subjects = tally.cells
+    seen = subjects @ (disagreement(size, yes) - d) ** 2 / tally.n
+    expected, critical = null_variance(tally.design, quality(d))
+    return float(seen / expected) * allowance(tally.n) if seen > critical else 1.0
+
+
+def null_variance(design: Design, q: Any) -> tuple[Any, Any]:
+    """The model's var(d_i) at each quality, and the most that the score test lets pass."""
+    size, yes, of_size = design.outcomes()
+    q, first = np.asarray(q)[..., None], np.flatnonzero(yes == 0)
+    chance, away = cell_probability(size, yes, q, 0.5), disagreement(size, yes) - split(q)
+    second, third, fourth = (np.add.reduceat(chance * away**p, first, axis=-1) for p in (2, 3, 4))
+    share = of_size[first] / design.n
+    variance = second @ share
     # The variance of a squared deviation within its size, less what d itself explains of it.
-    unexplained = share @ (away**2 - np.bincount(size, chance * away**2)[size]) ** 2
-    unexplained -= third**2 / second
-    seen = tally.cells.subjects @ (d_i - d) ** 2 / tally.n
-    error = np.sqrt(max(unexplained, 0) / tally.n)
-    if seen - second <= Z_ONE_SIDED * error + 1e-12 * second:
-        return 1.0
-    return float(seen / second) * allowance(tally.n)
+    unexplained = (fourth - second**2) @ share - (third @ share) ** 2 / variance
+    error = np.sqrt(np.maximum(unexplained, 0) / design.n)
+    return variance, variance * (1 + 1e-9) + Z_ONE_SIDED * error
 
 
 def allowance(n: int) -> float:

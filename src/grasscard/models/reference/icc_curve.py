@@ -8,9 +8,9 @@ import numpy as np
 from scipy.special import expit
 
 from grasscard.agreement.definitions import split
-from grasscard.core.arrays import Floats, Ints
+from grasscard.core.arrays import Floats, Ints, clip
 from grasscard.core.tally import Design
-from grasscard.models.icc import one_way
+from grasscard.models.icc import Method, one_way
 from grasscard.models.icc.interval import pooled
 from grasscard.models.reference import model
 
@@ -18,9 +18,10 @@ from grasscard.models.reference import model
 _USUAL = np.linspace(-3, 4, 36)
 _ALL = np.linspace(-16, 14, 16)
 _RAREST = 1e-6  # a rarer answer has the variance ratio of this one
+RATIO_KAPPAS = 0.01, 0.9999  # beyond these, the variance ratio is held at its last value
 
 
-def expected_icc(q: Any, prevalence: Any, design: Design, method: str) -> Floats:
+def expected_icc(q: Any, prevalence: Any, design: Design, method: Method) -> Floats:
     """The ICC fitted to the model's expected counts. NaN where every rating would be the same.
 
     >>> expected_icc([0.5, 0.85, 1], 0.3, Design.complete(5, 200), "quadrature").round(2)
@@ -39,7 +40,7 @@ class Implied(NamedTuple):
     fit: tuple[float, float] | None = None
 
 
-def implied_quality(observed: float, design: Design, pi_hat: float, method: str) -> Implied:
+def implied_quality(observed: float, design: Design, pi_hat: float, method: Method) -> Implied:
     """The lowest quality whose expected counts reach this ICC."""
     rarer = min(pi_hat, 1 - pi_hat)
     if observed <= 0 or rarer <= 0:
@@ -50,7 +51,7 @@ def implied_quality(observed: float, design: Design, pi_hat: float, method: str)
     curve: list[Floats] = []
 
     def gap(x: Floats) -> Floats:
-        mu, tau2 = one_way.fit(*_expected(*_at_kappa(expit(x), rarer), design), method)
+        mu, tau2 = one_way.fit(*_expected(*at_kappa(expit(x), rarer), design), method)
         curve[:] = x, mu
         return np.asarray(np.log(np.maximum(np.fmin(tau2, 1e30), 1e-30) / wanted))
 
@@ -63,12 +64,13 @@ def implied_quality(observed: float, design: Design, pi_hat: float, method: str)
     for grid in grids:
         if (found := _crossing(gap, grid)) not in (grid[0], grid[-1]):
             break
-    q = float(_at_kappa(expit(found), rarer)[0])
+    q = float(at_kappa(expit(found), rarer)[0])
     if grid is _ALL or rarer < _RAREST or method != "quadrature":
         return Implied(q, False)
     x, mu = curve
     nearest = np.argsort(np.abs(x - found))[:4]
-    return Implied(q, False, (_root(mu[nearest], (x[nearest] - found).tolist()), wanted))
+    mu_found = _inverse_interpolation(mu[nearest], (x[nearest] - found).tolist())
+    return Implied(q, False, (mu_found, wanted))
 
 
 def oracle_quality(observed: float, profile: tuple[float, float]) -> Implied:
@@ -96,13 +98,17 @@ def oracle_quality(observed: float, profile: tuple[float, float]) -> Implied:
 
 
 def variance_ratio(
-    q_hat: float, design: Design, pi_hat: float, method: str, fit: tuple[float, float] | None = None
+    q_hat: float,
+    design: Design,
+    pi_hat: float,
+    method: Method,
+    fit: tuple[float, float] | None = None,
 ) -> float:
     """The model variance of the ICC's implied quality over that of PABAK's. At least 1."""
     design = pooled(design)
     rarer = max(min(pi_hat, 1 - pi_hat), _RAREST)
-    kappa = min(max(1 - split(q_hat) / split(rarer), 0.01), 0.9999)
-    q, prevalence = _at_kappa(kappa, rarer)
+    kappa = clip(1 - split(q_hat) / split(rarer), *RATIO_KAPPAS)
+    q, prevalence = at_kappa(kappa, rarer)
     size, yes, subjects = design.outcomes()
     group = subjects / design.n
     # The cells' shares, and their slopes in quality and in pi_hat with the other held still.
@@ -114,15 +120,15 @@ def variance_ratio(
     )
     by_quality = group * slopes / (q * (1 - q)) + (1 - 2 * prevalence) * by_rate
     mu, tau2 = fit or np.ravel(one_way.fit(size, yes, weights[None], method))
-    pull = one_way.influence(size, yes, weights, mu, tau2, method)
-    pull = (pull - (by_rate @ pull) * yes / size) / (by_quality @ pull)
+    influence = one_way.influence(size, yes, weights, mu, tau2, method)
+    influence = (influence - (by_rate @ influence) * yes / size) / (by_quality @ influence)
     which = np.searchsorted(design.size, size)
-    pull -= np.bincount(which, weights * pull)[which] / group
+    influence -= np.bincount(which, weights * influence)[which] / group
     of_pabak = model.disagreement_variance(design, q) / (2 * (2 * q - 1)) ** 2
-    return max(float(weights @ pull**2 / design.n / of_pabak), 1.0)
+    return max(float(weights @ influence**2 / design.n / of_pabak), 1.0)
 
 
-def _at_kappa(kappa: Any, rarer: float) -> tuple[Any, Any]:
+def at_kappa(kappa: Any, rarer: Any) -> tuple[Any, Any]:
     """The quality and prevalence that give this kappa when the rarer answer has this share."""
     q = model.quality((1 - kappa) * split(rarer))
     return q, np.clip((rarer - 1 + q) / (2 * q - 1), 0, 1)
@@ -146,13 +152,16 @@ def _crossing(rising: Callable[[Floats], Floats], x: Floats) -> float:
             return float(x[0] if y[0] >= 0 else x[-1])
         near = min(max(above - 2, 0), len(x) - 5)
         if (np.diff(y[near : near + 5]) > 0).all():
-            rough, fine = (_root(x[near : near + m], y[near : near + m].tolist()) for m in (4, 5))
+            rough, fine = (
+                _inverse_interpolation(x[near : near + m], y[near : near + m].tolist())
+                for m in (4, 5)
+            )
             if abs(fine - rough) < 1e-4 and x[above - 1] <= fine <= x[above]:
                 return fine
         x = np.linspace(x[above - 1], x[above], 9)
     return float(x.mean())
 
 
-def _root(x: Floats, y: list[float]) -> float:
+def _inverse_interpolation(x: Floats, y: list[float]) -> float:
     """Where y is 0, by Lagrange's polynomial for x in y."""
     return float(x @ [math.prod(b / (b - a) for b in y if b != a) for a in y])

@@ -11,7 +11,7 @@ from grasscard.agreement.definitions import disagreement
 from grasscard.core.tally import Design
 from grasscard.models.reference.model import disagreement_variance, quality
 
-_LONGEST_LATTICE = 16384
+_LONGEST_LATTICE = 16384  # steps up to the observed total; the exact tails cost a point for each
 # The saddlepoint is as good as exact with this many split subjects, given that enough of them are
 # of other sizes to fill in the commonest size's steps, or that those steps are small.
 _SMOOTH_FROM = 100
@@ -73,22 +73,22 @@ def place(design: Design, total: float) -> Lattice:
 
 
 def _attainable(design: Design, steps: float, target: float) -> int:
-    """The nearest total that the design can produce. Bit t of `reach` is set if t can be."""
+    """The nearest total that the design can produce. Bit t of `possible` is set if t can be."""
     limit = (1 << (2 * ceil(target) + 2)) - 1
-    reach = 1
+    possible = 1
     for size, count in design.groups:
         units = {round(disagreement(size, r) * steps) for r in range(1, size // 2 + 1)}
         shifts = [unit for unit in units if unit <= 2 * target + 1]
         for _ in range(count):
-            wider = reach
+            wider = possible
             for shift in shifts:
-                wider |= reach << shift
-            if wider & limit == reach:
+                wider |= possible << shift
+            if wider & limit == possible:
                 break
-            reach = wider & limit
+            possible = wider & limit
     whole = floor(target)
-    below = (reach & ((2 << whole) - 1)).bit_length() - 1
-    higher = reach >> (whole + 1)
+    below = (possible & ((2 << whole) - 1)).bit_length() - 1
+    higher = possible >> (whole + 1)
     above = whole + (higher & -higher).bit_length()
     return above if higher and above - target < target - below - 1e-6 else below
 

@@ -1,7 +1,7 @@
 """Where a coefficient stands at the study's own design: implied quality, percentile and band."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from grasscard.agreement.definitions import (
 )
 from grasscard.core.results import Note, Tabular, plain
 from grasscard.core.tally import Design, Tally
+from grasscard.models import icc
 from grasscard.models.reference import icc_curve
 from grasscard.models.reference.ac1 import less_bias
 from grasscard.models.reference.dispersion import dispersion as dispersion_of
@@ -20,6 +21,8 @@ from grasscard.models.reference.model import disagreement_variance, quality
 from grasscard.models.reference.sweep import Band, Sweep, SweepPoint, sweep
 
 MOST_RATINGS_OF_A_SUBJECT = 10_000
+Method = Literal["exact", "delta"]
+Reference = Literal["fitted", "oracle"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,8 +40,8 @@ class Position(Tabular):
     k: int
     n: int
     dispersion: float
-    method: str
-    reference: str
+    method: Method | Literal["draws"]
+    reference: Reference
     notes: tuple[Note, ...]
     _sweep: Sweep | None = field(default=None, compare=False)
 
@@ -70,8 +73,8 @@ def locate(
     observed: float | None,
     metric: str,
     study: Study,
-    method: str = "exact",
-    icc_method: str = "quadrature",
+    method: Method = "exact",
+    icc_method: icc.Method = "quadrature",
     profile: tuple[float, float] | None = None,
 ) -> Position:
     """The position of a checked value."""

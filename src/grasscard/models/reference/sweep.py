@@ -141,9 +141,9 @@ def _where_falling(
     """Close in on the stretch of quality over which p falls from 1 to 0."""
     windows = [(0.0, np.log(design.ratings) + 7)]
     if 0.5 < (q := quality(observed)) < 1:  # a large study's is near the normal curve's
-        reach = 8 * np.sqrt(widening * disagreement_variance(design, q)) / (2 * q - 1) / split(q)
-        if reach < min(logit(q), 2):
-            windows.append((logit(q) - reach, logit(q) + reach))
+        arm = 8 * np.sqrt(widening * disagreement_variance(design, q)) / (2 * q - 1) / split(q)
+        if arm < min(logit(q), 2):
+            windows.append((logit(q) - arm, logit(q) + arm))
     while True:
         x = np.linspace(*windows.pop(), _NODES)
         z = deviates(expit(-x))

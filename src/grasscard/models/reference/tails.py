@@ -15,7 +15,7 @@ from grasscard.models.reference.lattice import Lattice, largest_total
 from grasscard.models.reference.model import log_binomial
 
 _EXACT_WITHIN = 5.0  # normal deviates; past them the exact tail drowns in rounding error
-_ALIAS = 1e-10
+_ALIAS = 1e-10  # the weight left on totals that wrap around the circle
 
 
 class Tails:
@@ -116,9 +116,9 @@ class Tails:
             low, high = np.where(mean < edge, tilt, low), np.where(mean > edge, tilt, high)
             mean = clip(mean, 1e-100, self._most * (1 - 1e-15))
             slope = np.maximum(variance, 1e-100) * self._most / (mean * (self._most - mean))
-            reach = 4 * (1 + np.abs(tilt))
-            move = clip((goal - np.log(mean / (self._most - mean))) / slope, -reach, reach)
-            middle = (np.maximum(low, tilt - reach) + np.minimum(high, tilt + reach)) / 2
+            longest = 4 * (1 + np.abs(tilt))
+            move = clip((goal - np.log(mean / (self._most - mean))) / slope, -longest, longest)
+            middle = (np.maximum(low, tilt - longest) + np.minimum(high, tilt + longest)) / 2
             tilt = np.where((tilt + move >= low) & (tilt + move <= high), tilt + move, middle)
         spread = np.sqrt(np.maximum(variance, 1e-100))
         u = 2 / step * np.sinh(clip(tilt * step / 2, -300, 300)) * spread

@@ -14,6 +14,7 @@ from grasscard.agreement.definitions import COEFFICIENTS, ICC_FORMS, label, spli
 from grasscard.card.card import Card
 from grasscard.core.arrays import Floats, Interval
 from grasscard.core.tally import Design
+from grasscard.models.icc import Method
 from grasscard.models.reference.icc_curve import expected_icc
 from grasscard.models.reference.model import implied_prevalence, yes_rate
 from grasscard.models.reference.position import Position
@@ -37,7 +38,7 @@ class Scene:
     metric: str
     design: Design
     k: int
-    icc_method: str = "quadrature"
+    icc_method: Method = "quadrature"
     observed: float | None = None
     pi_hat: float | None = None
     q_hat: float | None = None
