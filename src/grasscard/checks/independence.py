@@ -9,7 +9,7 @@ import numpy as np
 from grasscard.checks.connected import fitted_sets, joined
 from grasscard.core import progress
 from grasscard.core.arrays import Bools, Floats, Ints, Reals
-from grasscard.core.pairs import pair_counts
+from grasscard.core.pairs import entries, pair_sums
 from grasscard.core.randomness import stream
 from grasscard.core.tally import Tally
 from grasscard.models.latent import em
@@ -92,9 +92,9 @@ def _checkable(fit: Fit) -> _Pairs | None:
     varying = varies(fit.tally)
     if varying.sum() < 4:
         return None
-    pairs = pair_counts(fit.tally)
-    enough = (pairs.n >= _FEWEST_SHARED) & varying[pairs.a] & varying[pairs.b]
-    return _Pairs(fit, pairs.a[enough], pairs.b[enough]) if enough.any() else None
+    a, b, shared = entries(pair_sums(fit.tally, 1.0, 1.0))
+    enough = (a < b) & (shared >= _FEWEST_SHARED) & varying[a] & varying[b]
+    return _Pairs(fit, a[enough], b[enough]) if enough.any() else None
 
 
 def _loadings(cells: Reals) -> Reals:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import grasscard as gc
+from grasscard.core.counting import count_long
 from grasscard.models.reference import delta_null
 from tests.support import EXPECTED, draw, having, panel
 
@@ -83,3 +84,28 @@ def test_every_route_draws_the_same_null(monkeypatch, n, k, blanks, most_factore
     plain = plain_null(~np.isnan(calls), 0.87, 0.2, rng, 6000)
     ranks = [100 * np.mean(plain < cut) for cut in np.percentile(ours, [50, 95, 99])]
     assert (np.abs(np.array(ranks) - [50, 95, 99]) < [3, 1.2, 0.6]).all()
+
+
+def crowd(rater):
+    subject, names = np.arange(len(rater)).repeat(5), [str(j) for j in range(rater.max() + 1)]
+    return count_long(subject, rater.ravel(), subject % 2, len(rater), names).tally
+
+
+def test_a_crowd_drawn_rater_by_rater_has_the_same_null(monkeypatch):
+    rng = np.random.default_rng(0)
+    tally = crowd(rng.random((4000, 500)).argsort(axis=1)[:, :5])
+    quick = delta_null.sampler(tally, 0.85, 0.3)
+    monkeypatch.setattr(delta_null, "_MOST_OVERLAP", 0)
+    whole = delta_null.sampler(tally, 0.85, 0.3)
+    assert quick.cost != whole.cost
+    null = whole.draw(rng, 5000)
+    ranks = [
+        100 * np.mean(null < cut) for cut in np.percentile(quick.draw(rng, 5000), [50, 95, 99])
+    ]
+    assert (np.abs(np.array(ranks) - [50, 95, 99]) < [3, 1.2, 0.6]).all()
+
+
+def test_a_crowd_of_fixed_teams_is_not_drawn_rater_by_rater(monkeypatch):
+    monkeypatch.delattr(delta_null._RaterSums, "independent")
+    teams = crowd(np.arange(500).reshape(-1, 5).repeat(20, axis=0))
+    assert (delta_null.sampler(teams, 0.85, 0.3).draw(np.random.default_rng(0), 10) > 0).all()

@@ -30,6 +30,9 @@ _LIMIT_FROM = 100  # split subjects
 _FEW_RATERS = 7  # whose patterns are few enough to count
 _DEAREST_SUBJECTS = 10**6  # operations for one simulated study
 _MOST_FACTORED = 2500  # raters whose covariance is factored whole
+# In a crowd this large, raters' sums are drawn independently if that is sure to move the null's
+# variance by less than this share, which would take its 5% tail to 5.5% at worst.
+_CROWD_FROM, _MOST_OVERLAP = 500, 0.05
 
 Rng = np.random.Generator
 
@@ -151,16 +154,18 @@ def _normal_limit(layout: Tally, q: float, prevalence: float) -> Sampler:
     n = layout.n
     size, yes, of_size = layout.design.outcomes()
     chance, share = cell_probability(size, yes, q, prevalence), yes / size
-    tilt, spread = 2 * (size - 2 * yes) / (size * (size - 1)), share * (1 - share) * size
-    terms = np.column_stack([share, disagreement(size, yes), *(spread * tilt**p for p in range(3))])
+    contrast, spread = 2 * (size - 2 * yes) / (size * (size - 1)), share * (1 - share) * size
+    terms = np.column_stack(
+        [share, disagreement(size, yes), *(spread * contrast**p for p in range(3))]
+    )
     by_size = np.column_stack([np.bincount(size, chance * column) for column in terms.T])
     away = terms - by_size[size]
     mean = (chance * of_size) @ terms / n
-    root = _root(away.T * (chance * of_size) @ away) / n
+    factor = _cholesky(away.T * (chance * of_size) @ away) / n
     steps = float(min(n * lattice_steps(layout.design.size), Fraction(2**40)))
 
     def studies(rng: Rng, draws: int) -> _Studies:
-        pi_hat, d, *moments = mean[:, None] + root @ rng.standard_normal((5, draws))
+        pi_hat, d, *moments = mean[:, None] + factor @ rng.standard_normal((5, draws))
         d = np.rint(d * steps) / steps  # its steps are felt near one half, where quality is steep
         return _Studies(d, *scale_expansion(pi_hat), *_whitening(*moments))
 
@@ -172,10 +177,13 @@ def _normal_limit(layout: Tally, q: float, prevalence: float) -> Sampler:
     sums = _RaterSums(
         layout, by_size[layout.size, 2:].T / (layout.size - 1), subject_variance(layout.size, q)
     )
-    worth_factoring = layout.k <= _MOST_FACTORED and layout.k**2 < 100 * len(layout.rater)
-    scores = sums.factored() if worth_factoring else sums.by_pattern()
-    together = pair_sums(layout, pair_share(layout)[layout.pattern] / n, 1.0)
-    own = together.diagonal()[:, None]
+    together = None
+    if layout.k >= _CROWD_FROM and sums.overlap() < _MOST_OVERLAP:
+        scores = sums.independent()
+    else:
+        worth_factoring = layout.k <= _MOST_FACTORED and layout.k**2 < 100 * len(layout.rater)
+        scores = sums.factored() if worth_factoring else sums.by_pattern()
+        together = pair_sums(layout, pair_share(layout)[layout.pattern] / n, 1.0)
 
     def draw(rng: Rng, draws: int) -> Floats:
         d, a, b, new_first, new_slope, new_rest = studies(rng, draws)
@@ -183,8 +191,11 @@ def _normal_limit(layout: Tally, q: float, prevalence: float) -> Sampler:
         excess = (excess - slope * lean) * (new_rest / rest if rest > 1e-6 * first else 1)
         lean *= new_first / first
         part = (sums.load[:, None] * d + excess + new_slope * lean) * lean
-        pairs = d * (lean * (together @ lean - own * lean)).sum(axis=0)
-        ac1 = d + a / 2 * part.sum(axis=0) + b / 4 * ((part * lean).sum(axis=0) + pairs)
+        squares = (part * lean).sum(axis=0)
+        if together is not None:
+            others = together @ lean - together.diagonal()[:, None] * lean
+            squares += d * (lean * others).sum(axis=0)
+        ac1 = d + a / 2 * part.sum(axis=0) + b / 4 * squares
         values: Floats = delta_hat(d, ac1)
         return values
 
@@ -225,7 +236,39 @@ class _RaterSums:
     @cached_property
     def load(self) -> Floats:
         """Each rater's expected part in the disagreement, per unit of d."""
-        return self.layout.by_rater(2 / self.layout.size[self.layout.pattern]) / self.layout.n
+        return self._own(2 / self.layout.size) / self.layout.n
+
+    def overlap(self) -> float:
+        """A bound on what pairs of raters add to the variance, as a share of the raters' own."""
+        layout = self.layout
+        leans = pair_sums(layout, (self.moments[0] / layout.size)[layout.pattern], 1.0)
+        products = leans * pair_sums(layout, 1.0, 1.0)
+        own = self._own(self.moments[0] * (1 - 1 / layout.size)) @ layout.rated
+        return float((products.sum() - products.diagonal().sum()) / own)
+
+    def independent(self) -> Sampler:
+        """Each rater alone. The one linear term, load x leaning, keeps its exact variance."""
+        layout, load, size = self.layout, self.load, self.layout.size
+        leans, mixed, excesses = (self._own(moment * (1 - 1 / size)) for moment in self.moments)
+        excesses += self._own(4 * self.variance / size**2)
+        first, slope, rest = (x[:, None] for x in _whitening(leans, mixed, excesses))
+        loads = load[layout.rater]
+        centred = loads - (layout.by_pattern(loads) / size)[layout.pattern]
+        exact = (layout.count * self.moments[0]) @ layout.by_pattern(centred**2)
+        drawn = leans @ load**2
+        correction = (np.sqrt(exact / drawn) - 1) * leans * load / drawn
+
+        def draw(rng: Rng, draws: int) -> Floats:
+            sums = rng.standard_normal((2, layout.k, draws))
+            sums[0] *= first
+            sums[0] += np.outer(correction, load @ sums[0])
+            sums[1] = rest * sums[1] + slope * sums[0]
+            return sums
+
+        return Sampler(draw, 16 * layout.k)
+
+    def _own(self, of_pattern: Floats) -> Floats:
+        return self.layout.by_rater(of_pattern[self.layout.pattern])
 
     def factored(self) -> Sampler:
         layout, k, size = self.layout, self.layout.k, self.layout.size
@@ -234,15 +277,14 @@ class _RaterSums:
             return pair_sums(layout, weight[layout.pattern], 1.0) + np.zeros((k, k))
 
         leans, mixed, excesses = (
-            np.diag(layout.by_rater(moment[layout.pattern])) - shared(moment / size)
-            for moment in self.moments
+            np.diag(self._own(moment)) - shared(moment / size) for moment in self.moments
         )
-        with_d = layout.by_rater((2 * self.variance / size)[layout.pattern])
+        with_d = self._own(2 * self.variance / size)
         excesses += shared(4 * self.variance / size**2)
         excesses -= np.outer(with_d, with_d) / (layout.count @ self.variance)
-        root = _root(np.block([[leans, mixed], [mixed, excesses]]))
+        factor = _cholesky(np.block([[leans, mixed], [mixed, excesses]]))
         return Sampler(
-            lambda rng, draws: (root @ rng.standard_normal((2 * k, draws))).reshape(2, k, draws),
+            lambda rng, draws: (factor @ rng.standard_normal((2 * k, draws))).reshape(2, k, draws),
             4 * k + k * k // 100,
         )
 
@@ -277,7 +319,7 @@ def _whitening(m00: Any, m01: Any, m11: Any) -> tuple[Any, Any, Any]:
     return np.sqrt(m00), m01 / m00, np.sqrt(np.maximum(m11 - m01**2 / m00, 0))
 
 
-def _root(covariance: Floats) -> Floats:
+def _cholesky(covariance: Floats) -> Floats:
     """Cholesky's factor, with a trace of noise added in place, since these are singular."""
     diagonal = covariance.diagonal()
     np.fill_diagonal(covariance, diagonal * (1 + 1e-9) + 1e-13 * diagonal.max())
