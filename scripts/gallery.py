@@ -44,6 +44,7 @@ def figures() -> dict[str, Figure]:
             kind: aligned.plot(kind)
             for kind in ("diagnostic", "surface", "sweep", "panel", "thermometer", "intervals")
         },
+        "accuracy": divergent.plot("accuracy"),
         "divergent": divergent.plot("diagnostic"),
         "pairwise": two_schools.plot("pairwise"),
         "per_rater": two_schools.plot("per_rater"),

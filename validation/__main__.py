@@ -8,11 +8,12 @@ import argparse
 import re
 from pathlib import Path
 
-from validation import agreement, coverage, flags, planning, studies
+from validation import accuracy, agreement, coverage, flags, planning, studies
 
 PAGE = Path(__file__).parents[1] / "docs" / "validation.md"
 SECTIONS = {
     "bands": lambda args: coverage.bands(args.scale),
+    "range": lambda args: accuracy.run(args.scale),
     "intervals": lambda args: coverage.intervals(args.scale),
     "raters": lambda args: coverage.raters(args.scale),
     "flags": lambda args: flags.false_flags(args.scale),

@@ -74,7 +74,7 @@ def test_intra_axis_reads_from_the_icc_unless_subjects_are_hard():
     assert "2 occasions" in str(card)
     hard = gc.grass_report(panel("shared_bias"), axis="intra")
     assert (hard.coefficients["icc"].band, hard.band) == (None, hard.coefficients["pabak"].band)
-    assert "upper estimate" in hard.reading
+    assert "read from PABAK, as ICC has no band here" in hard.reading
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ def test_true_labels_of_disputed_subjects_show_no_shared_error(rng):
     hard, easy = (gc.grass_report(calls, gold=np.where(s, truth, np.nan)) for s in (split, ~split))
     assert (hard.gold.sample, easy.gold.sample) == ("more_disputed", "less_disputed")
     assert "shared error" not in hard.reading
-    assert "understate" in hard.reading
-    assert easy.gold.accuracy_ci[0] > 0.95
+    assert (hard.gold.accuracy, easy.gold.accuracy) == (None, None)
+    assert easy.gold.plain_accuracy > 0.95
     assert not easy.meets(0.95)
     assert gc.grass_report(calls, gold=[*truth[:200], *[None] * 800]).gold.sample == "typical"

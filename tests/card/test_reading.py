@@ -33,7 +33,7 @@ def test_a_reversed_rater_among_three_is_named(rng):
     assert card.chance_check.p_value > 0.05
     assert (card.chance_check.beaten, card.rater_check.stand_out) == (True, ("R2",))
     assert card.reading.startswith("R2 looks reverse-coded")
-    assert "swapped for R2" in card.next_step
+    assert "answers of R2 are coded in reverse" in card.next_step
 
 
 @pytest.mark.parametrize("raters", [[0.9, 0.1], [0.9, 0.9, 0.1, 0.1]])
@@ -102,8 +102,8 @@ def test_shared_error_leads_the_reading(rng):
     card = gc.grass_report(calls, gold=seen ^ (rng.random(400) < 0.3))
     assert card.reading.startswith("Against the true labels")
     assert "shared error" in card.reading
-    assert gc.grass_report(calls).meets(0.8)
-    assert not card.meets(0.8)
+    assert gc.grass_report(calls).meets(0.75)
+    assert not card.meets(0.75)
     assert "shared error" not in gc.grass_report(calls, gold=seen).reading
 
 

@@ -8,7 +8,8 @@ import sys
 import pytest
 
 import grasscard as gc
-from grasscard.cli import main
+from grasscard.cli import common, main
+from grasscard.core.terms import speaking
 from tests.support import DATA
 
 PANEL = str(DATA / "panels" / "symmetric.csv")
@@ -43,7 +44,8 @@ def test_files_as_people_save_them(run, case):
 
 def test_report_prints_the_librarys_card(run):
     card = gc.grass_report(PANEL)
-    assert run("report", PANEL) == (0, f"{card}\n", "")
+    with speaking(common.flag):
+        assert run("report", PANEL) == (0, f"{card}\n", "")
     assert json.loads(run("report", PANEL, "--json")[1]) == card.to_dict()
     assert "Settings" in run("report", PANEL, "--summary")[1]
 
@@ -53,7 +55,7 @@ def test_examples(run):
     assert "Reader D stands out" in run("report", "--example", "divergent")[1]
 
 
-@pytest.mark.parametrize(("q", "code", "verdict"), [(0.75, 0, "passed"), (0.85, 1, "not met")])
+@pytest.mark.parametrize(("q", "code", "verdict"), [(0.65, 0, "passed"), (0.85, 1, "not met")])
 def test_gate_sets_the_exit_code_and_gives_the_reason(run, q, code, verdict):
     printed, as_json = (
         run("report", PANEL, "--min-quality", q, *more) for more in ([], ["--json"])
@@ -61,7 +63,7 @@ def test_gate_sets_the_exit_code_and_gives_the_reason(run, q, code, verdict):
     assert printed[0] == as_json[0] == code
     for text in (printed[1], as_json[2]):
         assert verdict in text
-        assert "lower end" in text
+        assert "At worst, quality is 0.67" in text
 
 
 def test_disputed_text_stays_text(run, tmp_path):

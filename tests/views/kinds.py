@@ -50,6 +50,24 @@ def _anonymous():
     return table, {"subject": "subject", "rating": "rating", "rater": ""}
 
 
+def _graded():
+    rng = np.random.default_rng(1)
+    return (rng.normal(size=(1500, 1)) + rng.normal(0, 0.5, (1500, 12)) > 0).astype(float), {}
+
+
+def _with_truth(se, sp=None, n=600, labelled=lambda calls: True, **options):
+    calls, truth = _drawn(n, se, sp, **options)
+    return calls, {"gold": np.where(labelled(calls), truth, np.nan)}
+
+
+def _disputed(calls):
+    return calls.min(axis=1) < calls.max(axis=1)
+
+
+def _adjudicated(calls):
+    return _disputed(calls) | (np.arange(len(calls)) < 60)
+
+
 _STUDIES = {
     "aligned": lambda: (panel("symmetric"), {}),
     "caution": lambda: (panel("headline"), {}),
@@ -72,12 +90,27 @@ _STUDIES = {
     "anonymous": _anonymous,
     "teams": _teams,
     "alpha": lambda: (panel("three_raters"), {"metric": "krippendorff_a"}),
+    "unconfirmed": lambda: (_drawn(1000, [0.4] * 3, [0.98] * 3, prevalence=0.1)[0], {}),
+    "graded": _graded,
+    "too_few": lambda: (gc.Ratings.from_table([[3, 1], [1, 2]]), {}),
+    "below_chance": lambda: (_drawn(200, [0.9, 0.1])[0], {}),
+    "agrees_better": lambda: (_drawn(1500, [0.8] * 4 + [1])[0], {}),
+    "numbered": lambda: ({str(j + 1): c for j, c in enumerate(panel("two_overcallers").T)}, {}),
+    "two_prompts": lambda: _with_truth([0.76, 0.88]),
+    "undetected": lambda: _with_truth([0.05] * 3, [0.98] * 3, prevalence=0.06),
+    "adjudicated": lambda: _with_truth([0.88] * 3, labelled=_adjudicated, prevalence=0.3),
+    "labels_lacking": lambda: _with_truth([0.88] * 3, labelled=_disputed),
     "odd_names": lambda: (dict(zip(ODD_NAMES, panel("two_overcallers").T, strict=True)), {}),
 }
 KINDS = tuple(_STUDIES)
 
 
+def study_of(kind):
+    """The ratings and the options."""
+    return _STUDIES[kind]()
+
+
 @cache
 def card_of(kind):
-    ratings, options = _STUDIES[kind]()
+    ratings, options = study_of(kind)
     return gc.grass_report(ratings, bootstrap=40, **options)

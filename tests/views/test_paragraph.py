@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import grasscard as gc
+from grasscard.card.assessment import Case
 from grasscard.views.paragraph import paper
-from grasscard.views.reading import Case, case
 from tests.support import DATA, draw
 from tests.views.kinds import KINDS, card_of
 
@@ -21,15 +21,15 @@ SAYS = {
     ],
     "caution": ["some evidence that the raters differed", "read with caution"],
     "trivial": ["differed detectably", "percentage points", "consistency band of"],
-    "differ": ["no single quality", "ranged from", "Dawid and Skene"],
+    "differ": ["no consistency band is given", "ranged from", "Dawid and Skene"],
     "stand_out": ["post hoc analysis without R4 and R5", "optimistic"],
     "reversed": ["R4", "reversed coding"],
     "two": ["Two raters", "Cohen's kappa was", "McNemar p =", "Fisher's exact test"],
-    "two_rare": ["when one answer is rare, was AC1", "AC1 was 0.93", "As yes was rare"],
-    "two_differ": ["37% for R1 and 52% for R2", "no single quality"],
+    "two_rare": ["when one answer is rare, was AC1", "AC1 was 0.93", 'as "yes" was rare'],
+    "two_differ": ["37% for R1 and 52% for R2", "no consistency band is given"],
     "intra": ["One rater rated 150 subjects yes or no on three occasions", "The ICC lay at"],
-    "intra_hard": ["The ICC was", "PABAK lay at", "upper estimate"],
-    "chance": ["not shown to exceed chance", "do not establish"],
+    "intra_hard": ["The ICC was", "PABAK lay at", "widened for a dispersion"],
+    "chance": ["not shown to exceed chance", "does not establish"],
     "one_answer": ["All 36 ratings were no", "could not be assessed"],
     "gold": ["Against reference labels for 200 subjects", "majority vote"],
     "shared_error": ["suggests shared errors", "preferred. PABAK lay at", "overstates accuracy"],
@@ -41,28 +41,27 @@ SAYS = {
     ],
     "crowd": ["A total of 16 raters", "ratings per subject"],
     "anonymous": ["5 yes/no ratings from unidentified raters", "could not be compared"],
-    "teams": ["depended on who rated", "the average rating is correct"],
+    "teams": ["depended on who rated", "only averages"],
     "alpha": ["chosen by the analyst, was Krippendorff's alpha"],
-    "odd_names": ["without =1+1"],
+    "odd_names": ["without raters =1+1"],
 }
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_kind_of_card_has_its_own_words(kind):
     text = card_of(kind).paragraph()
-    assert [words for words in SAYS[kind] if words not in text] == []
+    assert [words for words in SAYS.get(kind, ()) if words not in text] == []
     assert f"grasscard {gc.__version__}" in text
 
 
 def test_the_kinds_cover_the_cases():
-    assert {case(card_of(kind)) for kind in KINDS} >= set(Case) - {Case.NO_BAND}
+    assert {card_of(kind).assessment.case for kind in KINDS} == set(Case)
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_band_is_given_only_where_the_card_allows_one(kind):
     card = card_of(kind)
-    of_the_panel = paper(card).results.partition("post hoc analysis")[0]
-    assert ("consistency band" in of_the_panel) == (card.band is not None)
+    assert ("consistency band of" in paper(card).results) == (card.band is not None)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -155,12 +155,25 @@ def test_gold_stands_beside_each_raters_estimates():
         assert xs(parts[f"se{y}-gold"]) == pytest.approx((calls[truth == 1, y].mean(),))
 
 
+def test_the_accuracy_plot_draws_the_range_the_band_and_each_rater():
+    own = card("symmetric")
+    parts, bounds = drawn(own.plot("accuracy")), own.accuracy_range
+    assert xs(parts["row0-bar"]) == (bounds.floor, bounds.ceiling)
+    assert xs(parts["row0-interval"]) == (bounds.low, bounds.high)
+    assert xs(parts["row1-interval"]) == (own.band.low, own.band.high)
+    second = own.per_rater["R2"]
+    assert xs(parts["row4-interval"]) == (second.agreement_low, second.agreement)
+    assert names(own.plot("accuracy"))[4] == "R2"
+
+
 def test_a_band_that_gold_contradicts_says_so():
     calls, truth = draw(np.random.default_rng(2), 200, [0.9] * 3)
     truth[:70] = 1 - truth[:70]
     misled = gc.grass_report(calls, gold=truth, bootstrap=0)
     assert misled.band
-    assert "fewer than agreement suggests" in words(misled.plot("sweep"))
+    assert f"only {(calls == truth[:, None]).mean():.0%} of ratings are right" in words(
+        misled.plot("sweep")
+    )
 
 
 @pytest.mark.parametrize(
@@ -170,12 +183,12 @@ def test_a_band_that_gold_contradicts_says_so():
 def test_a_withheld_quality_is_not_drawn(name, why):
     withheld = card(name)
     for kind in ("sweep", "panel"):
-        with pytest.raises(gc.InputError, match=f"{why}.*It has surface"):
+        with pytest.raises(gc.InputError, match=f"{why}.*It has .*surface"):
             withheld.plot(kind)
     surface, forest = withheld.plot("surface"), withheld.plot("intervals")
     assert set(drawn(surface)) == {"observed"}
-    assert f"withheld: {why}" in words(surface)
-    assert f"withheld: {why}" in words(forest)
+    assert f": {why}." in words(surface)
+    assert f": {why}." in words(forest)
     shown = [xs(line) for gid, line in drawn(forest).items() if gid.endswith("interval")]
     rows = [*withheld.coefficients.values(), *(withheld.without_stand_out or {}).values()]
     assert shown == [row.ci for row in rows]
@@ -189,7 +202,7 @@ def test_what_does_not_apply_says_why():
         (card("two_raters"), "thermometer", "three raters"),
         (card("no_signal"), "per_rater", "without true labels"),
         (unnamed, "pairwise", "who gave each rating"),
-        (gc.grass_report(np.zeros((5, 3))), "surface", "every rating is no"),
+        (gc.grass_report(np.zeros((5, 3))), "surface", 'every rating is "no"'),
         (card("two_raters"), "pie", "Choose one of"),
     ]:
         with pytest.raises(gc.InputError, match=why):
@@ -199,25 +212,28 @@ def test_what_does_not_apply_says_why():
 
 
 def test_the_page_holds_the_kinds_that_matter():
-    assert kinds_that_matter(card("symmetric")) == ["intervals", "surface", "sweep"]
+    assert kinds_that_matter(card("symmetric")) == ["accuracy", "intervals", "surface", "sweep"]
     divergent = card("two_overcallers")
     kinds = kinds_that_matter(divergent)
-    assert kinds == ["intervals", "per_rater", "pairwise", "thermometer"]
+    assert kinds == ["accuracy", "intervals", "per_rater", "pairwise"]
     page = words(divergent.plot("diagnostic"))
     assert divergent.verdict in page
     assert all(caption(divergent, kind).split(". ")[0] in page for kind in kinds)
     assert len({caption(card("symmetric"), kind) for kind in KINDS}) == len(KINDS)
 
 
-def test_groups_show_only_the_bands_that_their_cards_give(monkeypatch):
+def test_groups_show_only_the_ranges_that_their_cards_give(monkeypatch):
     calls = np.vstack([panel(name)[:200] for name in ("symmetric", "no_signal", "headline")])
     table = {"site": np.repeat(["a", "b", "c"], 200), **dict(zip("ABCDE", calls.T, strict=True))}
     cards = gc.grass_report_by(table, by="site", bootstrap=0, min_quality=0.8)
     figure = cards.plot()
     parts = drawn(figure)
-    assert xs(parts["row2-interval"]) == (cards["c"].band.low, cards["c"].band.high)
+    assert xs(parts["row2-interval"]) == (
+        cards["c"].accuracy_range.low,
+        cards["c"].accuracy_range.high,
+    )
     assert "row1" not in parts
-    assert "withheld: chance is not beaten" in words(figure)
+    assert "chance not beaten" in words(figure)
     assert xs(parts["minimum"]) == (0.8, 0.8)
     with pytest.raises(gc.InputError, match="shows one card"):
         cards.plot("sweep")

@@ -6,9 +6,19 @@ from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from grasscard import __version__
+from grasscard.agreement.accuracy import (
+    AccuracyRange,
+    RaterAgreement,
+    accuracy_range,
+    confirmed,
+    rater_agreement,
+)
+from grasscard.card.assessment import Assessment, assess
 from grasscard.card.gate import Gate, checked_quality, judge
-from grasscard.card.records import FORMAT, MOST_PAIRS, Rater, Row, Sample, Settings
+from grasscard.card.records import FORMAT, MOST_PAIRS, Rarer, Rater, Row, Sample, Settings
 from grasscard.card.rows import rows
 from grasscard.checks import two
 from grasscard.checks.assignment import LowAgreement
@@ -20,8 +30,8 @@ from grasscard.checks.latent_class import LatentClassFit, latent_class
 from grasscard.checks.pairwise import Pair, majority_table, pairs
 from grasscard.checks.screening import DIVERGENT, ChanceCheck, RaterCheck, chance_beaten
 from grasscard.core.results import Note, Tabular, plain
+from grasscard.core.scale import Scale
 from grasscard.data.ratings import Ratings, Record
-from grasscard.models.reference.model import quality
 from grasscard.models.reference.position import Study
 from grasscard.models.reference.sweep import Band
 
@@ -31,10 +41,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-_KEYS = """format version axis primary flag verdict reading next_step band settings input sample
-    coefficients delta rater_check chance_check dispersion differences without_stand_out
-    latent_class pairs_omitted pairwise table per_rater linked_raters low_agreement
-    gold gate notes"""
+_KEYS = """format version axis primary flag assessment verdict reading next_step band accuracy_range
+    scale settings input sample coefficients delta rater_check chance_check dispersion differences
+    without_stand_out latent_class pairs_omitted pairwise table per_rater linked_raters
+    low_agreement gold gate notes"""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -61,9 +71,23 @@ class Card(Tabular):
     format = FORMAT
     version = __version__
 
+    @cached_property
+    def assessment(self) -> Assessment:
+        """The card's conclusion, which the gate and every view read."""
+        return assess(self)
+
+    @property
+    def scale(self) -> Scale:
+        return self._ratings.tally.scale
+
+    @cached_property
+    def accuracy_range(self) -> AccuracyRange | None:
+        """Accuracy at worst and at most, with no model. None unless chance is beaten."""
+        return accuracy_range(self._ratings.tally) if self.chance_check.beaten else None
+
     @property
     def band(self) -> Band | None:
-        """The band to report. None if the raters differ, or if chance is not beaten."""
+        """GRASS's best case. None if the raters differ, or if chance is not beaten."""
         return None if self.flag == DIVERGENT else self._read_from(self.coefficients).band
 
     @cached_property
@@ -103,19 +127,18 @@ class Card(Tabular):
     def per_rater(self) -> Mapping[str, Rater]:
         if self.rater_check is None:
             return {}
-        ratings, tally = self._ratings, self._ratings.tally
-        rate = ratings.tally.by_name(lambda j: float(tally.said_yes[j] / tally.rated[j]))
-        parts: list[Mapping[str, Any]] = [self.rater_check.per_rater]
+        tally = self._ratings.tally
+        parts: list[Mapping[str, Any]] = [self._agreement, self.rater_check.per_rater]
         if self._fit:
             parts += [majority_table(tally) or {}, self._fit.per_rater]
         else:
             parts.append(two.bounds(tally, self.chance_check.beaten))
         return {
             name: Rater(
-                positive_rate=rate[name],
+                positive_rate=self._rate_of_yes[name],
                 **{key: value for part in parts for key, value in vars(part[name]).items()},
             )
-            for name in ratings.raters
+            for name in tally.raters
         }
 
     @cached_property
@@ -145,7 +168,7 @@ class Card(Tabular):
     @property
     def verdict(self) -> str:
         """The reading in one line."""
-        from grasscard.views.reading import verdict
+        from grasscard.views.verdict import verdict
 
         return verdict(self)
 
@@ -184,7 +207,11 @@ class Card(Tabular):
         return disputed_frame(self, limit)
 
     def plot(self, kind: str = "diagnostic", *, ax: "Axes | None" = None) -> "Figure":
-        """surface, sweep, panel, thermometer, intervals, pairwise, per_rater or diagnostic."""
+        """A picture. The default, "diagnostic", puts those that matter for this card on one page.
+
+        The others are accuracy, intervals, per_rater, pairwise, thermometer, surface, sweep and
+        panel.
+        """
         from grasscard.views.plots import plot_card
 
         return plot_card(self, kind, ax=ax)
@@ -203,6 +230,12 @@ class Card(Tabular):
                 held[key] = {k: v for k, v in vars(part).items() if k not in (*twice, "_null")}
         return dict(plain(held))
 
+    def rater_frame(self) -> "pd.DataFrame":
+        """One row a rater, with all of `per_rater` and their figures against any true labels."""
+        from grasscard.views.frames import rater_frame
+
+        return rater_frame(self)
+
     def _read_from(self, table: Mapping[str, Row]) -> Row:
         """The row that the reading rests on: the primary's or, if that has no band, PABAK's."""
         return table[self._reads_metric(table)]
@@ -211,14 +244,39 @@ class Card(Tabular):
         return self.primary if table[self.primary].band else "pabak"
 
     @property
-    def _below_agreement(self) -> bool:
-        """Whether true labels show the raters to be worse than their agreement suggests."""
-        implied = self.band.low if self.band else self._read_from(self.coefficients).q_hat
-        if not (self.gold and implied):
-            return False
-        if self.gold.sample == "more_disputed":  # raters are bound to do worse on such subjects
-            implied = min(implied, quality(self.gold.disagreement))
-        return bool(self.gold.accuracy_ci[1] < implied)
+    def _kappa(self) -> Row:
+        return self.coefficients["cohen_kappa" if len(self.sample.raters) == 2 else "fleiss_kappa"]
+
+    @cached_property
+    def _rarer(self) -> Rarer:
+        tally, labels = self._ratings.tally, np.array(self.scale.labels)
+        marked = np.array([tally.pi_hat > 0.5, tally.pi_hat <= 0.5])
+        side, rest = tuple(labels[marked].tolist()), tuple(labels[~marked].tolist())
+        return Rarer(side, rest, marked, float(tally.shares @ marked), confirmed(tally, marked))
+
+    @cached_property
+    def _agreement(self) -> Mapping[str, RaterAgreement]:
+        return rater_agreement(self._ratings.tally, self._rarer.marked)
+
+    @cached_property
+    def _rate_of_yes(self) -> Mapping[str, float]:
+        tally = self._ratings.tally
+        return tally.by_name(lambda j: float(tally.said_yes[j] / tally.rated[j]))
+
+    @cached_property
+    def _constant_raters(self) -> list[str]:
+        """Those who gave one answer to all of their several subjects."""
+        tally = self._ratings.tally
+        used = np.zeros((tally.k, len(self.scale)), np.bool_)
+        used[tally.rater, tally.value] = True
+        constant = tally.by_name(((used.sum(axis=1) == 1) & (tally.rated > 1)).__getitem__)
+        return [name for name in self.sample.raters if constant[name]]
+
+    @cached_property
+    def _range_of_rest(self) -> AccuracyRange | None:
+        """The accuracy range without the raters who stand out."""
+        rest = self.rater_check._rest if self.rater_check else None
+        return accuracy_range(rest) if rest and chance_beaten(rest, self.settings.seed) else None
 
     def _notes_with(self, fit: LatentClassFit | None) -> tuple[Note, ...]:
         notes = [*self._notes, *(fit.notes if fit else ())]

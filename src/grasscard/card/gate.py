@@ -1,9 +1,14 @@
-"""The gate for pipelines: pass only when the data show the quality that was asked for."""
+"""The gate for pipelines: pass only when the data show the quality that was asked for.
+
+Three things must hold: the ratings carry signal, the panel is good enough and, where the card finds
+that raters differ, each of them is. True labels decide where there are any.
+"""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from grasscard.checks.screening import DIVERGENT
+from grasscard.card.assessment import Caveat, is_confirmed
+from grasscard.checks.gold import labels_needed
 from grasscard.core.errors import number
 from grasscard.core.results import Note
 
@@ -15,11 +20,11 @@ if TYPE_CHECKING:
 class Gate:
     min_quality: float
     passed: bool
-    _why: Note
+    _why: tuple[Note, ...]
 
     @property
     def reason(self) -> str:
-        return self._why.message
+        return " ".join(note.message for note in self._why)
 
     def to_dict(self) -> dict[str, Any]:
         return {"min_quality": self.min_quality, "passed": self.passed, "reason": self.reason}
@@ -33,45 +38,71 @@ def checked_quality(q: object) -> float:
 
 
 def judge(card: "Card", q: float) -> Gate:
-    def by_limit(code: str, limit: float, **fields: Any) -> Gate:
-        return Gate(q, limit >= q, Note(code, {"limit": limit, "q": q, **fields}))
+    if lacking := _lack_of_signal(card):
+        return Gate(q, False, (lacking,))
+    labelled = card.gold.n if card.gold else None
+    low = _limits(card)[0]
+    panel = Note("gate_panel", {"limit": low, "q": q, "labelled": labelled})
+    if low < q:
+        return Gate(q, False, (panel, _what_would_settle(card, q)))
+    if not card.assessment.raters_differ:
+        return Gate(q, True, (panel,))
+    passed, each = _each_rater(card, q)
+    return Gate(q, passed, (panel, each))
 
+
+def _lack_of_signal(card: "Card") -> Note | None:
+    found, gold = card.assessment, card.gold
+    if gold and found._rarer_by_truth:
+        fields = {"side": gold.rarer, "f1": gold.rarer_f1}
+        return None if found.rarer_confirmed else Note("gate_undetected", fields)
+    if not found.has_signal:
+        return Note("gate_chance", {"case": found.case})
+    if Caveat.LINKED in found.caveats:
+        return Note("gate_linked", {"groups": card.linked_raters})
+    if not found.rarer_confirmed:
+        return Note("gate_unconfirmed", {"side": card._rarer.side, "share": card._rarer.confirmed})
+    return None
+
+
+def _limits(card: "Card") -> tuple[float, float]:
     if card.gold:
-        if card.gold.sample == "less_disputed":
-            return Gate(q, False, Note("gate_easy_gold"))
-        harder = card.gold.sample == "more_disputed"
-        return by_limit("gate_gold", card.gold.accuracy_ci[0], n=card.gold.n, harder=harder)
-    if not card.chance_check.beaten:
-        return Gate(q, False, Note("gate_chance"))
-    if card.linked_raters:
-        return Gate(q, False, Note("gate_linked", {"groups": card.linked_raters}))
-    if card.rater_check and DIVERGENT in (card.delta.flag, card.rater_check.flag):
-        limits = _lower_limits(card)
-        known = {name: limit for name, limit in limits.items() if limit is not None}
-        short = sorted((name for name in known if known[name] < q), key=known.__getitem__)
-        unknown = [name for name in limits if name not in known]
-        if unknown and not short:
-            return Gate(q, False, Note("gate_unknown", {"raters": unknown}))
-        lowest = min(known, key=known.__getitem__)
-        code = "gate_floors" if card.table else "gate_raters"
-        return by_limit(code, known[lowest], rater=lowest, short=short)
-    if card.band is None:
-        return Gate(q, False, Note("gate_no_band"))
-    if low := card.low_agreement:
-        lowest = min(low, key=lambda name: low[name].quality_low)
-        return by_limit("gate_team", min(low[lowest].quality_low, card.band.low), rater=lowest)
-    return by_limit("gate_band", card.band.low, hard=card.dispersion > 1)
+        return card.gold.accuracy_ci
+    assert card.accuracy_range  # the ratings carry signal
+    return card.accuracy_range.low, card.accuracy_range.high
 
 
-def _lower_limits(card: "Card") -> dict[str, float | None]:
-    """Each rater's lower accuracy limit. Accuracy lies between sensitivity and specificity."""
-    if card.table:
-        return {
-            name: min(rater.se_floor_limit or 0.0, rater.sp_floor_limit or 0.0)
-            for name, rater in card.per_rater.items()
-        }
-    sound = bool(card.latent_class and card.latent_class.converged)
-    return {
-        name: rater.accuracy_ci[0] if sound and rater.accuracy_ci else None
-        for name, rater in card.per_rater.items()
-    }
+def _what_would_settle(card: "Card", q: float) -> Note:
+    gold, bounds, high = card.gold, card.accuracy_range, _limits(card)[1]
+    if high <= q:
+        return Note("gate_out_of_reach", {"limit": high})
+    if gold and gold.accuracy is None:
+        return Note("gate_label_the_rest")
+    if gold and gold.n >= card.sample.n:
+        return Note("gate_more_subjects")
+    if gold and gold.accuracy is not None:
+        likely = gold.accuracy
+    else:
+        assert bounds
+        likely = (bounds.floor + bounds.ceiling) / 2
+    # To count labels, suppose an accuracy that the data allow and that would pass.
+    supposed = max(likely, (q + high) / 2)
+    labels = labels_needed(card._ratings.tally, supposed, q)
+    return Note("gate_collect", {"accuracy": supposed, "labels": labels, "n": card.sample.n})
+
+
+def _each_rater(card: "Card", q: float) -> tuple[bool, Note]:
+    low = {name: rater.agreement_low for name, rater in card._agreement.items()}
+    f1 = {name: rater.rarer_f1 for name, rater in card._agreement.items()}
+    side = card._rarer.side
+    if gold := card.gold:
+        low = {name: (rater.accuracy_ci or (0.0,))[0] for name, rater in gold.per_rater.items()}
+        if card.assessment._rarer_by_truth:
+            f1, side = {name: rater.rarer_f1 for name, rater in gold.per_rater.items()}, gold.rarer
+    ranked = sorted(low, key=low.__getitem__)
+    short = [name for name in ranked if low[name] < q]
+    unconfirmed = [name for name in f1 if f1[name] is not None and not is_confirmed(f1[name])]
+    if unconfirmed and not short:
+        return False, Note("gate_raters_unconfirmed", {"raters": unconfirmed, "side": side})
+    fields = {"rater": ranked[0], "limit": low[ranked[0]], "q": q, "short": short}
+    return not short, Note("gate_raters", fields | {"by_truth": gold is not None})

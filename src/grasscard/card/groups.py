@@ -48,7 +48,7 @@ class Cards(Tabular, Mapping[str, Card]):
         q = checked_quality(q)
         failed = [group for group, card in self.items() if not card.meets(q)]
         why = {"q": q, "groups": len(self), "failed": failed, "unusable": list(self.errors)}
-        return Gate(q, not failed and not self.errors, Note("gate_groups", why))
+        return Gate(q, not failed and not self.errors, (Note("gate_groups", why),))
 
     def meets(self, q: float) -> bool:
         return self.gate_at(q).passed

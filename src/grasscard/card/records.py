@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from grasscard.core.arrays import Interval
+from grasscard.core.arrays import Bools, Interval
 from grasscard.models.icc import Method
 from grasscard.models.reference.position import Position
 from grasscard.models.reference.sweep import Band
@@ -34,6 +34,17 @@ class Sample:
 
 
 @dataclass(frozen=True)
+class Rarer:
+    """The rarer answer: its labels, the `rest`, its share and how often it is confirmed."""
+
+    side: tuple[str, ...]
+    rest: tuple[str, ...]
+    marked: Bools
+    share: float
+    confirmed: float | None
+
+
+@dataclass(frozen=True)
 class Row:
     """One coefficient. It has no quality, percentile or band unless chance is beaten."""
 
@@ -52,12 +63,16 @@ class Row:
 class Rater:
     """All that a card knows of one rater, with None for what does not apply.
 
-    `positive_rate` is their share of yes on their own `n` subjects. The fields that follow are
-    those of the rater check, the majority table, the latent-class fit and the two-rater bounds.
+    `positive_rate` is their share of yes on their own `n` subjects. Then come their agreement
+    with the others, and the fields of the rater check, the majority table, the latent-class fit
+    and the two-rater bounds.
     """
 
     n: int
     positive_rate: float
+    agreement: float
+    agreement_low: float
+    rarer_f1: float | None
     yes_gap: float
     error_gap: float
     term: float

@@ -35,8 +35,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parser.parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    with speaking(flag):
+        return _run(args)
+
+
+def _run(args: argparse.Namespace) -> int:
     try:
-        with speaking(flag), progress_shown():
+        with progress_shown():
             return int(args.run(args))
     except InputError as error:
         print("error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)

@@ -36,8 +36,8 @@ def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.Argum
     add(
         "--plot",
         metavar="KIND",
-        help="draw to -o (.png, .svg, .pdf): surface, sweep, panel, thermometer, intervals, "
-        "pairwise, per_rater or diagnostic",
+        help="draw to -o (.png, .svg, .pdf): diagnostic, accuracy, intervals, per_rater, "
+        "pairwise, thermometer, surface, sweep or panel",
     )
     add("--disputed", metavar="OUT.csv", help="save the subjects to adjudicate")
     add("--disputed-limit", type=int, metavar="N", help="list at most N (default: a million)")
@@ -60,8 +60,8 @@ def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.Argum
 
 def run(args: argparse.Namespace) -> int:
     from grasscard.views import saving
-    from grasscard.views.card import gate_text
     from grasscard.views.frames import disputed_omitted
+    from grasscard.views.gate import gate_text
 
     if bool(args.files) == bool(args.example):
         raise InputError("Give either a file of ratings or --example.")

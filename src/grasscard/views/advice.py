@@ -1,88 +1,93 @@
 """What to do next about a card."""
 
 from grasscard.agreement.definitions import label
+from grasscard.card.assessment import Case, Caveat
 from grasscard.card.card import Card
 from grasscard.card.disputed import disputed_count
-from grasscard.views.numbers import counted, listed
-from grasscard.views.reading import (
-    Case,
-    case,
-    constant_raters,
-    noun,
-    reversed_raters,
-    seems_reversed,
-)
+from grasscard.core.terms import option
+from grasscard.views.names import answer, called, noun
+from grasscard.views.numbers import counted
+from grasscard.views.truth import kinds_unlabelled
+from grasscard.views.verdict import MOST_NAMED, gives_best_case, reversed_raters
 
 _WIDE_BAND = 0.10
 
 
-def next_step(card: Card) -> str:
-    who, found = noun(card), case(card)
-    disputed = f"the {counted(disputed_count(card._ratings), 'disputed subject')} (--disputed)"
-    metric = label(card.primary, card.sample.k)
-    if found is Case.ONE_ANSWER:
-        other = "no" if card.sample.pi_hat else "yes"
-        return f"Add subjects for which the answer is likely to be {other}, and rate again."
+def next_step(card: Card, hints: bool = False) -> str:
+    """With `hints` it names the options to use, which the reader of a report has no use for."""
+    how = {name: f" ({option(name)})" if hints else "" for name in ("disputed", "gold")}
+    disputed = f"the {counted(disputed_count(card._ratings), 'disputed subject')}{how['disputed']}"
+    who, found = noun(card), card.assessment
     if flipped := reversed_raters(card):
-        return f"Check whether yes and no are swapped for {listed(flipped)}, correct it and rerun."
-    if found is Case.NO_BAND or (found is Case.CHANCE and seems_reversed(card)):
-        return f"Check that every {who} codes yes and no the same way, and rerun."
-    if found is Case.CHANCE:
-        return _after_chance(card)
-    if card.gold and card._below_agreement:
-        report = "Report accuracy against the true labels, not the quality."
-        if found is Case.STAND_OUT:
-            return f"{report} {_ask_why(card, disputed)}"
+        named = called(flipped, who)
+        return f"Check whether the answers of {named} are coded in reverse, correct it and rerun."
+    if not (found.has_signal or (found._rarer_by_truth and found.rarer_confirmed)):
+        return _without_signal(card)
+    if not found.rarer_confirmed:
+        rarer = answer(card.gold.rarer if card.gold and found._rarer_by_truth else card._rarer.side)
         return (
-            f"{report} Study the subjects that most {who}s get wrong: more {who}s of the same kind "
-            "will not mend those."
+            f"Do not report these ratings as reliable for {rarer}. Report kappa and how often each "
+            f"answer is confirmed. Go through {disputed} to agree on what counts as {rarer}, then "
+            "rate a fresh sample."
         )
-    checked = (
-        " True labels for a sample of subjects (--gold) would show who is right."
-        if card.gold is None and (card.linked_raters or card.band is None)
-        else ""
-    )
-    if card.band is None:
-        source = "their results against the true labels" if card.gold else f"each {who}'s figures"
-        if card.linked_raters and card.gold is None:
-            source = "the pairwise agreement"
-        if card.table:
-            source = "the 2 x 2 table"
-        report = f"Report {metric} with its interval and {source}, not one quality."
-        if found is Case.STAND_OUT:
-            return f"{report} {_ask_why(card, disputed)}{checked}"
-        return f"{report} Go through {disputed} to agree on what counts as yes.{checked}"
-    text = f"Report {metric} with its interval, percentile and quality band."
-    if found is Case.TEAMS:
-        named = listed(list(card.low_agreement), 4)
-        text += f" Give the pairwise agreement too, and have others re-rate a sample from {named}."
-    if found is Case.CAUTION:
-        text += f" Mention the caution, and see whether it recurs in the {who}s' next batch."
-    if card.band.high - card.band.low > _WIDE_BAND:
-        text += (
-            " The band is wide: `grasscard plan` gives the number of subjects that would narrow it."
+    steps = [_what_to_report(card), _follow_up(card, disputed)]
+    if Caveat.LABELS_LACKING in found.caveats:
+        steps.append(f"Get true labels for a random few of the {kinds_unlabelled(card)}.")
+    elif card.gold is None:
+        shows = "who is right" if found.raters_differ else "where in its range the quality lies"
+        steps.append(f"True labels for a sample{how['gold']} would show {shows}.")
+    return " ".join(filter(None, steps))
+
+
+def _what_to_report(card: Card) -> str:
+    metric, found = label(card.primary, card.sample.k), card.assessment
+    if card.gold and card.gold.accuracy is not None:
+        each = f", each {noun(card)}'s too," if found.raters_differ else ""
+        return f"Report accuracy against the true labels{each} and {metric}, with their intervals."
+    if gives_best_case(card):
+        return f"Report {metric} with its interval and percentile, and quality at best and worst."
+    if not found.raters_differ:
+        return f"Report {metric} with its interval, and the range of quality."
+    each = "the table of their calls" if card.table else f"each {noun(card)}'s agreement"
+    return f"Report {metric} with its interval, the range of quality and {each}."
+
+
+def _follow_up(card: Card, disputed: str) -> str:
+    who, found = noun(card), card.assessment
+    if Caveat.SHARED_ERROR in found.caveats:
+        return (
+            f"Study the subjects that most {who}s get wrong: more {who}s of the same kind will not "
+            "mend those."
         )
+    if found.case is Case.STAND_OUT:
+        named = called(list(card.differences), who, MOST_NAMED)
+        return f"Find out why {named} rated differently, starting from {disputed}."
+    if found.case in (Case.DIFFER, Case.TWO_DIFFER):
+        return f"Go through {disputed} to agree on where the line is."
+    if found.case is Case.TEAMS:
+        named = called(list(card.low_agreement), who, MOST_NAMED)
+        return f"Have others rate again a sample of the subjects of {named}."
+    steps = []
+    if found.case is Case.CAUTION:
+        steps.append(f"Mention the caution, and see whether it recurs in the {who}s' next batch.")
+    if card.band and card.band.high - card.band.low > _WIDE_BAND:
+        steps.append("More subjects would narrow the band; the study planner says how many.")
     if disputed_count(card._ratings):
-        text += f" For final labels, adjudicate {disputed}."
-    return text + checked
+        steps.append(f"For final labels, adjudicate {disputed}.")
+    return " ".join(steps)
 
 
-def _ask_why(card: Card, disputed: str) -> str:
-    named = listed(list(card.differences), 4)
-    return f"Find out why {named} rated differently, starting from {disputed}."
-
-
-def _after_chance(card: Card) -> str:
-    sample, start = card.sample, "Do not report these ratings as reliable."
-    constant = constant_raters(card)
-    if constant and sample.n >= 20:
-        return f"{start} Find out why {listed(constant)} never varied, then rate again."
-    if sample.n < 20 or sample.n * min(sample.pi_hat, 1 - sample.pi_hat) < 10:
-        return (
-            f"{start} Rate more subjects, with enough of both answers (`grasscard plan` says how "
-            "many)."
-        )
+def _without_signal(card: Card) -> str:
+    who, case, start = noun(card), card.assessment.case, "Do not report these ratings as reliable."
+    if case is Case.ONE_ANSWER:
+        return f"Add subjects that are likely to be {answer(card._rarer.side)}, and rate again."
+    if case is Case.BELOW_CHANCE:
+        return f"Check that every {who} codes the answers the same way, and rerun."
+    if case is Case.TOO_FEW:
+        return f"{start} Rate more subjects, with enough of each answer."
+    if constant := card._constant_raters:
+        return f"{start} Find out why {called(constant, who)} never varied, then rate again."
     return (
-        f"{start} Check that each row holds the same subject for every {noun(card)}. If it does, "
-        "sharpen the definition of yes, practise on examples, and rate a fresh sample."
+        f"{start} Check that each row holds the same subject for every {who}. If it does, sharpen "
+        "the definitions, practise on examples, and rate a fresh sample."
     )

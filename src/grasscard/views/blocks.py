@@ -3,7 +3,7 @@
 Blocks hold plain text. Each renderer (terminal, HTML, Markdown) does its own escaping.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 
@@ -30,6 +30,10 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     marked: int | None = None
+
+    @classmethod
+    def of_columns(cls, columns: Mapping[str, Sequence[str]]) -> "Table":
+        return cls(list(columns), list(zip(*columns.values(), strict=True)))
 
 
 @dataclass(frozen=True)

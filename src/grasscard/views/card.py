@@ -4,27 +4,29 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from grasscard.agreement.definitions import ICC_FORMS, label
+from grasscard.card.assessment import Case
 from grasscard.card.card import Card
-from grasscard.card.gate import Gate
 from grasscard.card.records import Row
-from grasscard.checks.screening import CAUTION, DIVERGENT
 from grasscard.views import raters
+from grasscard.views.advice import next_step
 from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Table, Title
+from grasscard.views.gate import gate_blocks
 from grasscard.views.input import what_was_read
+from grasscard.views.names import called, noun
 from grasscard.views.numbers import (
     UNKNOWN,
     coefficient_digits,
     counted,
     decimal,
     digits_for,
-    listed,
     ordinal,
     p_value,
     percent,
+    points,
     span,
 )
 from grasscard.views.parts import band_text, delta_text, rater_check_text
-from grasscard.views.reading import noun, reading
+from grasscard.views.reading import reading
 from grasscard.views.text import render
 
 # The printed card says these elsewhere: in its reading, its table or its checks.
@@ -39,17 +41,15 @@ _SAID_ELSEWHERE = (
 
 
 def card_blocks(card: Card) -> list[Block]:
-    details: list[Block] = []
-    if shows_raters(card):
-        details += raters.rater_blocks(card)
-        details += [*raters.card_majority_blocks(card), *raters.card_pair_blocks(card)]
+    """What most readers need. The rest is in the summary."""
     return [
         title(card),
-        *reading_blocks(card),
+        *reading_blocks(card, hints=True),
         *coefficient_blocks(card),
         *check_blocks(card),
         *raters.gold_blocks(card),
-        *details,
+        *(raters.rater_blocks(card) if shows_raters(card) and not card.gold else ()),
+        *(raters.calls_blocks(card) if card.gold else ()),
         *note_blocks(card),
         *input_blocks(card),
         *gate_blocks(card.gate),
@@ -63,12 +63,14 @@ def summary(card: Card) -> str:
 def audit_blocks(card: Card) -> list[Block]:
     return [
         title(card),
-        *reading_blocks(card),
+        *reading_blocks(card, hints=True),
         *coefficient_blocks(card),
+        *rest_blocks(card),
         *_implied_blocks(card),
-        *check_blocks(card),
+        *check_blocks(card, everything=True),
         *raters.gold_blocks(card, None),
         *raters.rater_blocks(card, None),
+        *raters.bounds_blocks(card),
         *raters.card_majority_blocks(card, None),
         *raters.card_pair_blocks(card, everything=True),
         *note_blocks(card, everything=True),
@@ -86,7 +88,10 @@ def stamp_blocks(card: Card) -> list[Block]:
 
 def shows_raters(card: Card) -> bool:
     """Whether the raters one by one are part of this card's story."""
-    return bool(card.flag in (CAUTION, DIVERGENT) or card.table or card.linked_raters)
+    found = card.assessment
+    return bool(
+        found.raters_differ or found.case is Case.CAUTION or card.table or card.linked_raters
+    )
 
 
 def design(card: Card) -> str:
@@ -103,38 +108,38 @@ def title(card: Card) -> Title:
     return Title("GRASS Report Card" + " (intra-rater)" * (card.axis == "intra"), design(card))
 
 
-def reading_blocks(card: Card) -> list[Block]:
+def reading_blocks(card: Card, hints: bool = False) -> list[Block]:
     return [
         Heading(card.verdict),
         *map(Paragraph, reading(card)),
         Heading("Next step"),
-        Paragraph(card.next_step),
+        Paragraph(next_step(card, hints)),
     ]
 
 
 def coefficient_blocks(card: Card) -> list[Block]:
-    blocks: list[Block] = [
-        Heading("Agreement"),
-        _coefficients(card, card.coefficients, card.sample.k, card.band is not None, True),
-    ]
-    if card.rater_check and (rest := card.without_stand_out):
-        named = card.rater_check.stand_out
-        placed = any(row.band for row in rest.values())
-        blocks += [
-            Heading(f"Without {listed(named, 5)} (chosen after the fact)"),
-            _coefficients(card, rest, card.sample.k - len(named), placed, False),
-        ]
-    return blocks
+    lead = card.primary if card.assessment.has_signal else None
+    table = _coefficients(card.coefficients, card.sample.k, card.band is not None, lead)
+    return [Heading("Agreement"), table]
 
 
-def _coefficients(card: Card, rows: Mapping[str, Row], k: int, placed: bool, lead: bool) -> Table:
+def rest_blocks(card: Card) -> list[Block]:
+    """The coefficients without those who stand out. Their band is too hopeful to print."""
+    if not (card.rater_check and (rest := card.without_stand_out)):
+        return []
+    named = card.rater_check.stand_out
+    heading = Heading(f"Without {called(named, noun(card), 5)} (chosen after the fact)")
+    return [heading, _coefficients(rest, card.sample.k - len(named), False, None)]
+
+
+def _coefficients(rows: Mapping[str, Row], k: int, placed: bool, lead: str | None) -> Table:
     bands = [(row.band.low, row.band.high) for row in rows.values() if row.band]
     band_digits = max((digits_for(*band) for band in bands), default=2)
     table = []
     for name, row in rows.items():
         digits = coefficient_digits(row.observed, row.ci)
         remark = "distribution-sensitive" if name in ICC_FORMS and row.observed is not None else ""
-        if lead and name == card.primary and card.chance_check.beaten:
+        if name == lead:
             remark = f"<- report; {remark}" if remark else "<- report this one"
         table.append(
             [
@@ -145,8 +150,10 @@ def _coefficients(card: Card, rows: Mapping[str, Row], k: int, placed: bool, lea
                 remark,
             ]
         )
-    marked = list(rows).index(card.primary) if lead and card.chance_check.beaten else None
-    return Table(["", "value", "95% CI", *["percentile", "quality"] * placed, ""], table, marked)
+    marked = list(rows).index(lead) if lead else None
+    return Table(
+        ["", "value", "95% CI", *["percentile", "quality at best"] * placed, ""], table, marked
+    )
 
 
 def _implied_blocks(card: Card) -> list[Block]:
@@ -158,6 +165,11 @@ def _implied_blocks(card: Card) -> list[Block]:
         ("Positive agreement", decimal(sample.positive_agreement, 4)),
         ("Negative agreement", decimal(sample.negative_agreement, 4)),
     ]
+    if bounds := card.accuracy_range:
+        text = ", ".join(f"{name} {decimal(end, 4)}" for name, end in vars(bounds).items())
+        facts.append(("Accuracy range", text))
+    found = card.assessment
+    facts.append(("Assessment", ", ".join([found.case, *found.caveats])))
     if fit := card.latent_class:
         outcome = "converged" if fit.converged else "not converged"
         facts.append(
@@ -174,28 +186,38 @@ def _implied_blocks(card: Card) -> list[Block]:
         for name, row in card.coefficients.items()
     ]
     header = ["metric", "observed", "q_hat", "stderr", "percentile", "band", "clamped", "in delta"]
-    aside = " (the raters differ: not for reporting)" * (card.flag == DIVERGENT)
+    aside = " (not for reporting)" if card.assessment.has_signal and not card.band else ""
     return [Heading(f"Implied quality{aside}"), Table(header, rows), Facts(facts)]
 
 
-def check_blocks(card: Card) -> list[Block]:
-    chance, who = card.chance_check, noun(card)
+def check_blocks(card: Card, everything: bool = False) -> list[Block]:
+    chance, check, who = card.chance_check, card.rater_check, noun(card)
     text = f"{'beaten' if chance.beaten else 'not beaten'} ({p_value(chance.p_value)}"
     if chance.p_value_of_rest is not None:
         text += f"; {p_value(chance.p_value_of_rest)} without those who stand out"
     facts = [("Chance", text + ")")]
-    if card.rater_check:
-        evidence = [f"{who} check {rater_check_text(card.rater_check)}"]
+    if check and everything:
+        facts += [(f"{who.title()}s", card.flag), ("", f"{who} check {rater_check_text(check)}")]
         if card.delta.delta_hat is not None:
-            evidence.append(f"delta {delta_text(card.delta)}")
-        if card.low_agreement:
-            evidence.append(f"low agreement on the subjects of {listed(list(card.low_agreement))}")
-        facts += [(f"{who.title()}s", card.flag), *(("", line) for line in evidence)]
-    if card.dispersion > 1 and chance.beaten:
-        widened = ", so the band is widened" * (card.band is not None)
+            facts.append(("", f"delta {delta_text(card.delta)}"))
+    elif check:
+        evidence = f"{who} check {p_value(check.p_value)}, largest gap {points(check.gap)}"
+        if card.delta.delta_hat is not None:
+            evidence += f"; delta at the {ordinal(card.delta.percentile)} percentile"
+        facts.append((f"{who.title()}s", f"{card.flag} ({evidence})"))
+    if card.low_agreement:
+        named = called(list(card.low_agreement), who)
+        facts.append(("", f"low agreement on the subjects of {named}"))
+    if card.gold and card.gold.raters_p_value is not None:
+        differ = "differ" if card.gold.raters_differ else "no clear difference"
+        facts.append(
+            ("", f"against the true labels: {differ} ({p_value(card.gold.raters_p_value)})")
+        )
+    if everything and card.dispersion > 1 and chance.beaten:
+        widened = ", so the band is widened" if card.band else ""
         text = f"disagreement clusters on some (dispersion {card.dispersion:.2f}){widened}"
         facts.append(("Subjects", text))
-    if card.linked_raters is not None:
+    if everything and card.linked_raters is not None:
         groups = counted(len(card.linked_raters), "group")
         facts.append(("Linked", groups if card.linked_raters else "none found"))
     return [Heading("Checks"), Facts(facts)]
@@ -210,11 +232,3 @@ def note_blocks(card: Card, everything: bool = False) -> list[Block]:
 
 def input_blocks(card: Card) -> list[Block]:
     return [Heading("What was read"), Paragraph(what_was_read(card._ratings))]
-
-
-def gate_text(gate: Gate) -> str:
-    return f"Minimum quality {gate.min_quality:g}: {'passed' if gate.passed else 'not met'}"
-
-
-def gate_blocks(gate: Gate | None) -> list[Block]:
-    return [] if gate is None else [Heading(gate_text(gate)), Paragraph(gate.reason)]

@@ -1,9 +1,8 @@
 """A report's sections in reading order, for HTML and Markdown alike."""
 
 import base64
-import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from grasscard.card.card import Card
@@ -14,11 +13,12 @@ from grasscard.views import card as card_view
 from grasscard.views import raters
 from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Table, Title
 from grasscard.views.frames import disputed_table
+from grasscard.views.gate import gate_blocks
 from grasscard.views.glossary import glossary
 from grasscard.views.groups import overview_blocks
+from grasscard.views.names import noun
 from grasscard.views.numbers import UNKNOWN, counted
 from grasscard.views.paragraph import paper
-from grasscard.views.reading import noun
 from grasscard.views.saving import figure_bytes
 
 if TYPE_CHECKING:
@@ -29,12 +29,6 @@ _MOST_CALLS_SHOWN = 8
 _MOST_GROUPS_DRAWN = 12
 _MOST_RATERS_FOLDED = 1000
 _DISPUTED_TITLES = {"vote": "majority", "p_yes": "chance of yes"}
-# The card's advice names options of the command line, which a report's reader may never have seen.
-_WITHOUT_OPTIONS = (
-    (r" \(--[a-z-]+\)", ""),
-    (r"--summary and --json list", "the JSON report lists"),
-    (r"`grasscard plan`", "the study planner"),
-)
 
 
 @dataclass(frozen=True)
@@ -95,7 +89,7 @@ def document(result: Card | Cards, *, drawn: bool) -> Document:
 def _overview(cards: Cards, drawn: bool) -> Chapter:
     title, *blocks = overview_blocks(cards)
     assert isinstance(title, Title)
-    blocks = [Heading("Overview"), *blocks, *card_view.gate_blocks(cards.gate)]
+    blocks = [Heading("Overview"), *blocks, *gate_blocks(cards.gate)]
     caption = "The overview's figures for each group, with their 95% ranges."
     pictures = [Picture.of("intervals", caption, cards.plot())] if drawn else []
     return Chapter(title, [Section("overview", blocks, pictures)])
@@ -103,8 +97,15 @@ def _overview(cards: Cards, drawn: bool) -> Chapter:
 
 def _sections(card: Card, drawn: bool) -> list[Section]:
     sections = [
-        Section("reading", [*card_view.reading_blocks(card), *card_view.gate_blocks(card.gate)]),
-        Section("agreement", [*card_view.coefficient_blocks(card), *card_view.check_blocks(card)]),
+        Section("reading", [*card_view.reading_blocks(card), *gate_blocks(card.gate)]),
+        Section(
+            "agreement",
+            [
+                *card_view.coefficient_blocks(card),
+                *card_view.rest_blocks(card),
+                *card_view.check_blocks(card, everything=True),
+            ],
+        ),
         Section("notes", card_view.note_blocks(card)),
         Section("pictures", pictures=_pictures(card) if drawn else []),
         _raters(card),
@@ -112,16 +113,7 @@ def _sections(card: Card, drawn: bool) -> list[Section]:
         Section("paper", _paper(card)),
         Section("input", card_view.input_blocks(card)),
     ]
-    return [replace(s, blocks=_plainly(s.blocks)) for s in sections if s.blocks or s.pictures]
-
-
-def _plainly(blocks: Iterable[Block]) -> list[Block]:
-    def reworded(text: str) -> str:
-        for option, words in _WITHOUT_OPTIONS:
-            text = re.sub(option, words, text)
-        return text
-
-    return [Paragraph(reworded(b.text)) if isinstance(b, Paragraph) else b for b in blocks]
+    return [section for section in sections if section.blocks or section.pictures]
 
 
 def _pictures(card: Card) -> list[Picture]:

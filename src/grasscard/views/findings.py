@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from grasscard.agreement.definitions import ICC_FORMS, label
+from grasscard.card.assessment import Case, Caveat
 from grasscard.card.card import Card
 from grasscard.card.records import Row
 from grasscard.checks.contrast import Contrast
-from grasscard.checks.screening import ALIGNED
-from grasscard.views.notes import groups_listed
+from grasscard.views.names import answer, called, capital, groups_called, noun
 from grasscard.views.numbers import (
     coefficient_digits,
     counted,
@@ -15,6 +15,7 @@ from grasscard.views.numbers import (
     digits_for,
     listed,
     ordinal,
+    outer,
     p_value,
     percent,
     percent_span,
@@ -22,55 +23,44 @@ from grasscard.views.numbers import (
     points,
     span,
 )
-from grasscard.views.reading import Case, case, noun, seems_reversed, untypical_gold
+from grasscard.views.truth import kinds_unlabelled
+from grasscard.views.verdict import least_accurate
 
 _MOST_DESCRIBED = 3
 
 
 def findings(card: Card) -> list[str]:
-    found = case(card)
-    if found is Case.ONE_ANSWER:
+    found = card.assessment
+    if found.case is Case.ONE_ANSWER:
         return [_one_answer(card), _gold(card)]
-    sentences = [_rates(card), _coefficients(card), _chance(card)]
-    if found is Case.CHANCE:
-        return [*sentences, _gold(card)]
-    # True labels that contradict the band come before it.
-    sentences.append(_gold(card) if card._below_agreement else "")
-    if found is Case.NO_BAND:
-        sentences.append("Disagreement exceeded that of coin flips, so no quality fits the data.")
-    elif card.band:
-        sentences.append(_position(card))
-    sentences += [_differences(card, found), *_stand_out(card), _each_rater(card), _linked(card)]
-    if card.gold:
-        return sentences if card._below_agreement else [*sentences, _gold(card)]
-    shared = "repeated on every occasion" if card.axis == "intra" else "that the raters share"
-    return [
-        *sentences,
-        f"These figures rest on agreement alone, which cannot reveal errors {shared}.",
-    ]
+    sentences = [_rates(card), _coefficients(card), _chance(card), _gold(card), _unconfirmed(card)]
+    if not found.has_signal:
+        return sentences
+    sentences += [_position(card), _accuracy_range(card), _differences(card), *_stand_out(card)]
+    sentences += [_each_rater(card), _linked(card)]
+    if card.gold is None:
+        shared = "repeated on every occasion" if card.axis == "intra" else "that the raters share"
+        sentences.append(
+            f"These figures rest on agreement alone, which cannot reveal errors {shared}."
+        )
+    return sentences
 
 
 def reported_metrics(card: Card) -> list[str]:
     """The primary, then PABAK if the band is read from it, and the kappa that readers expect."""
-    if case(card) is Case.ONE_ANSWER:
+    if card.assessment.case is Case.ONE_ANSWER:
         return [card.primary]
-    read = card._reads_metric(card.without_stand_out or card.coefficients)
-    kappa = "cohen_kappa" if card.table else "fleiss_kappa"
-    return list(dict.fromkeys([card.primary, *[read] * bool(placed_row(card)), kappa]))
-
-
-def placed_row(card: Card) -> Row | None:
-    """The row whose percentile and band are given: the panel's, or that of the remaining raters."""
-    if card.band:
-        return card._read_from(card.coefficients)
-    rest = card.without_stand_out if case(card) is Case.STAND_OUT else None
-    return card._read_from(rest) if rest and card._read_from(rest).band else None
+    read = card._reads_metric(card.coefficients) if card.band else card.primary
+    return list(
+        dict.fromkeys([card.primary, read, "cohen_kappa" if card.table else "fleiss_kappa"])
+    )
 
 
 def gives_latent_class(card: Card) -> bool:
     """Only where raters differ, true labels are lacking, and the fit can be trusted."""
-    fit = card.latent_class if card.band is None and card.gold is None else None
-    return bool(fit and fit.converged and not card.linked_raters)
+    if not card.assessment.raters_differ or card.gold or card.linked_raters:
+        return False
+    return bool(card.latent_class and card.latent_class.converged)
 
 
 def _one_answer(card: Card) -> str:
@@ -98,7 +88,7 @@ def _rates(card: Card) -> str:
 def _coefficients(card: Card) -> str:
     names = reported_metrics(card)
     text = listed([_estimate(name, card.coefficients[name], card.sample.k) for name in names])
-    return f"{_capital(text)}."
+    return f"{capital(text)}."
 
 
 def _estimate(metric: str, row: Row, k: int) -> str:
@@ -114,13 +104,12 @@ def _estimate(metric: str, row: Row, k: int) -> str:
 def _chance(card: Card) -> str:
     check, who = card.chance_check, noun(card)
     if not check.beaten:
-        below = (
-            f" It was below chance, which suggests that some {who}s coded yes and no in reverse."
-        )
+        text = f"Agreement was not shown to exceed chance ({p_value(check.p_value)})."
+        if card.assessment.case is Case.BELOW_CHANCE:
+            text += f" It was below chance, which suggests that some {who}s coded in reverse."
         return (
-            f"Agreement was not shown to exceed chance ({p_value(check.p_value)})."
-            f"{below * seems_reversed(card)} No percentile or quality is therefore given, and "
-            "these data do not establish that the ratings are reliable."
+            f"{text} No percentile or quality is therefore given, and this agreement does not "
+            "establish that the ratings are reliable."
         )
     if check.p_value_of_rest is None:
         return f"Agreement exceeded chance ({p_value(check.p_value)})."
@@ -131,31 +120,50 @@ def _chance(card: Card) -> str:
     )
 
 
-def _position(card: Card) -> str:
-    metric = card._reads_metric(card.coefficients)
-    row = card.coefficients[metric]
-    assert row.band
-    band = (row.band.low, row.band.high)
-    name = "The " * (metric in ICC_FORMS) + label(metric, card.sample.k)
-    right = "the rater" if card.axis == "intra" else "each rater"
-    right = "the average rating" if card.low_agreement else right
-    meaning = f": under the model, {right} is correct on {percent_span(band)} of subjects"
-    text = (
-        f"{_capital(name)} lay {_at_percentile(row.percentile)} for this design, with a "
-        f"consistency band of {span(band)}"
-        f"{', which overstates accuracy' if card._below_agreement else meaning}."
-    )
-    if row.band.open_low:
-        text += " The band reaches 0.5, the quality of guessing."
-    if row._position and row._position.dispersion > 1:
-        text += (
-            f" Disagreement clustered on some subjects (dispersion {row._position.dispersion:.2f}),"
-            " so the band was widened and is an upper estimate of accuracy."
+def _unconfirmed(card: Card) -> str:
+    if Caveat.RARER_UNCONFIRMED not in card.assessment.caveats:
+        return ""
+    if card.gold and card.assessment._rarer_by_truth:
+        return (
+            f"The F1 for {answer(card.gold.rarer)} was only {decimal(card.gold.rarer_f1)}, so "
+            "that accuracy does not show that it was detected."
         )
-    if min(card.sample.pi_hat, 1 - card.sample.pi_hat) < 0.15:
-        rare, common = ("no", "yes") if card.sample.pi_hat > 0.5 else ("yes", "no")
-        text += f" As {rare} was rare, this quality mostly reflects the {common} ratings."
-    return text
+    return (
+        f"Only {percent(card._rarer.confirmed)} of ratings of {answer(card._rarer.side)} were "
+        "confirmed, so the figures below do not show that it was rated reliably."
+    )
+
+
+def _position(card: Card) -> str:
+    caveats = card.assessment.caveats
+    if Caveat.NO_QUALITY_FITS in caveats:
+        return "Disagreement exceeded that of coin flips, so no consistency band fits the data."
+    if card.band is None:
+        return ""
+    metric = card._reads_metric(card.coefficients)
+    name = f"the {label(metric)}" if metric in ICC_FORMS else label(metric, card.sample.k)
+    text = (
+        f"{capital(name)} lay {_at_percentile(card.coefficients[metric].percentile)} for this "
+        f"design, with a consistency band of {span((card.band.low, card.band.high))}"
+    )
+    if Caveat.CLUSTERED_DISAGREEMENT in caveats:
+        text += f" (widened for a dispersion of {card.dispersion:.2f})"
+    if {Caveat.SHARED_ERROR, Caveat.BELOW_BEST_CASE, Caveat.BAND_ABOVE_RANGE} & set(caveats):
+        return f"{text}, a best case that overstates accuracy here."
+    reaches = ", which reaches down to guessing" if card.band.open_low else ""
+    return f"{text}, the best case for the share of ratings that are correct{reaches}."
+
+
+def _accuracy_range(card: Card) -> str:
+    assert card.accuracy_range
+    low, high = outer((card.accuracy_range.low, card.accuracy_range.high))
+    text = (
+        f"Without a model, agreement placed the share of correct ratings between {low} and {high}"
+    )
+    if Caveat.RARE_ANSWER in card.assessment.caveats:
+        rare, common = answer(card._rarer.side), answer(card._rarer.rest)
+        return f"{text}; as {rare} was rare, this mostly reflects the ratings of {common}."
+    return f"{text}."
 
 
 def _at_percentile(percentile: float | None) -> str:
@@ -164,22 +172,24 @@ def _at_percentile(percentile: float | None) -> str:
     return f"{side} the {rank.lstrip('<>')} percentile"
 
 
-def _differences(card: Card, found: Case) -> str:
-    check, who = card.rater_check, noun(card)
+def _differences(card: Card) -> str:
+    check, who, found = card.rater_check, noun(card), card.assessment.case
     if check is None:
         return f"The {who}s could not be compared, and the band assumes that they are alike."
     evidence = f"{'McNemar' if card.table else 'interchangeability'} {p_value(check.p_value)}"
     if card.delta.delta_hat is not None:
         evidence += f"; delta-hat {_at_percentile(card.delta.percentile)}"
     evidence = f"({evidence})"
-    if card.flag == ALIGNED:
+    if found is Case.DIFFER_ON_TRUTH:
+        return f"Agreement alone did not establish that the {who}s differed {evidence}."
+    if found is Case.ALIGNED:
         return f"There was no evidence that the {who}s differed {evidence}."
     if found is Case.TEAMS:
         name, worst = next(iter(card.low_agreement.items()))
         here, elsewhere = percents(worst.disagreement, worst.disagreement_elsewhere)
         return (
             f"Agreement depended on who rated: pairwise disagreement was {here} on the subjects of "
-            f"{name} and {elsewhere} on the rest, so the band is only an average."
+            f"{called(name, who)} and {elsewhere} on the rest, so these figures are only averages."
         )
     if found is Case.TRIVIAL:
         return (
@@ -188,10 +198,10 @@ def _differences(card: Card, found: Case) -> str:
             "withholding the band."
         )
     rates = f" {_yes_rates(card)}" if card.table or found is Case.DIFFER else ""
-    if found in (Case.CAUTION, Case.NO_BAND):
-        caution = ", so the band should be read with caution" * bool(card.band)
+    if found is Case.CAUTION:
+        caution = ", so the band should be read with caution" if card.band else ""
         return f"There was some evidence that the {who}s differed {evidence}{caution}.{rates}"
-    return f"The {who}s differed {evidence}, so no single quality is given for them.{rates}"
+    return f"The {who}s differed {evidence}, so no consistency band is given.{rates}"
 
 
 def _points(gap: float) -> str:
@@ -202,8 +212,10 @@ def _yes_rates(card: Card) -> str:
     """In a sparse design raters see different subjects, so their raw rates are not compared."""
     if 2 * card.sample.ratings <= card.sample.k * card.sample.n:
         return ""
-    low, *_, high = sorted(card.per_rater, key=lambda name: card.per_rater[name].positive_rate)
-    rates = percents(card.per_rater[low].positive_rate, card.per_rater[high].positive_rate)
+    rate = card._rate_of_yes
+    low, *_, high = sorted(rate, key=rate.__getitem__)
+    rates = percents(rate[low], rate[high])
+    low, high = called(low, noun(card)), called(high, noun(card))
     if card.table:
         return f"The share rated yes was {rates[0]} for {low} and {rates[1]} for {high}."
     return f"The share rated yes ranged from {rates[0]} ({low}) to {rates[1]} ({high})."
@@ -211,24 +223,20 @@ def _yes_rates(card: Card) -> str:
 
 def _stand_out(card: Card) -> list[str]:
     rest, who = card.without_stand_out, noun(card)
-    if not (rest and card.rater_check and case(card) is Case.STAND_OUT):
+    if not (rest and card.rater_check and card.assessment.case is Case.STAND_OUT):
         return []
     named = card.rater_check.stand_out
     if len(named) > _MOST_DESCRIBED:
         them = f"the {len(named):,} {who}s who stood out most"
         described = []
     else:
-        them = listed(named)
-        described = [_contrast(name, how) for name, how in card.differences.items()]
-    k, metric = card.sample.k - len(named), card._reads_metric(rest)
-    text = f"In a post hoc analysis without {them}, {_estimate(metric, rest[metric], k)}"
-    if row := placed_row(card):
-        assert row.band
-        upper = row._position and row._position.dispersion > 1
-        text += (
-            f", {_at_percentile(row.percentile)}, with a consistency band of "
-            f"{span((row.band.low, row.band.high))}{' (an upper estimate)' if upper else ''}"
-        )
+        them = called(named, who)
+        described = [_contrast(called(name, who), how) for name, how in card.differences.items()]
+    estimate = _estimate(card.primary, rest[card.primary], card.sample.k - len(named))
+    text = f"In a post hoc analysis without {them}, {estimate}"
+    if bounds := card._range_of_rest:
+        low, high = outer((bounds.low, bounds.high))
+        text += f" and the share of correct ratings lay between {low} and {high}"
     return [*described, f"{text}; selecting {who}s on the same data may make this optimistic."]
 
 
@@ -244,30 +252,21 @@ def _contrast(name: str, how: Contrast) -> str:
 
 
 def _each_rater(card: Card) -> str:
-    raters, who = card.per_rater.values(), noun(card)
-    if card.table:
-        bounds = [
-            f"{_down(r.se_floor_limit)} and {_down(r.sp_floor_limit)} for {name}"
-            for name, r in card.per_rater.items()
-        ]
-        return (
-            "If errors are independent, sensitivity and specificity were at least "
-            f"{', and '.join(bounds)} (one-sided 95% limits)."
-        )
-    if not gives_latent_class(card):
+    who = noun(card)
+    if card.table or not card.assessment.raters_differ:
         return ""
-    doubt = " These estimates may be biased, since errors clustered on some subjects."
-    return (
-        f"Across {who}s, estimated sensitivity ranged from {_range(r.se for r in raters)} and "
+    agreement = _range(rater.agreement for rater in card._agreement.values())
+    text = f"Each {who}'s agreement with the others ranged from {agreement}."
+    if not gives_latent_class(card):
+        return text
+    raters = card.per_rater.values()
+    text += (
+        f" Assuming independent errors, sensitivity ranged from {_range(r.se for r in raters)} and "
         f"specificity from {_range(r.sp for r in raters)}."
-    ) + doubt * bool(card.latent_class and card.latent_class._doubtful)
-
-
-def _down(limit: float | None) -> str:
-    """A lower limit is rounded down, so that "at least" stays true."""
-    assert limit is not None
-    digits = digits_for(limit)
-    return decimal(int(limit * 10**digits) / 10**digits, digits)
+    )
+    if card.latent_class and card.latent_class._doubtful:
+        text += " These estimates may be biased, since errors clustered on some subjects."
+    return text
 
 
 def _range(values: Iterable[float | None]) -> str:
@@ -278,41 +277,48 @@ def _range(values: Iterable[float | None]) -> str:
 
 def _linked(card: Card) -> str:
     who = noun(card)
+    if card.linked_raters is None:
+        return ""
     if not card.linked_raters:
-        return f"The dependence check found no linked {who}s." * (card.linked_raters is not None)
-    unsafe = (
-        "the band may be too high" if placed_row(card) else "agreement cannot rank their accuracy"
-    )
+        return f"The dependence check found no linked {who}s."
     return (
         f"Some {who}s agreed with each other more than independent errors would explain "
-        f"({groups_listed(card.linked_raters)}), so {unsafe}."
+        f"({groups_called(card.linked_raters)}), so accuracy may be lower than agreement suggests."
     )
 
 
 def _gold(card: Card) -> str:
     if not (gold := card.gold):
         return ""
+    labelled = f"reference labels for {counted(gold.n, 'subject')} ({gold.n_yes:,} yes)"
+    if gold.accuracy is None:
+        return (
+            f"Against {labelled}, {percent(gold.plain_accuracy)} of ratings were correct. There "
+            f"were no labels for {kinds_unlabelled(card)}, so overall accuracy could lie "
+            f"anywhere from {percent_span(gold.accuracy_ci)}."
+        )
     text = (
-        f"Against reference labels for {counted(gold.n, 'subject')} ({gold.n_yes:,} yes), "
-        f"{percent(gold.accuracy)} of ratings were correct "
+        f"Against {labelled}, {percent(gold.accuracy)} of ratings were correct "
         f"(95% CI {percent_span(gold.accuracy_ci)})"
     )
     vote = gold.majority
     if card.sample.k > 2 and vote.accuracy_ci:
-        ties = f"; {counted(gold.majority_ties, 'tie')} excluded" * bool(gold.majority_ties)
+        ties = f"; {counted(gold.majority_ties, 'tie')} excluded" if gold.majority_ties else ""
         text += (
             f", and the majority vote was correct for {percent(vote.accuracy)} of subjects "
             f"(95% CI {percent_span(vote.accuracy_ci)}{ties})"
         )
-    text += f".{untypical_gold(card)}"
-    if card._below_agreement:
+    text += "."
+    if gold.raters_differ and gold.best and (worst := least_accurate(card)):
+        who, (low, high) = noun(card), (gold.per_rater[n].accuracy for n in (worst, gold.best))
         text += (
-            " The accuracy of the ratings was lower than their agreement implies "
-            f"({percent(card._read_from(card.coefficients).q_hat)}), which suggests shared errors; "
-            "the figures against the reference labels should be preferred."
+            f" Accuracy differed among {who}s ({p_value(gold.raters_p_value or 0)}): it was "
+            f"{percent(low)} for {called(worst, who)} and {percent(high)} for "
+            f"{called(gold.best, who)}."
+        )
+    if Caveat.SHARED_ERROR in card.assessment.caveats:
+        text += (
+            " The ratings agreed with each other more often than with the reference, which "
+            "suggests shared errors; the figures against the reference should be preferred."
         )
     return text
-
-
-def _capital(text: str) -> str:
-    return text[0].upper() + text[1:]

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any
 from grasscard.card.card import Card
 from grasscard.card.disputed import MOST_LISTED, disputed_columns, disputed_count
 from grasscard.card.groups import Cards
+from grasscard.core.results import plain
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_ENDS = ("floor", "ceiling", "low", "high")
 Records = list[dict[str, Any]]
 _FORMULA = re.compile(r"[\t\r]|\s*[-=+@\uff0b\uff0d\uff1d\uff20]")
 
@@ -31,7 +33,7 @@ def _flat(row: Mapping[str, Any]) -> dict[str, Any]:
     """Intervals become a _low and a _high column."""
     flat = {}
     for key, value in row.items():
-        if key == "ci" or key.endswith("_ci"):
+        if key == "ci" or key.endswith(("_ci", "_bounds")):
             flat[f"{key}_low"], flat[f"{key}_high"] = value or (None, None)
         else:
             flat[key] = value
@@ -39,10 +41,11 @@ def _flat(row: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def card_records(result: Card | Cards) -> Records:
-    """One record a coefficient. As on the printed card, a divergent panel has no band."""
+    """One record a coefficient. What the printed card withholds is empty here too."""
     if isinstance(result, Cards):
         return [{"group": g, **row} for g, card in result.items() for row in card_records(card)]
     sample, check = result.sample, result.rater_check
+    bounds, found = result.accuracy_range, result.assessment
     shared = {
         "axis": result.axis,
         "k": sample.k,
@@ -54,6 +57,11 @@ def card_records(result: Card | Cards) -> Records:
         "rater_check_flag": check and check.flag,
         "chance_beaten": result.chance_check.beaten,
         "dispersion": result.dispersion,
+        **{f"accuracy_{end}": bounds and getattr(bounds, end) for end in _ENDS},
+        "case": str(found.case),
+        "raters_differ": found.raters_differ,
+        "rarer_confirmed": found.rarer_confirmed,
+        "caveats": " ".join(found.caveats),
     }
     records = []
     for name, row in result.coefficients.items():
@@ -63,8 +71,8 @@ def card_records(result: Card | Cards) -> Records:
             "is_primary": name == result.primary,
             "observed": row.observed,
             "ci": row.ci,
-            "q_hat": row.q_hat,
-            "percentile": row.percentile,
+            "q_hat": result.band and row.q_hat,
+            "percentile": result.band and row.percentile,
             "band_low": band and band.low,
             "band_high": band and band.high,
             "clamped": row.clamped,
@@ -74,8 +82,19 @@ def card_records(result: Card | Cards) -> Records:
 
 
 def card_frame(result: Card | Cards) -> "pd.DataFrame":
-    numbers = ("observed", "ci_low", "ci_high", "q_hat", "percentile", "band_low", "band_high")
-    return frame(card_records(result)).astype(dict.fromkeys((*numbers, "delta_hat"), float))
+    numbers = ["observed", "ci_low", "ci_high", "q_hat", "percentile", "band_low", "band_high"]
+    numbers += ("delta_hat", *(f"accuracy_{end}" for end in _ENDS))
+    return frame(card_records(result)).astype(dict.fromkeys(numbers, float))
+
+
+def rater_frame(card: Card) -> "pd.DataFrame":
+    rows = plain(card.per_rater)
+    for name, scored in card.gold.per_rater.items() if card.gold else ():
+        figures = plain(scored)
+        behind = figures.pop("behind_best") or {}
+        figures |= {"behind_best": behind.get("difference"), "behind_best_ci": behind.get("ci")}
+        rows[name] |= {f"gold_{key}": value for key, value in figures.items()}
+    return keyed_frame("rater", rows)
 
 
 def disputed_table(

@@ -14,9 +14,16 @@ def glossary(cards: Collection[Card]) -> Facts:
     terms = [
         (
             "Quality",
-            "The share of subjects that a rater gets right, judged from agreement alone: 0.5 is "
-            "guessing and 1 is faultless. Its band holds the qualities that fit the data (95%).",
+            "The share of calls that are right, judged from agreement alone. Its range runs from "
+            "the plain agreement, which holds unless the raters share mistakes, to the most that "
+            "any truth would allow, with 95% limits.",
             placed,
+        ),
+        (
+            "Band",
+            "GRASS's best case: the qualities that fit the data (95%) if the raters are alike and "
+            "every call is equally easy.",
+            any(card.band for card in cards),
         ),
         (
             "Percentile",
@@ -47,7 +54,7 @@ def glossary(cards: Collection[Card]) -> Facts:
         (
             "Flag",
             "Aligned: no sign that the raters differ. Caution: a weak sign, or a small difference. "
-            "Divergent: they differ by enough that no single quality describes them.",
+            "Divergent: they differ by enough that no single band describes them.",
             any(card.rater_check for card in cards),
         ),
         (
@@ -58,7 +65,8 @@ def glossary(cards: Collection[Card]) -> Facts:
         ),
         (
             "Dispersion",
-            "Above 1 when disagreement clusters on subjects that are hard for everyone.",
+            "Above 1 when disagreement clusters on some subjects: they may be hard, or one answer "
+            "harder than the other.",
             any(card.dispersion > 1 and card.chance_check.beaten for card in cards),
         ),
         (

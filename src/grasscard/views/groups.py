@@ -5,9 +5,11 @@ from grasscard.card.card import Card
 from grasscard.card.groups import Cards
 from grasscard.views import card as card_view
 from grasscard.views.blocks import Block, Bullets, Heading, Paragraph, Table, Title
-from grasscard.views.numbers import UNKNOWN, coefficient, counted, ordinal, percent
+from grasscard.views.caveats import what_is_wrong
+from grasscard.views.gate import gate_blocks
+from grasscard.views.names import noun
+from grasscard.views.numbers import UNKNOWN, coefficient, counted, ordinal, outer, percent
 from grasscard.views.parts import band_text
-from grasscard.views.reading import noun
 from grasscard.views.text import render
 
 _MOST_PRINTED_WHOLE = 12
@@ -16,7 +18,7 @@ _MOST_PRINTED_WHOLE = 12
 def overview_blocks(cards: Cards) -> list[Block]:
     who = noun(next(iter(cards.values())))
     header = [cards.by, f"{who}s", "subjects", "yes", "coefficient (95% CI)", "percentile"]
-    header += ["quality", "flag", *["gate"] * (cards.gate is not None)]
+    header += ["at best", "range", "remarks", *["gate"] * (cards.gate is not None)]
     blocks: list[Block] = [
         Title(
             f"GRASS Report Cards by {cards.by}", counted(len(cards) + len(cards.errors), "group")
@@ -30,9 +32,7 @@ def overview_blocks(cards: Cards) -> list[Block]:
 
 
 def _row(group: str, card: Card) -> list[str]:
-    row, sample = card.coefficients[card.primary], card.sample
-    flag = card.flag.replace("not_applicable", UNKNOWN) if card.chance_check.beaten else "chance"
-    warnings = ["shared error"] * card._below_agreement + ["linked"] * bool(card.linked_raters)
+    row, sample, bounds = card.coefficients[card.primary], card.sample, card.accuracy_range
     return [
         group,
         f"{sample.k:,}",
@@ -41,7 +41,8 @@ def _row(group: str, card: Card) -> list[str]:
         f"{label(card.primary, sample.k)} {coefficient(row.observed, row.ci)}",
         ordinal(card._read_from(card.coefficients).percentile if card.band else None),
         band_text(card.band),
-        ", ".join([flag, *warnings]),
+        "-".join(outer((bounds.low, bounds.high))) if bounds else UNKNOWN,
+        ", ".join(what_is_wrong(card)) or UNKNOWN,
         *([] if card.gate is None else ["passed" if card.gate.passed else "not met"]),
     ]
 
@@ -56,8 +57,11 @@ def groups_blocks(cards: Cards) -> list[Block]:
             f"{group}: {card.verdict}" + ("" if card.gate is None else f" {card.gate.reason}")
             for group, card in cards.items()
         ]
-        blocks += [Bullets(lines), Paragraph("--summary, --json and -o give every card in full.")]
-    return [*blocks, *card_view.gate_blocks(cards.gate)]
+        blocks += [
+            Bullets(lines),
+            Paragraph("The summary, the JSON and a saved report give every card."),
+        ]
+    return [*blocks, *gate_blocks(cards.gate)]
 
 
 def summary(cards: Cards) -> str:
@@ -65,7 +69,7 @@ def summary(cards: Cards) -> str:
     for group, card in cards.items():
         blocks += [_title(cards, group), *card_view.audit_blocks(card)[1:]]
     stamp = card_view.stamp_blocks(next(iter(cards.values())))
-    return render([*blocks, *card_view.gate_blocks(cards.gate), *stamp])
+    return render([*blocks, *gate_blocks(cards.gate), *stamp])
 
 
 def _title(cards: Cards, group: str) -> Title:

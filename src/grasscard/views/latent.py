@@ -51,7 +51,7 @@ NOTES: dict[str, Callable[..., str]] = {
     ),
     "latent_doubtful_subjects": lambda: (
         "Raters err together on some subjects, which could be yes or no. Each rater's estimates "
-        "may be off, most often too high, so go by the intervals: they allow for either reading."
+        "may be off, most often too high. Any intervals allow for either reading."
     ),
     "latent_intervals_unsettled": lambda: (
         "Many refits behind the raters' intervals did not converge, so these may be too narrow."

@@ -1,42 +1,16 @@
-"""The words of the notes, and of the gate's reasons."""
+"""The words of the notes."""
 
 from collections.abc import Callable, Sequence
 from importlib import import_module
 
 from grasscard.agreement.definitions import label
 from grasscard.core.results import Note
-from grasscard.views.numbers import counted, decimal, digits_for, listed
-
-
-def groups_listed(groups: Sequence[Sequence[str]]) -> str:
-    more = f"; and {counted(len(groups) - 3, 'more group')}" if len(groups) > 3 else ""
-    return "; ".join(listed(group) for group in groups[:3]) + more
+from grasscard.views.names import groups_called
+from grasscard.views.numbers import decimal, listed
 
 
 def _labels(metrics: Sequence[str], k: int = 2) -> str:
     return listed([label(metric, k) for metric in metrics])
-
-
-def _against(limit: float, q: float) -> str:
-    """0.848, below 0.85: with the digits that it takes to tell them apart."""
-    return f"{decimal(limit, digits_for(limit, q))}, {'at least' if limit >= q else 'below'} {q:g}"
-
-
-def _gate_raters(limit: float, q: float, rater: str, short: Sequence[str]) -> str:
-    others = f" Also short: {listed(short[1:])}." if short[1:] else ""
-    return (
-        "A test finds that the raters differ, so each must pass alone. The lowest 95% limit of "
-        f"accuracy is {rater}'s: {_against(limit, q)}.{others}"
-    )
-
-
-def _gate_groups(q: float, groups: int, failed: Sequence[str], unusable: Sequence[str]) -> str:
-    parts = []
-    if failed:
-        parts.append(f"Quality {q:g} is not shown for {listed(failed)}.")
-    if unusable:
-        parts.append(f"There is no card for {listed(unusable)}.")
-    return " ".join(parts) or f"Quality {q:g} is shown for every group ({groups:,} in all)."
 
 
 NOTES: dict[str, Callable[..., str]] = {
@@ -57,7 +31,7 @@ NOTES: dict[str, Callable[..., str]] = {
     ),
     "hard_subjects": lambda dispersion: (
         f"Disagreement clusters on some subjects (dispersion {dispersion:.2f}). Bands are widened "
-        "to allow for it, and the quality is an upper estimate of the raters' accuracy."
+        "to allow for it, and the raters are likely to be less accurate than this best case."
     ),
     "no_quality_fits": lambda: (
         "No quality fits: the raters disagree more than coin flips would. Check whether one of "
@@ -65,7 +39,7 @@ NOTES: dict[str, Callable[..., str]] = {
     ),
     "icc_sensitive": lambda banded: (
         "The ICC is distribution-sensitive: it depends on how subjects vary, not only on the "
-        f"raters.{'' if banded else ' With hard subjects it has no band.'}"
+        f"raters.{'' if banded else ' With a dispersion above 1 it has no band.'}"
     ),
     "chance_not_beaten": lambda: (
         "These raters are not shown to agree more than chance. The quality may reflect easy "
@@ -89,46 +63,12 @@ NOTES: dict[str, Callable[..., str]] = {
     "gold_unused": lambda: "No subject with a true label has two ratings, so gold is not used.",
     "linked_raters": lambda groups: (
         "Linked raters, who agree more than two classes of subject explain: "
-        f"{groups_listed(groups)}. The estimated sensitivities and specificities may rank the "
+        f"{groups_called(groups)}. The estimated sensitivities and specificities may rank the "
         "raters wrongly."
     ),
-    "gate_gold": lambda limit, q, n, harder: (
-        f"Against the true labels of {counted(n, 'subject')}, the lower 95% limit of the raters' "
-        f"accuracy is {_against(limit, q)}."
-        + " Those subjects are more disputed than most, so the test is a harsh one."
-        * harder
-    ),
-    "gate_easy_gold": lambda: (
-        "The subjects with true labels are less disputed than the rest, so their accuracy does not "
-        "speak for the study. Label a random sample."
-    ),
-    "gate_team": lambda limit, q, rater: (
-        f"Agreement depends on who rated. On {rater}'s subjects, the lower end of the quality band "
-        f"is {_against(limit, q)}."
-    ),
-    "gate_chance": lambda: "The raters are not shown to agree more than chance.",
-    "gate_linked": lambda groups: (
-        f"Linked raters ({groups_listed(groups)}) make estimates from agreement unsafe. "
-        "True labels for a sample of subjects would settle it."
-    ),
-    "gate_unknown": lambda raters: (
-        "A test finds that the raters differ, so each must pass alone, and there is no sound lower "
-        f"limit for the accuracy of {listed(raters)}."
-    ),
-    "gate_raters": _gate_raters,
-    "gate_floors": lambda limit, q, rater, short: (
-        "The two raters differ, so each must pass alone. All that their agreement guarantees for "
-        f"{rater} is an accuracy of {_against(limit, q)}."
-    ),
-    "gate_no_band": lambda: "No quality fits these ratings.",
-    "gate_band": lambda limit, q, hard: (
-        f"The lower end of the quality band is {_against(limit, q)}."
-        + " With hard subjects, quality is an upper estimate of accuracy." * hard
-    ),
-    "gate_groups": _gate_groups,
 }
 # Views that hold the words of their own notes. They load only when a note needs them.
-_OTHER_VIEWS = ("input", "icc", "latent", "plan")
+_OTHER_VIEWS = ("input", "gate", "icc", "latent", "plan")
 
 
 def message(note: Note) -> str:

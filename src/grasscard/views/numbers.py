@@ -1,5 +1,6 @@
 """Numbers and lists as people read them. Digits follow the need."""
 
+import math
 from collections.abc import Sequence
 
 from grasscard.core.arrays import Interval
@@ -37,6 +38,19 @@ def span(interval: Interval | None, digits: int | None = None) -> str:
     digits = digits_for(*interval) if digits is None else digits
     low, high = (decimal(end, digits) for end in interval)
     return f"{low} to {high}" if low.startswith("-") else f"{low}-{high}"
+
+
+def outer(limits: Interval, digits: int | None = None) -> tuple[str, str]:
+    """Limits rounded outwards, so that "at worst" and "between" stay true.
+
+    >>> outer((0.748, 0.881)), outer((0.9921, 0.9993))
+    (('0.74', '0.89'), ('0.992', '1.000'))
+    """
+    if digits is None:  # enough to show how far the lower one is from 1
+        digits = max(2, math.floor(-math.log10(max(1 - limits[0], 10**-_MOST_DIGITS))) + 1)
+    low, high = (round(end * 10**digits, 6) for end in limits)
+    low, high = math.floor(low) / 10**digits, math.ceil(high) / 10**digits
+    return decimal(low, digits), decimal(high, digits)
 
 
 def coefficient_digits(value: float | None, interval: Interval | None) -> int:

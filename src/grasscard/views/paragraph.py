@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 from grasscard.agreement.definitions import ICC_FORMS, label
+from grasscard.card.assessment import Case
 from grasscard.card.card import Card
 from grasscard.card.rows import primary_metric
 from grasscard.views import references as cite
-from grasscard.views.findings import findings, gives_latent_class, placed_row, reported_metrics
+from grasscard.views.findings import findings, gives_latent_class, reported_metrics
+from grasscard.views.names import noun
 from grasscard.views.numbers import counted, listed
-from grasscard.views.reading import Case, case, noun
 from grasscard.views.text import printable
 
 _SMALL_NUMBERS = ("Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten")
@@ -146,7 +147,7 @@ def _grass(card: Card) -> list[str]:
         "GRASS reads agreement against a model in which errors are independent and every rating "
         "is correct with the same probability, called quality."
     ]
-    if placed_row(card):
+    if card.band:
         sentences.append(
             "The percentile places the coefficient among the values that this design would give "
             "at qualities from 0.55 to 0.99, and the 95% consistency band holds the qualities "
@@ -168,24 +169,32 @@ def _grass(card: Card) -> list[str]:
 
 def _additions(card: Card) -> str:
     """What is grasscard's own, and must not be credited to the authors of GRASS."""
-    who, found = noun(card), case(card)
+    who, found = noun(card), card.assessment.case
     chance = "Fisher's exact test (one-sided)" if card.table else "a one-sided test"
     parts = [
         "95% confidence intervals (CI) for the coefficients from a Bayesian bootstrap of subjects",
         f"{chance} of agreement beyond chance",
     ]
-    if card.chance_check.beaten:
+    if card.accuracy_range:
+        parts.append(
+            "a range for accuracy (from the observed agreement to the share of ratings that match "
+            "their subject's commonest answer, with 95% limits)"
+        )
         if card.table:
             parts.append(f"McNemar's exact test of a difference between the two {who}s")
-            parts.append("lower bounds on their sensitivity and specificity")
         elif card.rater_check:
             parts.append(f"a test that the {who}s are interchangeable")
         if card.linked_raters is not None:
             parts.append(f"a check for dependence between {who}s")
-        if card.dispersion > 1 and placed_row(card):
+        if card.dispersion > 1 and card.band:
             parts.append("a widening of the band when disagreement clusters on some subjects")
     if card.gold:
-        parts.append("a comparison with reference labels")
+        weighted = (
+            " (weighted to the whole study within strata of the ratings, assuming that subjects "
+            "were not selected by their true label)"
+        )
+        partly = card.gold.n < card.sample.n and card.gold.accuracy is not None
+        parts.append(f"a comparison with reference labels{weighted if partly else ''}")
     if card.sample.ratings < card.sample.k * card.sample.n and found is not Case.ONE_ANSWER:
         parts.append("the handling of incomplete designs")
     return f"The following are the software's additions to GRASS: {listed(parts)}."

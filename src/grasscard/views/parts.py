@@ -84,9 +84,10 @@ def position_blocks(at: "Position") -> list[Block]:
     if at.band and not any(note.code == "pi_hat_does_not_fit" for note in at.notes):
         blocks.append(
             Paragraph(
-                "Judged from agreement alone, and if the raters are alike, each is right on "
-                f"{percent_span((at.band.low, at.band.high))} of subjects. One coefficient cannot "
-                "show whether they are alike: the full card, from the ratings, does."
+                f"At best, {percent_span((at.band.low, at.band.high))} of calls are right. That "
+                "needs raters who are alike, calls that are equally easy and no shared mistakes. "
+                "One coefficient cannot show this; the full card, from the ratings, also gives the "
+                "worst case."
             )
         )
     return [*blocks, *_notes(at.notes)]

@@ -6,10 +6,18 @@ from grasscard.card.card import Card
 from grasscard.card.records import Rater
 from grasscard.checks.gold import AgainstGold
 from grasscard.checks.pairwise import AgainstMajority, Pair
-from grasscard.core.results import Note
 from grasscard.views.blocks import Block, Heading, Paragraph, Table
-from grasscard.views.numbers import UNKNOWN, counted, decimal, estimate, ordinal, percent, span
-from grasscard.views.reading import noun
+from grasscard.views.names import noun
+from grasscard.views.numbers import (
+    UNKNOWN,
+    counted,
+    decimal,
+    estimate,
+    ordinal,
+    outer,
+    percent,
+    span,
+)
 
 MOST_RATERS = 12
 _MOST_IN_MATRIX = 8
@@ -18,57 +26,52 @@ _EXTREME_PAIRS = 4
 
 def shown_raters(card: Card, most: int | None = MOST_RATERS) -> list[str]:
     """All the raters in their own order or, of a crowd, those who matter most, first."""
-    names = list(card.per_rater)
-    if len(names) <= MOST_RATERS:
+    names = list(card.sample.raters)
+    if len(names) <= MOST_RATERS or card.rater_check is None:
         return names
     named = {name: place for place, name in enumerate(card.differences)}
-    return sorted(names, key=lambda n: (named.get(n, len(named)), -card.per_rater[n].term))[:most]
+    gaps = card.rater_check.per_rater
+    return sorted(names, key=lambda n: (named.get(n, len(named)), -gaps[n].term))[:most]
 
 
 def rater_blocks(card: Card, most: int | None = MOST_RATERS) -> list[Block]:
-    if not card.per_rater:
-        return []
-    if card.table:
-        return _two_raters(card)
-    who, names = noun(card), shown_raters(card, most)
-    raters = {name: card.per_rater[name] for name in names}
+    if not card.per_rater or card.table:
+        return calls_blocks(card)
+    who, names, fit = noun(card), shown_raters(card, most), card.latent_class
+    raters = [card.per_rater[name] for name in names]
     marked = card.rater_check.stand_out if card.rater_check else ()
-    fitted, uneven = card.latent_class is not None, not card._ratings.tally.complete
-    header = [who, *["subjects"] * uneven, "says yes"]
-    header += ["sensitivity", "specificity", "accuracy"] * fitted
-    rows = [
-        [
-            name + " *" * (name in marked),
-            *[f"{r.n:,}"] * uneven,
-            percent(r.positive_rate),
-            *[estimate(r.se, r.se_ci), estimate(r.sp, r.sp_ci), estimate(r.accuracy, r.accuracy_ci)]
-            * fitted,
-        ]
-        for name, r in raters.items()
-    ]
-    remarks = ["* stands out."] * bool(marked)
-    if card.latent_class:
+    columns = {who: [f"{name} *" if name in marked else name for name in names]}
+    if not card._ratings.tally.complete:
+        columns["subjects"] = [f"{r.n:,}" for r in raters]
+    columns["says yes"] = [percent(r.positive_rate) for r in raters]
+    columns["agreement"] = [_at_least(r.agreement, r.agreement_low) for r in raters]
+    remarks = ["* stands out."] if marked else []
+    remarks.append(f"Agreement is with the other {who}s, with its lower 95% limit.")
+    if fit:
+        columns["sensitivity"] = [estimate(r.se, r.se_ci) for r in raters]
+        columns["specificity"] = [estimate(r.sp, r.sp_ci) for r in raters]
+        columns["accuracy"] = [estimate(r.accuracy, r.accuracy_ci) for r in raters]
+        intervals = ", 95% intervals" if card.settings.bootstrap else ""
         remarks.append(
-            "Estimated from agreement (latent-class fit, 95% intervals), with "
-            f"{percent(card.latent_class.prevalence)} of subjects truly yes."
-            + _on_hard_subjects(card)
-            + " Linked raters make this ranking unsafe." * bool(card.linked_raters)
+            f"The last three columns assume that {who}s err independently (latent-class fit"
+            f"{intervals}), and are most often too high if they do not."
         )
+        if fit._doubtful:
+            wider = ", so the intervals are widened" if card.settings.bootstrap else ""
+            remarks.append(f"Here they err together on some subjects{wider}.")
     if len(names) < card.sample.k:
         remarks.append(
-            f"These {len(names)} differ most from the rest; --summary and --json list all "
+            f"These {len(names)} differ most from the rest; the summary and the JSON list all "
             f"{card.sample.k:,}."
         )
-    blocks: list[Block] = [Heading(f"Each {who}"), Table(header, rows)]
-    return [*blocks, *[Paragraph(" ".join(remarks))] * bool(remarks)]
+    return [Heading(f"Each {who}"), Table.of_columns(columns), Paragraph(" ".join(remarks))]
 
 
-def _on_hard_subjects(card: Card) -> str:
-    if card.latent_class and card.latent_class._doubtful:
-        return f" {Note('latent_doubtful_subjects').message}"
-    if card.sample.k == 3 or card.dispersion > 1:  # three raters cannot show hard subjects
-        return " Hard subjects, if there are any, put these figures off, most often too high."
-    return ""
+def _at_least(value: float | None, limit: float | None) -> str:
+    if value is None or limit is None:
+        return UNKNOWN
+    low = outer((limit, 1))[0]
+    return f"{decimal(value, len(low) - 2)} ({low})"
 
 
 def card_majority_blocks(card: Card, most: int | None = MOST_RATERS) -> list[Block]:
@@ -91,39 +94,41 @@ def majority_blocks(raters: Mapping[str, Rater | AgainstMajority], who: str) -> 
     ]
 
 
-def _two_raters(card: Card) -> list[Block]:
-    assert card.table
-    (first, second), who = card.sample.raters, noun(card)
-    counts = [
-        [f"{first} {said}", *(f"{count:,}" for count in reversed(row))]
-        for said, row in (("yes", card.table[1]), ("no", card.table[0]))
+def calls_blocks(card: Card) -> list[Block]:
+    """Two raters' table of calls."""
+    if not card.table:
+        return []
+    (first, second), labels = card.sample.raters, card.scale.labels[::-1]
+    rows = [
+        [f"{first}: {said}", *(f"{count:,}" for count in reversed(row))]
+        for said, row in zip(labels, reversed(card.table), strict=True)
     ]
-    floors = card.chance_check.beaten
+    return [Heading("Their calls"), Table(["", *(f"{second}: {said}" for said in labels)], rows)]
 
-    def floor(value: float | None, limit: float | None) -> list[str]:
-        return [f"{decimal(value)} ({decimal(limit)})"] * floors
 
+def bounds_blocks(card: Card) -> list[Block]:
+    """What two raters' calls imply for their sensitivity and specificity."""
+    if not card.table:
+        return []
+    who = noun(card)
     rows = [
         [
             name,
             percent(r.positive_rate),
             span(r.se_bounds),
-            *floor(r.se_floor, r.se_floor_limit),
+            _at_least(r.se_floor, r.se_floor_limit),
             span(r.sp_bounds),
-            *floor(r.sp_floor, r.sp_floor_limit),
+            _at_least(r.sp_floor, r.sp_floor_limit),
         ]
         for name, r in card.per_rater.items()
     ]
-    at_least = ["at least"] * floors
-    remark = f"Two {who}s allow only bounds (Hui and Walter), and only if they err independently."
-    if floors:
-        remark += ' "At least" is the floor that their agreement sets, with its lower 95% limit.'
     return [
-        Heading("Their calls"),
-        Table(["", f"{second} yes", f"{second} no"], counts),
         Heading(f"Each {who}"),
-        Table([who, "says yes", "sensitivity", *at_least, "specificity", *at_least], rows),
-        Paragraph(remark),
+        Table([who, "says yes", "sensitivity", "at least", "specificity", "at least"], rows),
+        Paragraph(
+            f"Two {who}s allow only bounds (Hui and Walter), and only if they err independently. "
+            '"At least" is the floor that their agreement sets, with its lower 95% limit.'
+        ),
     ]
 
 
@@ -162,7 +167,7 @@ def pair_blocks(
             f"The lowest and highest of the pairs that share {counted(enough, 'subject')} or more."
         )
     if len(shown) < total:
-        remarks.append(f"In Python, pairwise_agreement() has all {total:,} pairs.")
+        remarks.append(f"The Python library gives all {total:,} pairs.")
     rows = [
         [f"{p.a} and {p.b}", f"{p.n:,}", decimal(p.pabak), *[ordinal(p.percentile)] * placed]
         for p in shown
@@ -183,13 +188,17 @@ def gold_blocks(card: Card, most: int | None = MOST_RATERS) -> list[Block]:
         return [name, f"{r.n:,}", *(estimate(*figure) for figure in figures)]
 
     rows = [row(name, gold.per_rater[name]) for name in shown_raters(card, most)]
-    rows.append(row("majority vote", gold.majority))
+    if card.sample.k > 2:
+        rows.append(row("majority vote", gold.majority))
     rows.append(["all ratings", f"{gold.n:,}", "", "", estimate(gold.accuracy, gold.accuracy_ci)])
-    ties = f" The majority vote leaves out {counted(gold.majority_ties, 'tie')}."
+    remarks = [f"{gold.n_yes:,} of the {gold.n:,} are truly yes."]
+    if gold.accuracy is None:
+        rows[-1][-1] = decimal(gold.plain_accuracy)
+        remarks.append("These figures are for the labelled subjects only.")
+    if gold.majority_ties and card.sample.k > 2:
+        remarks.append(f"The majority vote leaves out {counted(gold.majority_ties, 'tie')}.")
     return [
         Heading("Against the true labels (95% intervals)"),
         Table([noun(card), "subjects", "sensitivity", "specificity", "accuracy"], rows),
-        Paragraph(
-            f"{gold.n_yes:,} of the {gold.n:,} are truly yes.{ties * bool(gold.majority_ties)}"
-        ),
+        Paragraph(" ".join(remarks)),
     ]

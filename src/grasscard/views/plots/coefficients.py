@@ -8,21 +8,19 @@ from matplotlib.axes import Axes
 from grasscard.agreement.definitions import ICC_FORMS, label
 from grasscard.card.card import Card
 from grasscard.card.records import Row
+from grasscard.views.names import called, noun
 from grasscard.views.numbers import (
     coefficient,
     counted,
     digits_for,
-    listed,
     ordinal,
     span,
 )
 from grasscard.views.parts import band_text
-from grasscard.views.plots.caveats import QUALITY
-from grasscard.views.plots.forest import GOLD, LEAD, OTHER, ROW, Line, forest, reach
+from grasscard.views.plots.forest import GOLD, LEAD, OTHER, QUALITY, ROW, Line, forest, reach
 from grasscard.views.plots.lettering import SMALL, printable, width
 from grasscard.views.plots.page import COLUMN, PAGE, Chart
 from grasscard.views.plots.style import padded
-from grasscard.views.reading import noun
 
 VALUE = "value (95% CI)"
 
@@ -72,13 +70,13 @@ def _bands(card: Card) -> Chart:
             ax,
             room,
             lines,
-            ["quality", VALUE, "percentile"],
+            ["at best", VALUE, "percentile"],
             QUALITY,
             padded(reach(lines), 0, 1, 0.6),
         )
 
     return Chart(
-        "Quality, as each coefficient reads it",
+        "Quality at best, as each coefficient reads it",
         f"The quality that each coefficient implies, with its 95% band{_marks(card)}.",
         draw,
         PAGE,
@@ -87,35 +85,29 @@ def _bands(card: Card) -> Chart:
 
 
 def _values(card: Card) -> Chart:
-    lines, header = _lines(card), [VALUE]
+    lines = _lines(card)
     note = f"Each coefficient with its 95% confidence interval{_marks(card)}."
     if card.rater_check and (rest := card.without_stand_out):
-        named, who, digits = card.rater_check.stand_out, noun(card), _band_digits(rest)
-        them = printable(listed(named))
+        named, who = card.rater_check.stand_out, noun(card)
+        them = printable(called(named, who))
         if width(them, SMALL, True) > 85:
             them = counted(len(named), who)
         others = _rows(rest, card.sample.k - len(named), None)
         lines = [
             Line("", heading=f"All {counted(card.sample.k, who)}"),
-            *(replace(line, cells=[*line.cells, "withheld"]) for line in lines),
+            *lines,
             Line("", heading=f"Without {them} (chosen after the fact)"),
-            *(
-                replace(line, cells=[*line.cells, band_text(row.band, digits)])
-                for line, row in zip(others, rest.values(), strict=True)
-            ),
+            *others,
         ]
-        header.append("quality")
-        if any(r.band and r._position and r._position.dispersion > 1 for r in rest.values()):
-            note = f"{note[:-1]}; the quality of the rest is an upper estimate."
 
     def draw(ax: Axes, room: float) -> None:
-        forest(ax, room, lines, header, "Value of the coefficient", padded(reach(lines), -1, 1))
+        forest(ax, room, lines, [VALUE], "Value of the coefficient", padded(reach(lines), -1, 1))
 
     return Chart("Agreement coefficients", note, draw, PAGE, ROW * len(lines))
 
 
 def _lines(card: Card) -> list[Line]:
-    lead = card.primary if card.chance_check.beaten else None
+    lead = card.primary if card.assessment.has_signal else None
     return _rows(card.coefficients, card.sample.k, lead)
 
 
@@ -138,6 +130,6 @@ def _band_digits(table: Mapping[str, Row]) -> int:
 
 
 def _marks(card: Card) -> str:
-    filled = "; the filled point is the one to report" * card.chance_check.beaten
+    filled = "; the filled point is the one to report" * card.assessment.has_signal
     has_icc = card.band is not None and any(name in ICC_FORMS for name in card.coefficients)
     return filled + ", and ICC is distribution-sensitive" * has_icc

@@ -7,11 +7,12 @@ from grasscard.agreement.definitions import label
 from grasscard.card.card import Card
 from grasscard.card.groups import Cards
 from grasscard.core.errors import InputError, choice
+from grasscard.views.caveats import what_is_wrong
 from grasscard.views.numbers import UNKNOWN, coefficient, listed
 from grasscard.views.parts import band_text
-from grasscard.views.plots.caveats import QUALITY, doubts, withheld
+from grasscard.views.plots.accuracy import range_line
 from grasscard.views.plots.coefficients import VALUE
-from grasscard.views.plots.forest import LEAD, OTHER, ROW, Line, forest, reach
+from grasscard.views.plots.forest import LEAD, QUALITY, ROW, Line, forest, reach
 from grasscard.views.plots.kinds import KINDS
 from grasscard.views.plots.lettering import GREY, labels, printable, shortened
 from grasscard.views.plots.page import PAGE, Chart, show
@@ -21,36 +22,39 @@ MOST_GROUPS = 60
 
 
 def plot_groups(cards: Cards, kind: str = "intervals", *, ax: Axes | None = None) -> Figure:
-    """Each group's band or, if none has one, its coefficient. Of many, the extremes."""
-    if choice("plot", kind, KINDS) not in ("intervals", "diagnostic"):
+    """Each group's accuracy range or, if none has one, its coefficient. Of many, the extremes."""
+    if choice("plot", kind, KINDS) not in ("accuracy", "intervals", "diagnostic"):
         raise InputError(
             f"The {kind} plot shows one card. Over groups there is the intervals plot; in Python, "
             f"cards[group].plot({kind!r}) draws one group's."
         )
     every = [*cards, *cards.errors]
-    banded = any(card.band for card in cards.values())
+    ranged = any(card.accuracy_range for card in cards.values())
     shown = every
     if len(every) > MOST_GROUPS:
-        ranked = sorted(every, key=lambda name: _rank(cards.get(name), banded))
+        ranked = sorted(every, key=lambda name: _rank(cards.get(name), ranged))
         shown = ranked[: MOST_GROUPS // 2] + ranked[-(MOST_GROUPS // 2) :]
     names = labels(shown, every, 100)
     lines = [
-        _line(name, cards.get(group), banded) for name, group in zip(names, shown, strict=True)
+        _line(name, cards.get(group), ranged) for name, group in zip(names, shown, strict=True)
     ]
-    minimum = cards.gate.min_quality if cards.gate is not None and banded else None
+    minimum = cards.gate.min_quality if cards.gate is not None and ranged else None
 
     def draw(ax: Axes, room: float) -> None:
         limits = padded([*reach(lines), *filter(None, [minimum])] or [0, 1], -1, 1)
-        if banded:
-            forest(ax, room, lines, ["quality", VALUE], QUALITY, limits)
+        if ranged:
+            forest(ax, room, lines, ["range", "at best", VALUE], QUALITY, limits)
         else:
-            forest(ax, room, lines, ["quality withheld", VALUE], "Value of the coefficient", limits)
+            forest(ax, room, lines, ["no quality", VALUE], "Value of the coefficient", limits)
         if minimum:
             ax.axvline(minimum, color=GREY, linestyle="--", linewidth=0.9, gid="minimum")
 
     note = ["Each group's coefficient, with its 95% confidence interval."]
-    if banded:
-        note = ["Each group's quality with its 95% band, judged from agreement alone."]
+    if ranged:
+        note = [
+            "Each group's range of quality, from agreement alone. The pale bar runs from the "
+            "plain agreement to the most that any truth would allow; its line adds the 95% limits."
+        ]
         note += _doubted(
             {name: cards[g] for name, g in zip(names, shown, strict=True) if g in cards}
         )
@@ -61,33 +65,34 @@ def plot_groups(cards: Cards, kind: str = "intervals", *, ax: Axes | None = None
             f"Of {len(every):,} groups, these are the {len(shown) // 2} lowest "
             f"(counting any with nothing to draw) and the {len(shown) // 2} highest."
         )
-    title = f"{'Quality' if banded else 'Agreement'} by {shortened(printable(cards.by), 200)}"
+    title = f"{'Quality' if ranged else 'Agreement'} by {shortened(printable(cards.by), 200)}"
     return show(Chart(title, " ".join(note), draw, PAGE, ROW * len(lines)), ax)
 
 
-def _rank(card: Card | None, banded: bool) -> tuple[bool, float]:
+def _rank(card: Card | None, ranged: bool) -> tuple[bool, float]:
     """First those with nothing to draw, then the lowest."""
-    line = _line("", card, banded)
-    return line.value is not None, line.value or 0
+    line = _line("", card, ranged)
+    lowest = line.interval[0] if line.bar and line.interval else line.value
+    return lowest is not None, lowest or 0
 
 
-def _line(name: str, card: Card | None, banded: bool) -> Line:
+def _line(name: str, card: Card | None, ranged: bool) -> Line:
     if card is None:
-        return Line(name, [UNKNOWN, UNKNOWN], instead="no card")
+        return Line(name, instead="no card")
     row = card.coefficients[card.primary]
     value = f"{label(card.primary, card.sample.k)} {coefficient(row.observed, row.ci)}"
-    if not banded:
-        return Line(name, [withheld(card), value], row.observed, row.ci, LEAD)
-    if not (band := card.band):
-        return Line(name, [UNKNOWN, value], instead=f"withheld: {withheld(card)}")
-    q_hat, look = card._read_from(card.coefficients).q_hat, OTHER if doubts(card) else LEAD
-    return Line(name, [band_text(band), value], q_hat, (band.low, band.high), look)
+    wrong = ", ".join(what_is_wrong(card))
+    if not ranged:
+        return Line(name, [wrong, value], row.observed, row.ci, LEAD)
+    if card.accuracy_range is None:
+        return Line(name, [UNKNOWN, UNKNOWN, value], instead=wrong)
+    return range_line(name, card, [band_text(card.band), value])
 
 
 def _doubted(cards: dict[str, Card]) -> list[str]:
     by_doubt: dict[str, list[str]] = {}
     for name, card in cards.items():
-        for doubt in doubts(card) if card.band else ():
+        for doubt in what_is_wrong(card) if card.accuracy_range else ():
             by_doubt.setdefault(doubt, []).append(name)
     found = "; ".join(f"{doubt} ({listed(names, 4)})" for doubt, names in by_doubt.items())
-    return [f"An open point's card qualifies its band: {found}."] if found else []
+    return [f"Take care: {found}."] if found else []

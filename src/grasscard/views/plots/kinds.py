@@ -7,12 +7,15 @@ from string import ascii_uppercase
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from grasscard.card.assessment import Case
 from grasscard.card.card import Card
 from grasscard.checks.screening import CAUTION, DIVERGENT
 from grasscard.core.errors import InputError, choice
 from grasscard.views.card import design, shows_raters
+from grasscard.views.caveats import caveat, withheld
+from grasscard.views.names import noun
 from grasscard.views.numbers import listed
-from grasscard.views.plots.caveats import caveat, withheld
+from grasscard.views.plots.accuracy import accuracy
 from grasscard.views.plots.coefficients import intervals, panel
 from grasscard.views.plots.lettering import printable, shortened
 from grasscard.views.plots.page import PAGE, Chart, page, show
@@ -22,9 +25,9 @@ from grasscard.views.plots.surface import surface
 from grasscard.views.plots.sweep import sweep
 from grasscard.views.plots.thermometer import thermometer
 from grasscard.views.raters import MOST_RATERS
-from grasscard.views.reading import noun
 
 _CHARTS: dict[str, Callable[[Card], Chart]] = {
+    "accuracy": accuracy,
     "surface": surface,
     "sweep": sweep,
     "panel": panel,
@@ -33,6 +36,7 @@ _CHARTS: dict[str, Callable[[Card], Chart]] = {
     "pairwise": pairwise,
     "per_rater": per_rater,
 }
+_BY_RATER = {"accuracy": accuracy, "pairwise": pairwise, "per_rater": per_rater}
 KINDS = (*_CHARTS, "diagnostic")
 
 
@@ -52,10 +56,10 @@ def plot_card(card: Card, kind: str = "diagnostic", *, ax: Axes | None = None) -
 
 def kinds_that_matter(card: Card) -> list[str]:
     """The one to four single plots that tell this card's story, in order."""
-    wanted = ["intervals"]
+    found, wanted = card.assessment, ["accuracy", "intervals"]
     if shows_raters(card) or card.gold:
         wanted.append("per_rater")
-    if (card.band is None and 0 < card.sample.pi_hat < 1) or card.linked_raters:
+    if (card.band is None and found.case is not Case.ONE_ANSWER) or card.linked_raters:
         wanted.append("pairwise")
     if card.delta.flag in (CAUTION, DIVERGENT):
         wanted.append("thermometer")
@@ -90,9 +94,11 @@ def _checked(card: Card, kind: str) -> str:
 def _obstacle(card: Card, kind: str) -> str | None:
     """Why the kind does not apply."""
     who = noun(card)
+    if kind == "accuracy" and card.accuracy_range is None:
+        return f"{withheld(card)}, so it gives no quality"
     if kind in ("sweep", "panel") and card.band is None:
-        return f"{withheld(card)}, so it gives no quality or percentile"
-    if kind == "surface" and card.sample.pi_hat in (0, 1):
+        return f"{withheld(card)}, so it gives no band or percentile"
+    if kind == "surface" and card.assessment.case is Case.ONE_ANSWER:
         return f"{withheld(card)}, which has no place on the surface"
     if kind in ("thermometer", "pairwise", "per_rater") and not card.sample.raters:
         return "the data do not say who gave each rating"
@@ -110,10 +116,7 @@ def _obstacle(card: Card, kind: str) -> str | None:
 def _diagnostic(card: Card) -> Figure:
     rows: list[list[Chart]] = []
     for letter, kind in zip(ascii_uppercase, kinds_that_matter(card), strict=False):
-        if kind in ("pairwise", "per_rater"):
-            chart = (pairwise if kind == "pairwise" else per_rater)(card, MOST_RATERS)
-        else:
-            chart = _CHARTS[kind](card)
+        chart = _BY_RATER[kind](card, MOST_RATERS) if kind in _BY_RATER else _CHARTS[kind](card)
         chart = replace(chart, title=f"({letter}) {chart.title}")
         if chart.width < PAGE:
             chart = replace(chart, height=125)

@@ -7,7 +7,7 @@ from matplotlib.colors import Normalize
 from grasscard.card.card import Card
 from grasscard.core.arrays import Floats, Ints
 from grasscard.core.pairs import pair_counts
-from grasscard.views.notes import groups_listed
+from grasscard.views.names import groups_called, noun
 from grasscard.views.numbers import decimal, digits_for
 from grasscard.views.plots.lettering import (
     INK,
@@ -22,7 +22,6 @@ from grasscard.views.plots.lettering import (
 from grasscard.views.plots.page import COLUMN, PAGE, Chart
 from grasscard.views.plots.raters import marked
 from grasscard.views.plots.style import BLUES, RULE, colour_bar, name_ticks, write
-from grasscard.views.reading import noun
 
 MOST_RATERS, MOST_NAMED = 300, 45
 _SMALLEST = 5.5  # points of type
@@ -67,7 +66,7 @@ def pairwise(card: Card, most_named: int = MOST_NAMED) -> Chart:
     if card.differences and k <= most_named:
         said.append("* stands out from the rest")
     if card.linked_raters:
-        said.append(f"linked: {shortened(printable(groups_listed(card.linked_raters)), 600)}")
+        said.append(f"linked: {shortened(printable(groups_called(card.linked_raters)), 600)}")
     large = k > 12 and most_named > 12
     title = f"Agreement of each pair of {who}s"
     return Chart(

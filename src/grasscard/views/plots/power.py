@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from grasscard.agreement.definitions import label
 from grasscard.views.numbers import counted, decimal, digits_for, listed, percent, span
-from grasscard.views.plots.caveats import QUALITY
+from grasscard.views.plots.forest import QUALITY
 from grasscard.views.plots.lettering import INK
 from grasscard.views.plots.page import COLUMN, Chart, show
 from grasscard.views.plots.style import BLUE, ORANGE, PALE, key, scale

@@ -7,12 +7,12 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
 from grasscard.card.card import Card
+from grasscard.views.names import noun
 from grasscard.views.plots.forest import GOLD, LEAD, rows, whisker
 from grasscard.views.plots.lettering import SIZE, labels
 from grasscard.views.plots.page import PAGE, Chart
 from grasscard.views.plots.style import PALE, RULE, dress, key, padded, scale
 from grasscard.views.raters import shown_raters
-from grasscard.views.reading import noun
 
 MOST_ROWS = 40
 _FLOOR: dict[str, Any] = {**LEAD, "marker": ">"}

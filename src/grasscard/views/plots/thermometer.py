@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from grasscard.card.card import Card
+from grasscard.views.names import noun
 from grasscard.views.numbers import ordinal, p_value, two_figures
 from grasscard.views.plots.lettering import INK
 from grasscard.views.plots.page import COLUMN, Chart
 from grasscard.views.plots.style import ORANGE, key, scale
-from grasscard.views.reading import noun
 
 _FARTHEST = 6  # times the null's reach; a delta beyond that would flatten the null to a line
 

@@ -1,0 +1,94 @@
+"""What agreement says of accuracy with no model: the accuracy range, and each rater's agreement.
+
+The floor is the plain agreement. It holds if raters agree with the truth at least as often as with
+each other, which shared mistakes break. The ceiling is the share of ratings on each subject's
+commonest answer: no truth could make the ratings more accurate.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import betaincinv
+
+from grasscard.core.arrays import Bools, Floats
+from grasscard.core.tally import Tally
+
+_TAIL = 0.025
+
+
+@dataclass(frozen=True)
+class AccuracyRange:
+    """Bounds on the share of ratings that are right, and their outer 97.5% limits."""
+
+    floor: float
+    ceiling: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class RaterAgreement:
+    """How often another rater of the same subject gave this rater's answer.
+
+    `agreement_low` is its lower 97.5% limit. `rarer_f1` is their F1 with the others for the rarer
+    answer, and None if no one gave that answer on their subjects.
+    """
+
+    agreement: float
+    agreement_low: float
+    rarer_f1: float | None
+
+
+def exact_agreement(tally: Tally) -> Floats:
+    """For each pattern, the share of its pairs of ratings that are the same."""
+    votes, size = tally.votes, tally.size
+    share: Floats = (np.einsum("pc,pc->p", votes, votes) - size) / (size * (size - 1))
+    return share
+
+
+def accuracy_range(tally: Tally) -> AccuracyRange:
+    def mean_and_low(share: Floats) -> tuple[float, float]:
+        mean = tally.count @ share / tally.n
+        return float(mean), float(_lower_limit(mean, tally.count @ (share - mean) ** 2, tally.n))
+
+    floor, low = mean_and_low(exact_agreement(tally))
+    outvoted, fewest_outvoted = mean_and_low(1 - tally.votes.max(axis=1) / tally.size)
+    return AccuracyRange(floor, 1 - outvoted, low, 1 - fewest_outvoted)
+
+
+def confirmed(tally: Tally, side: Bools) -> float | None:
+    """When one rating is among the categories of `side`, how often another is too."""
+    given, size = tally.votes @ side.astype(np.int64), tally.size
+    if not given.any():
+        return None
+    both = tally.count @ (given * (given - 1) / (size * (size - 1)))
+    return float(both / (tally.count @ (given / size)))
+
+
+def rater_agreement(tally: Tally, rarer: Bools) -> dict[str, RaterAgreement]:
+    """Each rater's agreement with the others. `rarer` marks the categories of the rarer answer."""
+    others = (tally.size - 1)[tally.pattern]
+    same = (tally.votes[tally.pattern, tally.value] - 1) / others
+    mean = tally.by_rater(same) / tally.rated
+    low = _lower_limit(mean, tally.by_rater((same - mean[tally.rater]) ** 2), tally.rated)
+    own = rarer[tally.value]
+    theirs = ((tally.votes @ rarer.astype(np.int64))[tally.pattern] - own) / others
+    both, either = tally.by_rater(own * theirs), tally.by_rater(own + theirs)
+    return tally.by_name(
+        lambda j: RaterAgreement(
+            float(mean[j]), float(low[j]), float(2 * both[j] / either[j]) if either[j] else None
+        )
+    )
+
+
+def _lower_limit(mean: Any, squares: Any, n: Any) -> Any:
+    """For the mean of `n` shares, whose squared deviations sum to `squares`. Arguments broadcast.
+
+    It is Clopper and Pearson's limit at the number of yes/no trials that would vary as much (Korn
+    and Graubard 1998). The variance allows for one more subject with a share of 0, since a few
+    subjects may not show the worst.
+    """
+    trials = np.maximum(n * n * mean * (1 - mean) / np.maximum(squares + mean**2, 1e-300), n)
+    limit = betaincinv(np.maximum(mean * trials, 1e-300), (1 - mean) * trials + 1, _TAIL)
+    return np.where(mean > 1e-12, limit, 0.0)

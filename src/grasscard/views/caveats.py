@@ -1,0 +1,75 @@
+"""A card's conclusion in a few words, for overviews, and in a few sentences, for pictures."""
+
+from grasscard.card.assessment import Case, Caveat
+from grasscard.card.card import Card
+from grasscard.views.names import answer, noun
+from grasscard.views.numbers import percent, percent_span
+
+_CASES = {
+    Case.ONE_ANSWER: "one answer only",
+    Case.TOO_FEW: "too few to tell",
+    Case.CHANCE: "chance not beaten",
+    Case.BELOW_CHANCE: "below chance",
+    Case.TEAMS: "depends on who rated",
+}
+_CAVEATS = {
+    Caveat.SHARED_ERROR: "shared error",
+    Caveat.RARER_UNCONFIRMED: "rarer answer unreliable",
+    Caveat.LABELS_LACKING: "true labels lacking",
+    Caveat.LINKED: "linked",
+}
+
+
+def what_is_wrong(card: Card) -> list[str]:
+    """A word or two for each thing, the gravest first."""
+    found, who = card.assessment, noun(card)
+    words = [_CAVEATS[caveat] for caveat in found.caveats if caveat in _CAVEATS]
+    if not found.has_signal:
+        return [_CASES[found.case], *words]
+    if found.raters_differ:
+        words.append(_CASES.get(found.case, f"{who}s differ"))
+    elif found.case is Case.CAUTION:
+        words.append(f"{who}s may differ")
+    return words
+
+
+def withheld(card: Card) -> str:
+    """Why a card has no band, as a clause."""
+    found = card.assessment
+    if found.case is Case.ONE_ANSWER:
+        return f"every rating is {answer(card._rarer.rest)}"
+    if not found.has_signal:
+        return "chance is not beaten"
+    if Caveat.NO_QUALITY_FITS in found.caveats:
+        return "no quality fits"
+    return f"the {noun(card)}s differ"
+
+
+def caveat(card: Card) -> str:
+    """What a picture of quality must say, so that it claims no more than the printed card."""
+    found, who, gold = card.assessment, noun(card), card.gold
+    if not found.has_signal:
+        return f"No quality or percentile is given: {withheld(card)}."
+    if card.band:
+        said = ["The band is the best case, judged from agreement alone."]
+    else:
+        said = [f"There is no GRASS band or percentile: {withheld(card)}."]
+    if Caveat.BAND_ABOVE_RANGE in found.caveats:
+        said.append("It is higher than any truth would allow.")
+    if Caveat.RARER_UNCONFIRMED in found.caveats:
+        rarer = answer(card._rarer.side)
+        said.append(f"The ratings of {rarer} are not reliable, so a high quality says little.")
+    elif Caveat.RARE_ANSWER in found.caveats:
+        said.append(f"With {answer(card._rarer.side)} so rare, quality mostly reflects the rest.")
+    if Caveat.LINKED in found.caveats:
+        said.append(f"Some {who}s are linked, so quality may be lower.")
+    if card.band and found.raters_differ:
+        said.append(f"The {who}s differ, so it is only their average.")
+    elif found.case is Case.CAUTION:
+        said.append(f"Caution: the {who}s may differ.")
+    if gold and gold.accuracy and {Caveat.SHARED_ERROR, Caveat.BELOW_BEST_CASE} & {*found.caveats}:
+        said.append(
+            f"Against the true labels only {percent(gold.accuracy)} of ratings are right "
+            f"({percent_span(gold.accuracy_ci)})."
+        )
+    return " ".join(said)

@@ -1,0 +1,175 @@
+"""How a card's raters differ, by their agreement, in plain words."""
+
+from grasscard.agreement.definitions import label
+from grasscard.card.assessment import Case
+from grasscard.card.card import Card
+from grasscard.checks.contrast import Contrast
+from grasscard.views.names import called, noun
+from grasscard.views.numbers import counted, decimal, outer, p_value, percents, points
+from grasscard.views.verdict import MOST_NAMED
+
+
+def how_raters_differ(card: Card) -> list[str]:
+    """A paragraph or two, or none if there is no sign of a difference."""
+    case = card.assessment.case
+    if case is Case.STAND_OUT:
+        return [described(card), _the_rest(card)]
+    words = {
+        Case.TWO_DIFFER: _two_differ,
+        Case.DIFFER: _throughout,
+        Case.TEAMS: _teams,
+        Case.TRIVIAL: _trivial,
+        Case.CAUTION: _caution,
+    }
+    return [words[case](card)] if case in words else []
+
+
+def described(card: Card) -> str:
+    """Each rater who stands out, beside the rest."""
+    who, shown = noun(card), list(card.differences.items())
+    sentences = [_contrast(called(name, who.title()), how) for name, how in shown[:MOST_NAMED]]
+    if more := [name for name, _ in shown[MOST_NAMED:]]:
+        sentences.append(f"Also standing out: {called(more, who)}.")
+    return " ".join(sentences)
+
+
+def _contrast(name: str, how: Contrast) -> str:
+    if how.kind in ("more_yes", "less_yes"):
+        own, rest = percents(how.yes_rate, how.rest_yes_rate)
+        often = "more" if how.kind == "more_yes" else "less"
+        text = f"{name} says yes {often} often than the rest: on {own} of subjects against {rest}"
+    else:
+        own, rest = percents(how.disagreement, how.rest_disagreement)
+        kind = {
+            "reversed": "looks reverse-coded",
+            "both_ways": "errs both ways",
+            "agrees_better": "agrees better than the rest",
+        }[how.kind]
+        text = (
+            f"{name} {kind}, disagreeing with the others {own} of the time where they disagree "
+            f"among themselves {rest} of the time"
+        )
+    return text + (", and follows them no better than guessing would." if how.unrelated else ".")
+
+
+def _the_rest(card: Card) -> str:
+    who, rest = noun(card), card.without_stand_out
+    assert card.rater_check
+    assert rest
+    named = card.rater_check.stand_out
+    metric = card.primary if rest[card.primary].observed is not None else "pabak"
+    before, after = card.coefficients[metric].observed, rest[metric].observed
+    text = (
+        f"Without {'them' if named[1:] else called(named, who)}, the other "
+        f"{card.sample.k - len(named):,} {who}s show no clear difference that matters, and "
+        f"{label(metric, card.sample.k)} goes from {decimal(before)} to {decimal(after)}"
+    )
+    if bounds := card._range_of_rest:
+        low, high = outer((bounds.low, bounds.high))
+        text += f" (quality between {low} and {high})."
+    else:
+        text += ", but they are not shown to agree more than chance."
+    rose = before is not None and after is not None and after > before
+    return (
+        f"{text} That group was chosen after the fact{', which flatters it' if rose else ''}. To "
+        "stand out is to differ from the rest, not always to be wrong."
+    )
+
+
+def _two_differ(card: Card) -> str:
+    assert card.table
+    assert card.rater_check
+    fewer, more = sorted((card.table[0][1], card.table[1][0]))
+    return (
+        f"{_two_rates(card)} Of their {more + fewer:,} disagreements, {more:,} go that way "
+        f"({p_value(card.rater_check.p_value)}). Their agreement cannot show which is right."
+    )
+
+
+def _two_rates(card: Card) -> str:
+    who, rate = noun(card), card._rate_of_yes
+    low, high = sorted(rate, key=rate.__getitem__)
+    more, fewer = percents(rate[high], rate[low])
+    return (
+        f"{called(high, who.title())} says yes on {more} of subjects and {called(low, who)} on "
+        f"{fewer}, a gap of {points(rate[high] - rate[low])}."
+    )
+
+
+def _throughout(card: Card) -> str:
+    """The extremes, among the raters who rated enough to be named."""
+    who, rate = noun(card), card._rate_of_yes
+    assert card.rater_check
+    gaps = {
+        name: gap
+        for name, gap in card.rater_check.per_rater.items()
+        if gap.matters or 2 * gap.n >= card.sample.n
+    }
+    text = f"It is not just one or two of the {who}s who differ."
+    if len(gaps) < 2:
+        return text
+    low, *_, high = sorted(gaps, key=lambda name: gaps[name].yes_gap)
+    more, fewer = percents(rate[high], rate[low])
+    if card._ratings.tally.complete:
+        text += (
+            f" {called(high, who.title())} says yes most readily ({more} of subjects) and "
+            f"{called(low, who)} least ({fewer})."
+        )
+    else:  # they saw different subjects, so their own rates are not comparable
+        text += (
+            f" {called(high, who.title())} says yes most readily ({points(gaps[high].yes_gap)} "
+            f"above others on the same subjects) and {called(low, who)} least "
+            f"({points(gaps[low].yes_gap)} below)."
+        )
+    agreement = {name: card._agreement[name].agreement for name in gaps}
+    worst, *_, best = sorted(agreement, key=agreement.__getitem__)
+    least, most = percents(agreement[worst], agreement[best])
+    return (
+        f"{text} Agreement with the others runs from {least} ({called(worst, who)}) to {most} "
+        f"({called(best, who)})."
+    )
+
+
+def _teams(card: Card) -> str:
+    who, (name, *others) = noun(card), card.low_agreement
+    worst = card.low_agreement[name]
+    here, elsewhere = percents(worst.disagreement, worst.disagreement_elsewhere)
+    also = f" The same goes for {called(others, who)}." if others else ""
+    return (
+        f"On the {counted(worst.n, 'subject')} that {called(name, who)} rated, two {who}s disagree "
+        f"{here} of the time, against {elsewhere} elsewhere.{also} They may be less accurate, or "
+        "their subjects harder."
+    )
+
+
+def _trivial(card: Card) -> str:
+    check = card.rater_check
+    assert check
+    size = "none has rated enough subjects to show a clear gap from the rest"
+    if check.gap:
+        size = (
+            f"the largest clear gap between one and the rest is {points(check.gap)}, and gaps "
+            f"matter from {points(check.matters_from)}"
+        )
+    return f"A test detects that the {noun(card)}s differ, but {size}."
+
+
+def _caution(card: Card) -> str:
+    who, check = noun(card), card.rater_check
+    assert check
+    size = "A gap of that size would matter if it is real." if check.matters else "That is small."
+    return (
+        f"There is weak evidence that the {who}s differ: up to 1 in 10 panels of equal {who}s look "
+        f"like this. {_two_rates(card) if card.table else _furthest(card)} {size}"
+    )
+
+
+def _furthest(card: Card) -> str:
+    assert card.rater_check
+    name, rater = max(card.rater_check.per_rater.items(), key=lambda item: item[1].term)
+    if abs(rater.yes_gap) >= abs(rater.error_gap):
+        how = f"says yes {'more' if rater.yes_gap > 0 else 'less'} often than the others"
+    else:
+        how = f"disagrees with the others {'more' if rater.error_gap > 0 else 'less'} than is usual"
+    gap = max(abs(rater.yes_gap), abs(rater.error_gap))
+    return f"The furthest out is {called(name, noun(card))}, who {how}, by {points(gap)}."

@@ -1,0 +1,127 @@
+"""What the true labels say, in plain words."""
+
+from grasscard.card.assessment import Caveat
+from grasscard.card.card import Card
+from grasscard.checks.gold import Gold, Unlabelled
+from grasscard.views.names import answer, called, noun
+from grasscard.views.numbers import counted, decimal, listed, percent, percent_span, points
+from grasscard.views.verdict import least_accurate
+
+_MOST_KINDS = 2
+
+
+def against_truth(card: Card) -> list[str]:
+    if not (gold := card.gold):
+        return []
+    if gold.accuracy is None:
+        return [_labels_lacking(card, gold)]
+    first = [_accuracy(card, gold), _detection(card, gold), _beside_agreement(card)]
+    second = [_who_is_behind(card, gold), _sampling(card, gold)]
+    return [" ".join(filter(None, sentences)) for sentences in (first, second)]
+
+
+def _accuracy(card: Card, gold: Gold) -> str:
+    text = (
+        f"Against the true labels of {counted(gold.n, 'subject')}, {percent(gold.accuracy)} of "
+        f"ratings are right (95% CI {percent_span(gold.accuracy_ci)})"
+    )
+    if card.sample.k > 2 and gold.majority.accuracy is not None:
+        text += f", and the majority vote is right on {percent(gold.majority.accuracy)}"
+    return f"{text}."
+
+
+def _detection(card: Card, gold: Gold) -> str:
+    yes, no = gold.categories["yes"], gold.categories["no"]
+    if yes.recall is None or no.recall is None:
+        return f"Every true label is {'no' if yes.recall is None else 'yes'}."
+    text = (
+        f"A true yes is called yes {percent(yes.recall)} of the time, and a true no is called no "
+        f"{percent(no.recall)}."
+    )
+    found = card.assessment
+    if found._rarer_by_truth and not found.rarer_confirmed:
+        text += (
+            f" So {answer(gold.rarer)} is missed or wrongly given at least twice as often as it is "
+            f"found (F1 {decimal(gold.rarer_f1)})."
+        )
+    return text
+
+
+def _beside_agreement(card: Card) -> str:
+    caveats = card.assessment.caveats
+    if Caveat.SHARED_ERROR in caveats:
+        assert card.accuracy_range
+        return (
+            f"The {noun(card)}s agree with each other more often "
+            f"({percent(card.accuracy_range.floor)}) than with the truth. That is shared error: "
+            "they tend to be wrong on the same subjects, which agreement cannot see."
+        )
+    if Caveat.BELOW_BEST_CASE in caveats:
+        implied = card._read_from(card.coefficients).q_hat
+        return f"That accuracy is below the best case that agreement implies ({percent(implied)})."
+    return ""
+
+
+def _who_is_behind(card: Card, gold: Gold) -> str:
+    who, worst = noun(card), least_accurate(card)
+    if not gold.raters_differ:
+        return ""
+    if worst is None or gold.best is None:
+        return f"The {who}s differ in how often they are right."
+    behind = gold.per_rater[worst].behind_best
+    assert behind
+    least, most = (points(end).removesuffix(" points") for end in reversed(behind.ci))
+    return (
+        f"The {who}s differ in accuracy: {called(gold.best, who)} is right "
+        f"{percent(gold.per_rater[gold.best].accuracy)} of the time and {called(worst, who)} "
+        f"{percent(gold.per_rater[worst].accuracy)}. On the subjects that both rated, the gap is "
+        f"{points(behind.difference)} (95% CI {least} to {most})."
+    )
+
+
+def _sampling(card: Card, gold: Gold) -> str:
+    if gold.n >= card.sample.n:
+        return ""
+    yes = gold.shares["yes"]
+    text = f"These figures are weighted to stand for all {card.sample.n:,} subjects"
+    if gold.weighted:
+        text += f" (on the labelled ones alone, {percent(gold.plain_accuracy)} are right)"
+    return (
+        f"{text}, of which an estimated {percent(yes.estimate)} are truly yes "
+        f"({percent_span(yes.ci)}). They assume that subjects were picked for labelling by their "
+        "ratings or at random, not by their truth."
+    )
+
+
+def _labels_lacking(card: Card, gold: Gold) -> str:
+    share = percent(sum(kind.share for kind in gold.unlabelled))
+    return (
+        f"The true labels of {counted(gold.n, 'subject')} do not speak for the study: there are "
+        f"none for {kinds_unlabelled(card)}, which are {share} of it. On the labelled subjects, "
+        f"{percent(gold.plain_accuracy)} of ratings are right. Over all subjects it could be "
+        f"anything from {percent_span(gold.accuracy_ci)}."
+    )
+
+
+def kinds_unlabelled(card: Card) -> str:
+    """The kinds of subject that still need true labels."""
+    assert card.gold
+    kinds = list(dict.fromkeys(_kind(card, kind) for kind in card.gold.unlabelled))
+    return listed(kinds, _MOST_KINDS + 1)
+
+
+def _kind(card: Card, kind: Unlabelled) -> str:
+    won = "" if kind.winner is None else f" for {answer([kind.winner])}"
+    if kind.unanimous:
+        parts = [f"with a unanimous vote{won}"]
+    elif kind.margin is not None:
+        parts = [
+            f"with a lead of {points(kind.margin)}{won}" if kind.margin else "with a tied vote"
+        ]
+    elif kind.unanimous is not None:
+        parts = [f"with a split vote{won}"]
+    else:
+        parts = [f"with a vote{won}"] if won else []
+    if kind.rater is not None and kind.call is not None:
+        parts.append(f"that {called(kind.rater, noun(card))} called {answer([kind.call])}")
+    return " ".join(["subjects", *parts]) if parts else "the remaining subjects"
