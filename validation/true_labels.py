@@ -11,7 +11,7 @@ from grasscard.core.counting import count_wide, with_gold
 from grasscard.core.proportions import wilson
 from grasscard.core.scale import YES_NO, Scale
 from grasscard.core.tally import BLANK, Tally
-from validation.grid import measure_all, table
+from validation.grid import measure_all, survey, table
 
 LABELS, FEW = 50, 10
 HARD_SHARE, HARD_EDGE = 0.2, 0.4  # raters keep this much of their edge over a guess
@@ -132,12 +132,14 @@ def population(panel: Panel) -> Gold:
     return against_gold(tally_of(*panel.draw(np.random.default_rng(0), 10**6), panel.scale), 0)
 
 
-def trial(cell: Cell, rng: np.random.Generator) -> dict[str, float]:
+def study(cell: Cell, rng: np.random.Generator) -> Gold:
     calls, truth = cell.panel.draw(rng)
     picked = WAYS[cell.way](calls, rng)
-    gold = against_gold(tally_of(calls, np.where(picked, truth, BLANK), cell.panel.scale), 0)
-    true = population(cell.panel)
+    return against_gold(tally_of(calls, np.where(picked, truth, BLANK), cell.panel.scale), 0)
 
+
+def trial(cell: Cell, rng: np.random.Generator) -> dict[str, float]:
+    gold, true = study(cell, rng), population(cell.panel)
     # For each measure, its intervals with their true values.
     held = {
         "Panel's accuracy": [(gold.accuracy_ci, true.accuracy)],
@@ -153,58 +155,48 @@ def trial(cell: Cell, rng: np.random.Generator) -> dict[str, float]:
     seen = {}
     for name, pairs in held.items():
         if covered := [ci[0] <= value <= ci[1] for ci, value in pairs if ci]:
-            seen[name] = np.mean(covered)
-    seen["no estimate"] = gold.accuracy is None
+            seen[f"{name} covered"] = np.mean(covered)
     qualities = cell.panel.qualities
-    if len(qualities) > 1:
-        seen["equal differ" if len(set(qualities)) == 1 else "unequal differ"] = gold.raters_differ
-    if cell.way == RANDOM and gold.accuracy is not None:
-        plain = {
-            "Panel's accuracy": [gold.plain_accuracy],
-            "Shares": np.bincount(truth[picked], minlength=len(true.shares)) / LABELS,
-            "Raters' accuracy": [np.mean(calls[picked, 0] == truth[picked])],
-        }
-        for name, shares in plain.items():
-            low, high = wilson(np.array(shares), LABELS)
-            own = [ci[1] - ci[0] for ci, _ in held[name][: len(shares)]]
-            seen[f"{name}, width"], seen[f"{name}, Wilson"] = np.mean(own), np.mean(high - low)
+    if len(qualities) > 1 and len(set(qualities)) == 1:
+        seen["Equal raters said to differ"] = gold.raters_differ
+    if cell.way == RANDOM:
+        seen["A random sample gives no estimate"] = gold.accuracy is None
     return seen
 
 
+def width_trial(cell: Cell, rng: np.random.Generator) -> dict[str, float]:
+    """Each interval's width over the mean width of Wilson's on as many subjects."""
+    gold, true = study(cell, rng), population(cell.panel)
+    if gold.accuracy is None:
+        return {}
+
+    def against_wilson(*pairs: tuple[tuple[float, float], float]) -> float:
+        intervals, values = zip(*pairs, strict=True)
+        low, high = wilson(rng.binomial(LABELS, values, (200, len(values))) / LABELS, LABELS)
+        return np.ptp(intervals, axis=1).mean() / (high - low).mean()
+
+    return {
+        "Panel's accuracy": against_wilson((gold.accuracy_ci, true.accuracy)),
+        "A rater's accuracy": against_wilson(
+            (gold.per_rater["R1"].accuracy_ci, true.per_rater["R1"].accuracy)
+        ),
+        "Shares": against_wilson(
+            *((gold.shares[c].ci, share.estimate) for c, share in true.shares.items())
+        ),
+    }
+
+
 def run(scale: float) -> str:
-    studies = round(400 * scale)
     grid = [
         Cell(panel, way)
         for panel in PANELS
         for way in WAYS
         if len(panel.qualities) > 1 or way == RANDOM or way.startswith("one")
     ]
-    found = dict(zip(grid, measure_all(trial, grid, studies), strict=True))
-
-    def rates(name: str) -> dict[Cell, float]:
-        return {c: r[name][0] for c, r in found.items() if r.get(name, (0, 0))[1] >= studies / 4}
-
-    def row(title: str, of_cell: dict[Cell, float], pick: Callable) -> list[object]:
-        worst, mean = pick(of_cell, key=of_cell.get), np.mean(list(of_cell.values()))
-        return [title, len(of_cell), f"{mean:.1%}", f"{of_cell[worst]:.1%}", worst]
-
-    measures = ("Panel's accuracy", "Raters' accuracy", "Shares", "Recall", "Precision", "Kappa")
-    at_random = {cell: rate for cell, rate in rates("no estimate").items() if cell.way == RANDOM}
-    rows = [row(f"{name} covered", rates(name), min) for name in measures]
-    rows.append(row("Equal raters said to differ", rates("equal differ"), max))
-    rows.append(row("Unequal raters said to differ", rates("unequal differ"), min))
-    rows.append(row("No estimate from a random sample", at_random, max))
-    widths = [
-        [
-            cell.panel.name,
-            *(f"{r[f'{m}, width'][0]:.3f} ({r[f'{m}, Wilson'][0]:.3f})" for m in measures[:3]),
-        ]
-        for cell, r in found.items()
-        if cell.way == RANDOM
+    rates = survey(trial, grid, round(200 * scale), lambda name: name.endswith("covered"))
+    widths = measure_all(width_trial, [Cell(panel, RANDOM) for panel in PANELS], round(200 * scale))
+    rows = [
+        [panel.name, *(f"{ratio:.2f}" for ratio, _ in found.values())]
+        for panel, found in zip(PANELS, widths, strict=True)
     ]
-    return "\n\n".join(
-        [
-            table(["Measure", "Cells", "Mean", "Worst", "Worst cell"], rows),
-            table([f"Mean width from {RANDOM} (plain Wilson's)", *measures[:3]], widths),
-        ]
-    )
+    return f"{rates}\n\n" + table([f"Mean width over Wilson's, from {RANDOM}", *widths[0]], rows)

@@ -13,6 +13,8 @@ from grasscard.core.randomness import stream
 from grasscard.core.shuffles import DIVERGENT_P
 from grasscard.core.tally import BLANK
 
+_SHUFFLE_BELOW = 0.2  # above this approximate p, shuffles take time and change no verdict
+
 
 def raters_differ(sample: Sample, calls: tuple[Call, ...], seed: int) -> tuple[bool, float | None]:
     """Whether they clearly differ by a gap that matters, and the p-value if there is a test.
@@ -31,7 +33,9 @@ def raters_differ(sample: Sample, calls: tuple[Call, ...], seed: int) -> tuple[b
     if counted is None or (calls and not counted.tally.split.any()):
         return False, None
     test = Exchange(counted.tally)
-    p = test.p_value(seed)
+    p = test.curve_p_value
+    if p < _SHUFFLE_BELOW or counted.tally.k == 2:
+        p = test.p_value(seed)
     if p > DIVERGENT_P:
         return False, p
     # A gap must matter in the study, and not only among the subjects picked for being disputed.

@@ -13,6 +13,7 @@ from grasscard.core.arrays import Bools, Floats, Ints
 from grasscard.core.tally import BLANK, NO, YES, Tally
 
 MOST_UNLABELLED = 0.05  # of the study; beyond it the labels give bounds but no estimate
+_WEIGHTS_MATTER_FROM = 0.01  # below this imbalance, they cannot move accuracy by a point
 _CLEARLY = 3.3  # standard errors
 _UNTYPICAL_FROM = 0.2  # of the study's disagreement
 # The best rater needs 30 labels, or half of the most that any rater has, and never under 10.
@@ -53,7 +54,7 @@ def against_gold(tally: Tally, seed: int) -> Gold | None:
         majority_ties=n - majority.n,
         disagreement=disagreement,
         sample=typicality,
-        weighted=strata.selected,
+        weighted=strata.selected and study.imbalance > _WEIGHTS_MATTER_FROM,
         plain_accuracy=float(study.count @ right) / n,
         unlabelled=strata.unlabelled,
         shares=_shares(study, estimable),
@@ -119,12 +120,18 @@ def _kappa(sample: Sample, said: Floats, confusion: Floats) -> Figure:
     if chance < 1e-12:
         return Figure(None, None)
     ratio = float((confusion * apart).sum()) / chance
-    miss = (said * apart[sample.truth]).sum(axis=1)
-    sway = (apart @ rated_shares)[sample.truth] + said @ (true_shares @ apart) - 2 * chance
-    [(_, ci)] = sample.ratios(sample.whole, miss - ratio * sway, unseen=sample.unseen.sum())
-    assert ci
+    # What a rating (column) of a subject (row) adds to the miss, less what it adds through chance.
+    sway = np.add.outer(apart @ rated_shares, true_shares @ apart) - 2 * chance
+    miss = apart - ratio * sway
+    least, spread = miss.min(), np.ptp(miss)
     kappa = 1 - ratio
-    return Figure(kappa, (min(max(1 - ci[1] / chance, -1), kappa), max(1 - ci[0] / chance, kappa)))
+    if spread < 1e-12:
+        return Figure(kappa, None)
+    scaled = (said * (miss[sample.truth] - least)).sum(axis=1) / spread
+    [(_, ci)] = sample.ratios(sample.whole, scaled, unseen=sample.unseen.sum())
+    assert ci
+    high, low = (float(1 - (least + spread * limit) / chance) for limit in ci)
+    return Figure(kappa, (min(max(low, -1.0), kappa), max(min(high, 1.0), kappa)))
 
 
 def _rarer_side(study: Sample) -> Bools:
@@ -165,7 +172,8 @@ def _raters(sample: Sample, rarer: Bools) -> tuple[dict[str, AgainstGold], str |
     shared = (of_best != BLANK) & (rows.group != best)
     # A subject's difference is -1, 0 or 1, which is put on the scale from 0 to 1 and back.
     lead = (1.0 + (value == truth) - (of_best == truth)) / 2
-    for j, (mean, ci) in enumerate(sample.ratios(rows, lead * shared, shared, unseen=unseen)):
+    leads = sample.ratios(rows, lead * shared, shared, unseen=unseen, in_doubt=tally.split)
+    for j, (mean, ci) in enumerate(leads):
         if mean is not None and ci:
             behind = Difference(2 * mean - 1, (2 * ci[0] - 1, 2 * ci[1] - 1))
             raters[j] = replace(raters[j], behind_best=behind)

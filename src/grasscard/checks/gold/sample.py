@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import betaincinv
 
-from grasscard.core.arrays import Floats, Interval, Ints, clip
+from grasscard.core.arrays import Bools, Floats, Interval, Ints, clip
 from grasscard.core.proportions import wilson
 from grasscard.core.tally import Tally, spans
 
@@ -91,6 +91,12 @@ class Sample:
         """By pattern: its subjects, if its stratum has no labels."""
         return np.where(self.rate == 0, self.subjects, 0)
 
+    @property
+    def imbalance(self) -> float:
+        """The share of labels that must change stratum to put the sample in proportion."""
+        gaps = self._labels / self._labels.sum() - self._sizes / self._sizes.sum()
+        return float(np.abs(gaps).sum() / 2)
+
     @cached_property
     def whole(self) -> Rows:
         """Each cell once, for a figure of the whole panel."""
@@ -104,12 +110,20 @@ class Sample:
         return Rows(np.repeat(self.whole.cell, size), tally.rater[held], tally.k), tally.value[held]
 
     def ratios(
-        self, rows: Rows, y: Any, x: Any = 1.0, *, unseen: Any, most_trials: float = np.inf
+        self,
+        rows: Rows,
+        y: Any,
+        x: Any = 1.0,
+        *,
+        unseen: Any,
+        most_trials: float = np.inf,
+        in_doubt: Bools | None = None,
     ) -> list[Figure]:
         """Each group's ratio, with 95% limits. `y` and `x` are by row.
 
         `unseen` is the most that unlabelled strata could add to each group's sum of `x`.
         `most_trials` is the number of ratings behind the figure, where that is known to cap it.
+        `in_doubt` marks the patterns whose true label bears on `y`, where not all do.
         """
         strata = len(self._sizes)
         place = rows.group.astype(np.int64) * strata + self.stratum[self.pattern[rows.cell]]
@@ -123,8 +137,11 @@ class Sample:
         if strata == 1 and sizes[0] == labels[0]:
             low, high = _census_limits(sums, estimate, most_trials)
         else:
-            low = np.minimum(_limit(sums, sizes, labels, unseen, extreme=0), estimate)
-            high = np.maximum(_limit(sums, sizes, labels, unseen, extreme=1), estimate)
+            doubted: Any = True
+            if in_doubt is not None:
+                doubted = np.bincount(self.stratum, in_doubt)[has_labels] > 0
+            low, high = (_limit(sums, sizes, labels, side, unseen, doubted) for side in (0, 1))
+            low, high = np.minimum(low, estimate), np.maximum(high, estimate)
         return [
             Figure(value, (a, b)) if counted else Figure(None, None)
             for counted, value, a, b in np.column_stack([total, estimate, low, high]).tolist()
@@ -142,14 +159,17 @@ def _census_limits(sums: _Sums, ratio: Floats, most_trials: float) -> tuple[Floa
     return wilson(ratio, clip(n * n * ratio * (1 - ratio) / spread, n, most_trials))
 
 
-def _limit(sums: _Sums, sizes: Floats, labels: Floats, unseen: Any, extreme: int) -> Floats:
+def _limit(
+    sums: _Sums, sizes: Floats, labels: Floats, extreme: int, unseen: Any = 0, doubted: Any = True
+) -> Floats:
     """The lower limit (`extreme` 0) or the upper (1), from a stratified sample.
 
     One prior subject joins the sample, wrong for the lower limit and right for the upper, as do all
-    the unseen. It is shared among the strata by the variance that it would add to each, so a large
-    stratum with few labels, all alike, still widens the interval. The limit is that of the beta
-    distribution with the resulting mean and variance (after Fay and Feuer 1997). For a proportion
-    in one stratum of a large study it is Clopper and Pearson's.
+    the unseen. It is shared among the `doubted` strata by how far it would move the figure in each,
+    so a large stratum with few labels, all alike, still widens the interval. Each stratum then has
+    a Dirichlet posterior. The limit is that of the beta distribution with their mean and variance,
+    as Fay and Feuer (1997) use a gamma for weighted rates. For a proportion in one stratum of a
+    large study it is Clopper and Pearson's.
     """
     unseen = np.reshape(unseen, (-1, 1))
 
@@ -162,15 +182,16 @@ def _limit(sums: _Sums, sizes: Floats, labels: Floats, unseen: Any, extreme: int
         return (total(weight * (sums.y + extreme * prior)) + extreme * unseen) / x, x
 
     ratio, _ = ratio_with(1 / len(sizes))
-    pull = (sizes / (labels + 1) * (extreme - ratio - (sums.y - ratio * sums.x) / labels)) ** 2
-    pull += 1e-12  # shares it out evenly where it would move nothing
+    pull = sizes / (labels + 1) * np.abs(extreme - ratio - (sums.y - ratio * sums.x) / labels)
+    pull = pull * doubted + 1e-12  # shared out evenly where it would move nothing
     prior = pull / total(pull)
 
     ratio, x = ratio_with(prior)
     n, residual = labels + prior, extreme - ratio
     mean = (sums.y - ratio * sums.x + prior * residual) / n
     spread = np.maximum((sums.squares(ratio) + prior * residual**2) / n - mean**2, 0)
-    # The divisor runs from the unbiased n - 1, with no prior subject, to the Dirichlet's n + 1.
+    # The Dirichlet's divisor, n + 1, would understate the variance of many small strata. So it runs
+    # from that, with the whole prior subject, to the unbiased n - 1, with none of it.
     within = sizes**2 * spread / np.maximum(n - 1 + 2 * prior, 1)
     between = total(sizes * mean**2) + unseen * residual**2
     return _beta_limit(ratio, (total(within) + between) / x**2, extreme)[:, 0]
@@ -204,7 +225,7 @@ def labels_needed(tally: Tally, accuracy: float, q: float) -> int | None:
         if n == tally.n:
             low, _ = _census_limits(sums, np.array([accuracy]), tally.design.ratings)
         else:
-            low = _limit(sums, np.array([float(tally.n)]), np.array([float(n)]), 0, extreme=0)
+            low = _limit(sums, np.array([float(tally.n)]), np.array([float(n)]), extreme=0)
         return bool(low[0] >= q)
 
     needed = bisect_left(range(1, tally.n + 1), True, key=enough) + 1

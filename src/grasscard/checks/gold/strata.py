@@ -5,13 +5,13 @@ is cut in two wherever the labelled share differs, and each part again. What is 
 the vote's winner, which makes the true labels' shares sharp.
 """
 
-from collections.abc import Iterator
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import xlogy
+from scipy.special import xlog1py, xlogy
 
 from grasscard.checks.gold.records import Unlabelled
 from grasscard.core.arrays import Bools, Floats, Ints
@@ -57,7 +57,7 @@ def stratify(tally: Tally, labelled: Ints) -> Strata:
     if labelled.sum() == tally.n:
         return Strata(of)
     search = _Search(tally, labelled)
-    parts = list(search.divide(_Part(np.arange(len(of)))))
+    parts = search.divide(_Part(np.arange(len(of))))
     kinds: list[Unlabelled] = []
     for stratum, part in enumerate(parts):
         of[part.patterns] = stratum
@@ -88,15 +88,13 @@ class _Search:
     tally: Tally
     labelled: Ints
 
-    def divide(self, part: _Part) -> Iterator[_Part]:
+    def divide(self, part: _Part) -> list[_Part]:
         labels, subjects = self._counts(part.patterns).sum(axis=1)
-        smaller = []
-        if 0 < labels < subjects:
-            smaller = self._by_selection(part) or self._by_winner(part)
-        for one in smaller:
-            yield from self.divide(one)
-        if not smaller:
-            yield part
+        if labels in (0, subjects):
+            return [part]
+        if sides := self._by_selection(part):
+            return [stratum for side in sides for stratum in self.divide(side)]
+        return self._by_winner(part)
 
     def _by_selection(self, part: _Part) -> list[_Part]:
         """The two sides of the cut across which the labelled share differs most, if it does."""
@@ -127,13 +125,26 @@ class _Search:
         return [replace(after, patterns=patterns[side]) for side in (inside, ~inside)]
 
     def _by_winner(self, part: _Part) -> list[_Part]:
-        """One part for each winner. Winners with no label join the one with most."""
+        """Strata for each winner, if each has labels. A few subjects with none join the largest."""
         winner = self._winner[part.patterns] - TIE
-        labels = np.bincount(winner, self.labelled[part.patterns])
-        if np.count_nonzero(labels) < 2:
-            return []
-        winner[labels[winner] == 0] = labels.argmax()
-        return [replace(part, patterns=part.patterns[winner == w]) for w in np.flatnonzero(labels)]
+        counts = self._counts(part.patterns)
+        labels, subjects = (np.bincount(winner, row) for row in counts)
+        present, seen = int(np.count_nonzero(subjects)), np.flatnonzero(labels)
+        if present == 1:
+            return [part]
+        bare = labels[winner] == 0
+        left, whole = counts[:, bare].sum(axis=1, keepdims=True), counts.sum(axis=1)
+        # Several winners may be clearly passed over together, though no one of them is.
+        if _log_ratio(left, whole)[0] + math.log(math.comb(present, len(seen))) <= np.log(_CLEAR):
+            sides = (replace(part, patterns=part.patterns[s], selected=True) for s in (~bare, bare))
+            return [stratum for side in sides for stratum in self.divide(side)]
+        if left[1, 0] > subjects.sum() / labels.sum():  # more than one label stands for
+            return [part]
+        each = (replace(part, patterns=part.patterns[winner == w]) for w in seen)
+        strata = [stratum for one in each for stratum in self.divide(one)]
+        host = max(strata, key=lambda stratum: int(self.labelled[stratum.patterns].sum()))
+        strata.remove(host)
+        return [*strata, replace(host, patterns=np.append(host.patterns, part.patterns[bare]))]
 
     def describe(self, part: _Part) -> list[Unlabelled]:
         """A part with no labels, as kinds of subject that a person could pick out."""
@@ -211,26 +222,29 @@ def calls_of(tally: Tally, rater: int) -> Ints:
 
 
 def _best_cut(inside: Floats, whole: Floats) -> tuple[int, float]:
-    """The cut that chance explains least, and the log of a bound on its p, corrected for the rest.
-
-    Each column of `inside` holds the labelled subjects, and all subjects, on one side of a cut. The
-    bound is the likelihood ratio of one labelled share against two.
-    """
-
-    def log_likelihood(counts: Floats) -> Floats:
-        labels, subjects = counts
-        rest = subjects - labels
-        found: Floats = xlogy(labels, labels) + xlogy(rest, rest) - xlogy(subjects, subjects)
-        return found
-
+    """The cut that chance explains least, and the log of its p, corrected for the other cuts."""
     outside = whole[:, None] - inside
     real = (inside[1] > 0) & (outside[1] > 0)
     if not real.any():
         return 0, np.inf
-    log_ratio = (log_likelihood(whole) - (log_likelihood(inside) + log_likelihood(outside))).round(
-        6
-    )
+    log_ratio = _log_ratio(inside, whole).round(6)
     log_p = log_ratio + np.log(len(np.unique(log_ratio[real])))
     one_side_bare = (inside[0] == 0) | (outside[0] == 0)
     log_p[~real | (one_side_bare & (log_p > np.log(_CLEAR)))] = np.inf
     return int(log_p.argmin()), float(log_p.min())
+
+
+def _log_ratio(inside: Floats, whole: Floats) -> Floats:
+    """The log likelihood ratio of one labelled share against two, which is Chernoff's bound on p.
+
+    Each column of `inside` holds the labelled subjects, and all subjects, on one side of a cut.
+    """
+
+    def log_likelihood(counts: Floats) -> Floats:
+        labels, subjects = counts
+        share = labels / np.maximum(subjects, 1)
+        found: Floats = xlogy(labels, share) + xlog1py(subjects - labels, -share)
+        return found
+
+    outside = whole[:, None] - inside
+    return log_likelihood(whole) - (log_likelihood(inside) + log_likelihood(outside))
