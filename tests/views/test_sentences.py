@@ -207,13 +207,14 @@ def test_teams():
 
 def test_an_unconfirmed_rarer_answer_leads():
     card, share = card_of("unconfirmed"), confirmed(calls_of("unconfirmed"), 1)
-    assert card.verdict.startswith(f'A rating of "yes" is confirmed only {share:.0%} of the time')
+    assert card.verdict.startswith(f'A "yes" is confirmed only {share:.0%} of the time')
+    assert card.verdict.endswith(f"so a quality {between(card)} says little.")
     assert card.reading.startswith(f"When one rater says yes, another agrees {share:.0%}")
     assert 'Always saying "no" would agree' in card.reading
     assert f'Only {share:.0%} of ratings of "yes" were confirmed' in results("unconfirmed")
     assert card.next_step.startswith('Do not report these ratings as reliable for "yes".')
     mirrored = gc.grass_report(1 - calls_of("unconfirmed"))
-    assert mirrored.verdict.startswith(f'A rating of "no" is confirmed only {share:.0%}')
+    assert mirrored.verdict.startswith(f'A "no" is confirmed only {share:.0%}')
 
 
 def test_a_band_above_the_range_does_not_open_the_card():

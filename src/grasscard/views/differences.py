@@ -28,7 +28,8 @@ def described(card: Card) -> str:
     """Each rater who stands out, beside the rest."""
     who, shown = noun(card), list(card.differences.items())
     sentences = [_contrast(called(name, who.title()), how) for name, how in shown[:MOST_NAMED]]
-    if more := [name for name, _ in shown[MOST_NAMED:]]:
+    named = card.rater_check.stand_out if card.rater_check else ()
+    if more := [name for name in named if name not in dict(shown[:MOST_NAMED])]:
         sentences.append(f"Also standing out: {called(more, who)}.")
     return " ".join(sentences)
 
@@ -105,7 +106,7 @@ def _throughout(card: Card) -> str:
         for name, gap in card.rater_check.per_rater.items()
         if gap.matters or 2 * gap.n >= card.sample.n
     }
-    text = f"It is not just one or two of the {who}s who differ."
+    text = f"The {who}s differ, and not just one or two of them."
     if len(gaps) < 2:
         return text
     low, *_, high = sorted(gaps, key=lambda name: gaps[name].yes_gap)

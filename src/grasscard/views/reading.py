@@ -133,7 +133,7 @@ def _confirmation(card: Card) -> str:
     if Caveat.RARER_UNCONFIRMED in caveats and not card.assessment._rarer_by_truth:
         return (
             f"{text} Always saying {commoner} would agree with these {noun(card)}s as well as they "
-            f"do with each other. The quality comes from those easy answers: it does not show that "
+            f"do with each other. So the quality does not show that "
             f"they can recognise {rarer}, and even its worst case may be too high."
         )
     if Caveat.RARE_ANSWER in caveats:

@@ -13,6 +13,7 @@ from grasscard.views.numbers import (
 )
 
 MOST_NAMED = 4
+_SMALL_PANEL = 12  # raters; in a crowd, its worst and best are no headline
 
 
 def verdict(card: Card) -> str:
@@ -25,7 +26,7 @@ def verdict(card: Card) -> str:
     if not found.has_signal:
         return _without_signal(card)
     if not found.rarer_confirmed:
-        return f"{_unconfirmed(card)}, so a high quality would say little."
+        return f"{_unconfirmed(card)}, so a quality {_between(card)} says little."
     if Caveat.LINKED in found.caveats and not found.raters_differ:
         return f"Quality {quality(card)}, but some {noun(card)}s are linked, so it may be lower."
     return f"Quality {quality(card)}{_on_raters(card)}"
@@ -58,9 +59,7 @@ def _between(card: Card) -> str:
 
 def _unconfirmed(card: Card) -> str:
     rarer = card._rarer
-    return (
-        f"A rating of {answer(rarer.side)} is confirmed only {percent(rarer.confirmed)} of the time"
-    )
+    return f"A {answer(rarer.side)} is confirmed only {percent(rarer.confirmed)} of the time"
 
 
 def _without_signal(card: Card) -> str:
@@ -91,8 +90,10 @@ def _by_truth(card: Card) -> str:
     accuracy = f"Accuracy {coefficient(gold.accuracy, gold.accuracy_ci)} against the true labels"
     if Caveat.SHARED_ERROR in found.caveats:
         return f"{accuracy}: the ratings agree more than they are right."
-    if gold.raters_differ and (worst := least_accurate(card)) and gold.best:
-        who = noun(card)
+    if gold.raters_differ:
+        who, worst = noun(card), least_accurate(card)
+        if not (worst and gold.best and card.sample.k <= _SMALL_PANEL):
+            return f"{accuracy}. The {who}s differ in accuracy."
         return (
             f"{accuracy}. {called(worst, who.title())} is less accurate than "
             f"{called(gold.best, who)}."
@@ -125,7 +126,6 @@ def _on_raters(card: Card) -> str:
         return f". {called(high, who.title())} says yes more often than {called(low, who)}."
     return {
         Case.DIFFER: f". The {who}s differ throughout.",
-        Case.DIFFER_ON_TRUTH: f". The {who}s differ in accuracy.",
         Case.TEAMS: ". Agreement depends on who rated.",
         Case.TRIVIAL: f". The {who}s differ, but none clearly by enough to matter.",
         Case.CAUTION: f", with a hint that the {who}s differ.",
