@@ -13,7 +13,7 @@ from playwright.sync_api import Page, sync_playwright
 
 from grasscard import grass_report
 from grasscard.examples import EXAMPLES
-from grasscard.views.report import html_report
+from grasscard.views.pages import html_report
 from grasscard.web import local_server
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"

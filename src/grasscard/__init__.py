@@ -26,7 +26,7 @@ if TYPE_CHECKING:  # `x as x` tells type checkers that a name is public
     from grasscard.api.statistics import pairwise_agreement as pairwise_agreement
     from grasscard.api.surface import plot_surface as plot_surface
     from grasscard.card.card import Card as Card
-    from grasscard.card.groups import Cards as Cards
+    from grasscard.card.cards import Cards as Cards
     from grasscard.core.errors import InputError as InputError
     from grasscard.data.ratings import Ratings as Ratings
     from grasscard.io import read_ratings as read_ratings

@@ -120,7 +120,7 @@ def test_the_heatmap_puts_like_raters_together():
 
 
 def test_a_crowds_heatmap_keeps_the_busiest_raters(monkeypatch):
-    monkeypatch.setattr(pairwise, "MOST_RATERS", 6)
+    monkeypatch.setattr(pairwise, "MOST_IN_HEATMAP", 6)
     calls = draw(np.random.default_rng(1), 60, [0.9] * 8, blanks=0.1)[0]
     calls[10:, [0, 5]] = np.nan
     crowd = gc.grass_report(calls, bootstrap=0)

@@ -4,7 +4,7 @@ import json
 import grasscard as gc
 from grasscard.cli import main
 from grasscard.examples import EXAMPLES
-from grasscard.views.report import html_report
+from grasscard.views.pages import html_report
 from tests.support import DATA
 
 FILES = DATA / "files"

@@ -6,9 +6,9 @@ from grasscard.agreement.definitions import needs_raters
 from grasscard.api.reading import need_raters, usable_ratings
 from grasscard.card.build import Request
 from grasscard.card.card import Card
-from grasscard.card.groups import Cards
+from grasscard.card.cards import Cards
 from grasscard.core import progress
-from grasscard.core.errors import InputError
+from grasscard.core.errors import InputError, Remedy
 from grasscard.data.ratings import Ratings
 from grasscard.io import ReadOptions, read_groups
 
@@ -24,12 +24,37 @@ def grass_report(
     min_quality: float | None = None,
     **options: Unpack[ReadOptions],
 ) -> Card:
-    """The GRASS Report Card (Semmel and Gidaro) for these ratings, at their own design.
+    """The GRASS Report Card for these ratings, at their own design.
 
-    `axis="intra"` reads the columns as one rater's occasions. `metric` overrides the coefficient
-    to report. `bootstrap` is the number of resamples behind each rater's intervals. `min_quality`
-    fills in the card's `gate`. `gold` and the other options are those of `read_ratings`.
+    Parameters
+    ----------
+    ratings
+        A path, a data frame, an array with subjects in rows, or `Ratings`.
+    axis : {"inter", "intra"}
+        With "intra" the columns are one rater's occasions.
+    metric : str
+        The coefficient to report, in place of the card's own choice.
+    icc_method : {"quadrature", "laplace"}
+        Maximum likelihood, or the approximation of `lme4::glmer`.
+    bootstrap : int
+        Resamples behind each rater's latent-class intervals; 0 for none.
+    seed : int
+        For every simulation.
+    min_quality : float, optional
+        Fills in the card's `gate`.
+    **options
+        `gold` and the other options of `read_ratings`.
 
+    Returns
+    -------
+    Card
+
+    References
+    ----------
+    Semmel A, Gidaro R (2026). grassr: Context-Conditioned Reporting for Binary Rater Reliability.
+
+    Examples
+    --------
     >>> from grasscard import simulate_panel
     >>> card = grass_report(simulate_panel(n=200, se=[0.85] * 5, prevalence=0.3))
     >>> card.primary, card.flag, card.band.low < 0.85 < card.band.high
@@ -55,15 +80,33 @@ def grass_report_by(
 ) -> Cards:
     """A card for each value of the column `by`. One unusable group does not lose the others.
 
-    With `occasion`, a column of long data, each rater gets an intra-rater card. The other options
-    are those of `grass_report`.
+    Parameters
+    ----------
+    source
+        A path or a data frame.
+    by : str, optional
+        The column of groups.
+    occasion : str, optional
+        A column of long data. Each rater then gets an intra-rater card.
+    axis, metric, icc_method, bootstrap, seed, min_quality, **options
+        As for `grass_report`.
 
+    Returns
+    -------
+    Cards
+
+    Examples
+    --------
     >>> table = {"site": list("aabb"), "Ann": [1, 0, 1, 0], "Bo": [1, 0, 0, 0]}
     >>> grass_report_by(table, by="site")["b"].coefficients["pabak"].observed
     0.0
     """
     if by is None and occasion is None:
-        raise InputError("Name the column to group by (by=), or that of the occasions (occasion=).")
+        raise InputError(
+            "There is nothing to group by.",
+            Remedy("Name the column of groups with {}.", "by"),
+            Remedy("Or name that of the occasions with {}.", "occasion"),
+        )
     axis = axis if occasion is None else "intra"
     request = Request(axis, metric, icc_method, bootstrap, seed, min_quality)
     progress.report("Reading the ratings")

@@ -1,11 +1,12 @@
 """From ratings to a card."""
 
 from dataclasses import replace
+from typing import get_args
 
 from grasscard.agreement.definitions import METRICS, specific_agreement, tau2_hat
 from grasscard.card.card import Card
 from grasscard.card.gate import checked_quality
-from grasscard.card.records import Sample, Settings
+from grasscard.card.records import Axis, Sample, Settings
 from grasscard.card.rows import primary_metric, row_metrics, rows
 from grasscard.checks.assignment import low_agreement
 from grasscard.checks.asymmetry import Asymmetry, asymmetry
@@ -16,6 +17,7 @@ from grasscard.checks.screening import (
     CAUTION,
     DIVERGENT,
     NOT_APPLICABLE,
+    Flag,
     RaterCheck,
     check_chance,
     check_raters,
@@ -41,7 +43,7 @@ class Request:
         seed: int,
         min_quality: float | None,
     ) -> None:
-        self.axis = choice("axis", axis, ("inter", "intra"))
+        self.axis: Axis = choice("axis", axis, get_args(Axis))
         self.metric = choice("metric", metric, ("auto", *METRICS))
         self.settings = Settings(
             checked_seed(seed),
@@ -100,7 +102,7 @@ class Request:
         )
 
 
-def _flag(delta: Asymmetry, rater_check: RaterCheck | None) -> str:
+def _flag(delta: Asymmetry, rater_check: RaterCheck | None) -> Flag:
     """The worse of the two tests, but only a caution where no rater's gap matters."""
     if rater_check is None:
         return NOT_APPLICABLE

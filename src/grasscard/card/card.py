@@ -18,7 +18,7 @@ from grasscard.agreement.accuracy import (
 )
 from grasscard.card.assessment import Assessment, assess
 from grasscard.card.gate import Gate, checked_quality, judge
-from grasscard.card.records import FORMAT, MOST_PAIRS, Rarer, Rater, Row, Sample, Settings
+from grasscard.card.records import FORMAT, MOST_PAIRS, Axis, Rarer, Rater, Row, Sample, Settings
 from grasscard.card.rows import rows
 from grasscard.checks import two
 from grasscard.checks.assignment import LowAgreement
@@ -28,7 +28,7 @@ from grasscard.checks.gold import Gold
 from grasscard.checks.independence import linked_raters
 from grasscard.checks.latent_class import LatentClassFit, latent_class
 from grasscard.checks.pairwise import Pair, majority_table, pairs
-from grasscard.checks.screening import DIVERGENT, ChanceCheck, RaterCheck, chance_beaten
+from grasscard.checks.screening import DIVERGENT, ChanceCheck, Flag, RaterCheck, chance_beaten
 from grasscard.core.results import Note, Tabular, plain
 from grasscard.core.scale import Scale
 from grasscard.data.ratings import Ratings, Record
@@ -49,11 +49,27 @@ _KEYS = """format version axis primary flag assessment verdict reading next_step
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Card(Tabular):
-    """A GRASS Report Card. Attributes are named as the keys of `to_dict()`."""
+    """A GRASS Report Card, as `grass_report` returns it. Print it to read it.
 
-    axis: str
+    Attributes
+    ----------
+    verdict, reading, next_step : str
+        What the card says.
+    assessment : Assessment
+        The same conclusion as data.
+    accuracy_range, band
+        The share of right calls at worst and at most, and GRASS's best case.
+    coefficients, per_rater : Mapping
+        Each coefficient with its interval and position, and each rater's figures.
+
+    Notes
+    -----
+    Every key of `to_dict()` is an attribute of that name.
+    """
+
+    axis: Axis
     primary: str
-    flag: str
+    flag: Flag
     settings: Settings
     input: Record
     sample: Sample

@@ -1,12 +1,14 @@
 """The parts of a card. Attributes are named as the JSON keys."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from grasscard.core.arrays import Bools, Interval
 from grasscard.models.icc import Method
 from grasscard.models.reference.position import Position
 from grasscard.models.reference.sweep import Band
 
+Axis = Literal["inter", "intra"]
 FORMAT = 1
 MOST_PAIRS = 1000
 

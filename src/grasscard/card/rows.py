@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from grasscard.agreement.definitions import COEFFICIENTS, ICC_FORMS
 from grasscard.agreement.estimates import Estimate, estimates, undefined_notes
-from grasscard.card.records import Row, Settings
+from grasscard.card.records import Axis, Row, Settings
 from grasscard.core.results import Note
 from grasscard.core.tally import Tally
 from grasscard.models import icc
@@ -16,16 +16,18 @@ def _ac1(tally: Tally) -> str:
     return "gwet_ac1" if tally.anonymous else "mean_ac1"
 
 
-def primary_metric(tally: Tally, axis: str) -> str:
+def primary_metric(tally: Tally, axis: Axis) -> str:
     if axis == "intra":
         return "icc"
     rarer = round(min(tally.pi_hat, 1 - tally.pi_hat), 12)
     return _ac1(tally) if rarer < (0.20 if tally.k == 2 else 0.15) else "pabak"
 
 
-def row_metrics(tally: Tally, axis: str, primary: str) -> list[str]:
+def row_metrics(tally: Tally, axis: Axis, primary: str) -> list[str]:
     kappa = "cohen_kappa" if tally.k == 2 and not tally.anonymous else "fleiss_kappa"
-    usual = ["pabak", _ac1(tally), kappa, *["icc"] * (tally.k > 2 or axis == "intra")]
+    usual = ["pabak", _ac1(tally), kappa]
+    if tally.k > 2 or axis == "intra":
+        usual.append("icc")
     return usual if primary in usual else [*usual, primary]
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from grasscard.agreement.estimates import Coefficients
 from grasscard.card.card import Card
-from grasscard.card.groups import Cards
+from grasscard.card.cards import Cards
 from grasscard.checks.asymmetry import Asymmetry, Thresholds
 from grasscard.checks.latent_class import LatentClassFit
 from grasscard.checks.pairwise import PairwiseAgreement
@@ -16,7 +16,7 @@ from grasscard.models.icc import Icc
 from grasscard.models.reference.position import Position
 from grasscard.models.reference.sweep import SweepPoint
 from grasscard.planning.result import Plan
-from grasscard.views import card, frames, groups, icc, latent, parts, plan, text
+from grasscard.views import card, frames, icc, latent, overview, parts, plan, text
 from grasscard.views.blocks import Block
 from grasscard.views.input import ratings_blocks
 
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _BLOCKS: dict[type, Callable[[Any], list[Block]]] = {
     Asymmetry: parts.asymmetry_blocks,
     Card: card.card_blocks,
-    Cards: groups.groups_blocks,
+    Cards: overview.groups_blocks,
     Coefficients: parts.coefficients_blocks,
     Icc: icc.icc_blocks,
     LatentClassFit: latent.latent_blocks,

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from grasscard.card.card import Card
+from grasscard.card.cards import Cards
 from grasscard.card.disputed import disputed_count
-from grasscard.card.groups import Cards
 from grasscard.core import progress
 from grasscard.views import card as card_view
 from grasscard.views import raters
@@ -15,9 +15,9 @@ from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Ta
 from grasscard.views.frames import disputed_table
 from grasscard.views.gate import gate_blocks
 from grasscard.views.glossary import glossary
-from grasscard.views.groups import overview_blocks
 from grasscard.views.names import noun
 from grasscard.views.numbers import UNKNOWN, counted
+from grasscard.views.overview import overview_blocks
 from grasscard.views.paragraph import paper
 from grasscard.views.saving import figure_bytes
 
@@ -130,7 +130,7 @@ def _raters(card: Card) -> Section:
     blocks = [*raters.gold_blocks(card), *raters.rater_blocks(card)]
     if card_view.shows_raters(card):
         blocks += [*raters.card_majority_blocks(card), *raters.card_pair_blocks(card)]
-    if not raters.MOST_RATERS < len(card.per_rater) <= _MOST_RATERS_FOLDED:
+    if not raters.MOST_IN_TABLE < len(card.per_rater) <= _MOST_RATERS_FOLDED:
         return Section("raters", blocks)
     everyone = [*raters.gold_blocks(card, None), *raters.rater_blocks(card, None)]
     heading = Heading(f"Show all {counted(card.sample.k, noun(card))}")

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from grasscard.card.card import Card
+from grasscard.card.cards import Cards
 from grasscard.card.disputed import MOST_LISTED, disputed_columns, disputed_count
-from grasscard.card.groups import Cards
 from grasscard.core.results import plain
 
 if TYPE_CHECKING:

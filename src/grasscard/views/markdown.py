@@ -25,7 +25,7 @@ def markdown(blocks: Sequence[Block], level: int = 3) -> str:
 def _block(block: Block, level: int) -> str:
     match block:
         case Title(text, aside):
-            return f"{'#' * (level - 1)} {_text(text)}" + f"\n\n{_line(aside)}" * bool(aside)
+            return f"{'#' * (level - 1)} {_text(text)}" + (f"\n\n{_line(aside)}" if aside else "")
         case Heading(text):
             return f"{'#' * level} {_text(text)}"
         case Paragraph(text):

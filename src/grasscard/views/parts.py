@@ -75,12 +75,12 @@ def position_blocks(at: "Position") -> list[Block]:
     blocks: list[Block] = [Title(f"{label(at.metric, at.k)} {value}", design)]
     if at.q_hat is not None:
         error = f" (standard error {two_figures(at.q_hat_stderr)})" if at.q_hat_stderr else ""
-        among = " among the draws given" * (at.method == "draws")
+        among = " among the draws given" if at.method == "draws" else ""
         facts = [("Percentile", ordinal(at.percentile) + among)]
         facts.append(("Implied quality", decimal(at.q_hat) + error))
-        blocks.append(
-            Facts([*facts, *[("Quality band (95%)", band_text(at.band))] * bool(at.band)])
-        )
+        if at.band:
+            facts.append(("Quality band (95%)", band_text(at.band)))
+        blocks.append(Facts(facts))
     if at.band and not any(note.code == "pi_hat_does_not_fit" for note in at.notes):
         blocks.append(
             Paragraph(

@@ -19,22 +19,22 @@ from grasscard.views.numbers import (
     span,
 )
 
-MOST_RATERS = 12
+MOST_IN_TABLE = 12
 _MOST_IN_MATRIX = 8
 _EXTREME_PAIRS = 4
 
 
-def shown_raters(card: Card, most: int | None = MOST_RATERS) -> list[str]:
+def shown_raters(card: Card, most: int | None = MOST_IN_TABLE) -> list[str]:
     """All the raters in their own order or, of a crowd, those who matter most, first."""
     names = list(card.sample.raters)
-    if len(names) <= MOST_RATERS or card.rater_check is None:
+    if len(names) <= MOST_IN_TABLE or card.rater_check is None:
         return names
     named = {name: place for place, name in enumerate(card.differences)}
     gaps = card.rater_check.per_rater
     return sorted(names, key=lambda n: (named.get(n, len(named)), -gaps[n].term))[:most]
 
 
-def rater_blocks(card: Card, most: int | None = MOST_RATERS) -> list[Block]:
+def rater_blocks(card: Card, most: int | None = MOST_IN_TABLE) -> list[Block]:
     if not card.per_rater or card.table:
         return calls_blocks(card)
     who, names, fit = noun(card), shown_raters(card, most), card.latent_class
@@ -74,7 +74,7 @@ def _at_least(value: float | None, limit: float | None) -> str:
     return f"{decimal(value, len(low) - 2)} ({low})"
 
 
-def card_majority_blocks(card: Card, most: int | None = MOST_RATERS) -> list[Block]:
+def card_majority_blocks(card: Card, most: int | None = MOST_IN_TABLE) -> list[Block]:
     if len(card.per_rater) < 3:
         return []
     return majority_blocks({n: card.per_rater[n] for n in shown_raters(card, most)}, noun(card))
@@ -179,7 +179,7 @@ def pair_blocks(
     ]
 
 
-def gold_blocks(card: Card, most: int | None = MOST_RATERS) -> list[Block]:
+def gold_blocks(card: Card, most: int | None = MOST_IN_TABLE) -> list[Block]:
     if not (gold := card.gold):
         return []
 

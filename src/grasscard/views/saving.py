@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grasscard.card.card import Card
-from grasscard.card.groups import Cards
+from grasscard.card.cards import Cards
 from grasscard.core.errors import InputError
 from grasscard.core.results import Result
 from grasscard.views.frames import card_records, csv_bytes, disputed_table
@@ -32,7 +32,7 @@ def report_bytes(result: Card | Cards, form: str) -> bytes:
         rows = [list(record.values()) for record in records]
         return csv_bytes(list(records[0]), rows)
     if form in ("html", "md"):
-        from grasscard.views.report import html_report, markdown_report
+        from grasscard.views.pages import html_report, markdown_report
 
         return (html_report if form == "html" else markdown_report)(result).encode()
     return ((json_text(result) if form == "json" else str(result)) + "\n").encode()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from grasscard.card.card import Card
-from grasscard.card.groups import Cards
+from grasscard.card.cards import Cards
 from grasscard.core.errors import InputError
 from grasscard.data.ratings import Record
 from grasscard.io import Preview, UnsettledError, labels, preview

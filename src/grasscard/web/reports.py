@@ -4,7 +4,7 @@ import base64
 from collections.abc import Iterator
 
 from grasscard.card.card import Card
-from grasscard.card.groups import Cards
+from grasscard.card.cards import Cards
 from grasscard.core import progress
 from grasscard.core.errors import InputError, choice
 from grasscard.views.document import document

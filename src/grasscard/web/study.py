@@ -11,7 +11,7 @@ from werkzeug.exceptions import BadRequest
 
 from grasscard.api.report import grass_report, grass_report_by
 from grasscard.card.card import Card
-from grasscard.card.groups import Cards
+from grasscard.card.cards import Cards
 from grasscard.core.errors import InputError
 from grasscard.io import UnsettledError, Upload
 

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from grasscard.agreement.definitions import label
 from grasscard.card.card import Card
-from grasscard.card.groups import Cards
+from grasscard.card.cards import Cards
 from grasscard.core.errors import InputError, choice
 from grasscard.views.caveats import what_is_wrong
 from grasscard.views.numbers import UNKNOWN, coefficient, listed

@@ -24,7 +24,7 @@ from grasscard.views.plots.raters import per_rater
 from grasscard.views.plots.surface import surface
 from grasscard.views.plots.sweep import sweep
 from grasscard.views.plots.thermometer import thermometer
-from grasscard.views.raters import MOST_RATERS
+from grasscard.views.raters import MOST_IN_TABLE
 
 _CHARTS: dict[str, Callable[[Card], Chart]] = {
     "accuracy": accuracy,
@@ -116,7 +116,7 @@ def _obstacle(card: Card, kind: str) -> str | None:
 def _diagnostic(card: Card) -> Figure:
     rows: list[list[Chart]] = []
     for letter, kind in zip(ascii_uppercase, kinds_that_matter(card), strict=False):
-        chart = _BY_RATER[kind](card, MOST_RATERS) if kind in _BY_RATER else _CHARTS[kind](card)
+        chart = _BY_RATER[kind](card, MOST_IN_TABLE) if kind in _BY_RATER else _CHARTS[kind](card)
         chart = replace(chart, title=f"({letter}) {chart.title}")
         if chart.width < PAGE:
             chart = replace(chart, height=125)
@@ -124,7 +124,7 @@ def _diagnostic(card: Card) -> Figure:
                 rows[-1].append(chart)
                 continue
         rows.append([chart])
-    if len(rows[-1]) == 1 and rows[-1][0].width < PAGE and card.sample.k > MOST_RATERS:
+    if len(rows[-1]) == 1 and rows[-1][0].width < PAGE and card.sample.k > MOST_IN_TABLE:
         rows[-1] = [replace(rows[-1][0], height=220)]
     return page(
         rows, PAGE, shortened(printable(card.verdict), 2 * PAGE), _context(card, "diagnostic")

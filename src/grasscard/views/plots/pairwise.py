@@ -23,14 +23,14 @@ from grasscard.views.plots.page import COLUMN, PAGE, Chart
 from grasscard.views.plots.raters import marked
 from grasscard.views.plots.style import BLUES, RULE, colour_bar, name_ticks, write
 
-MOST_RATERS, MOST_NAMED = 300, 45
+MOST_IN_HEATMAP, MOST_NAMED = 300, 45
 _SMALLEST = 5.5  # points of type
 
 
 def pairwise(card: Card, most_named: int = MOST_NAMED) -> Chart:
     if card.table:
         return _two_by_two(card)
-    who, k = noun(card), min(card.sample.k, MOST_RATERS)
+    who, k = noun(card), min(card.sample.k, MOST_IN_HEATMAP)
 
     def draw(ax: Axes, room: float) -> None:
         names, pabak = matrix(card)
@@ -77,7 +77,7 @@ def pairwise(card: Card, most_named: int = MOST_NAMED) -> Chart:
 def matrix(card: Card) -> tuple[list[str], Floats]:
     """The raters in the order drawn, and each pair's PABAK. NaN where there is no pair."""
     ratings, tally = card._ratings, card._ratings.tally
-    kept = np.sort(np.argsort(-tally.rated, kind="stable")[:MOST_RATERS])
+    kept = np.sort(np.argsort(-tally.rated, kind="stable")[:MOST_IN_HEATMAP])
     place = np.full(tally.k, -1)
     place[kept] = np.arange(len(kept))
     counts = pair_counts(tally)

@@ -20,7 +20,17 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Cards(Tabular, Mapping[str, Card]):
-    """A mapping of each group to its card. `errors` says why a group has none."""
+    """A mapping of each group to its `Card`, as `grass_report_by` returns it.
+
+    Attributes
+    ----------
+    by : str
+        What the groups are.
+    errors : Mapping
+        Why a group has no card.
+    gate : Gate or None
+        Whether every group meets `min_quality`.
+    """
 
     by: str
     cards: Mapping[str, Card]
@@ -55,7 +65,7 @@ class Cards(Tabular, Mapping[str, Card]):
 
     def summary(self) -> str:
         """The overview, then the audit view of every card."""
-        from grasscard.views.groups import summary
+        from grasscard.views.overview import summary
 
         return summary(self)
 
@@ -66,7 +76,7 @@ class Cards(Tabular, Mapping[str, Card]):
         return disputed_frame(self, limit)
 
     def plot(self, kind: str = "intervals", *, ax: "Axes | None" = None) -> "Figure":
-        """A forest of the groups' bands."""
+        """A forest of the groups' accuracy ranges."""
         from grasscard.views.plots import plot_groups
 
         return plot_groups(self, kind, ax=ax)

@@ -2,7 +2,7 @@
 
 from grasscard.agreement.definitions import label
 from grasscard.card.card import Card
-from grasscard.card.groups import Cards
+from grasscard.card.cards import Cards
 from grasscard.views import card as card_view
 from grasscard.views.blocks import Block, Bullets, Heading, Paragraph, Table, Title
 from grasscard.views.caveats import what_is_wrong

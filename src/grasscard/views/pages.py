@@ -1,7 +1,7 @@
 """The report as one file: self-contained HTML, or Markdown without the pictures."""
 
 from grasscard.card.card import Card
-from grasscard.card.groups import Cards
+from grasscard.card.cards import Cards
 from grasscard.views.document import document
 from grasscard.views.html import render
 from grasscard.views.markdown import markdown
