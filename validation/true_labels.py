@@ -128,8 +128,8 @@ class Cell:
 
 @cache
 def population(panel: Panel) -> Gold:
-    """The true values: the plain figures of a million subjects, all labelled."""
-    return against_gold(tally_of(*panel.draw(np.random.default_rng(0), 10**6), panel.scale), 0)
+    """The true values: the plain figures of a great many subjects, all labelled."""
+    return against_gold(tally_of(*panel.draw(np.random.default_rng(0), 400_000), panel.scale), 0)
 
 
 def study(cell: Cell, rng: np.random.Generator) -> Gold:

@@ -140,7 +140,7 @@ class Sample:
             doubted: Any = True
             if in_doubt is not None:
                 doubted = np.bincount(self.stratum, in_doubt)[has_labels] > 0
-            low, high = (_limit(sums, sizes, labels, side, unseen, doubted) for side in (0, 1))
+            low, high = _stratified_limits(sums, sizes, labels, unseen, doubted)
             low, high = np.minimum(low, estimate), np.maximum(high, estimate)
         return [
             Figure(value, (a, b)) if counted else Figure(None, None)
@@ -159,10 +159,10 @@ def _census_limits(sums: _Sums, ratio: Floats, most_trials: float) -> tuple[Floa
     return wilson(ratio, clip(n * n * ratio * (1 - ratio) / spread, n, most_trials))
 
 
-def _limit(
-    sums: _Sums, sizes: Floats, labels: Floats, extreme: int, unseen: Any = 0, doubted: Any = True
+def _stratified_limits(
+    sums: _Sums, sizes: Floats, labels: Floats, unseen: Any = 0, doubted: Any = True
 ) -> Floats:
-    """The lower limit (`extreme` 0) or the upper (1), from a stratified sample.
+    """A row of lower limits and a row of upper ones, when some subjects have no label.
 
     One prior subject joins the sample, wrong for the lower limit and right for the upper, as do all
     the unseen. It is shared among the `doubted` strata by how far it would move the figure in each,
@@ -172,9 +172,10 @@ def _limit(
     large study it is Clopper and Pearson's.
     """
     unseen = np.reshape(unseen, (-1, 1))
+    extreme = np.reshape([0, 1], (2, 1, 1))  # axes: limit, group, stratum
 
     def total(per_stratum: Floats) -> Floats:
-        return np.asarray(per_stratum.sum(axis=1, keepdims=True))
+        return np.asarray(per_stratum.sum(axis=-1, keepdims=True))
 
     def ratio_with(prior: Any) -> tuple[Floats, Floats]:
         weight = sizes / (labels + prior)
@@ -194,13 +195,13 @@ def _limit(
     # from that, with the whole prior subject, to the unbiased n - 1, with none of it.
     within = sizes**2 * spread / np.maximum(n - 1 + 2 * prior, 1)
     between = total(sizes * mean**2) + unseen * residual**2
-    return _beta_limit(ratio, (total(within) + between) / x**2, extreme)[:, 0]
+    return _beta_quantile(ratio, (total(within) + between) / x**2, np.abs(extreme - _TAIL))[..., 0]
 
 
-def _beta_limit(mean: Any, variance: Any, extreme: int) -> Floats:
+def _beta_quantile(mean: Floats, variance: Floats, level: Floats) -> Floats:
     mean = clip(mean, 1e-15, 1 - 1e-15)
     trials = np.maximum(mean * (1 - mean) / np.maximum(variance, 1e-30) - 1, 1)
-    limit: Floats = betaincinv(mean * trials, (1 - mean) * trials, 1 - _TAIL if extreme else _TAIL)
+    limit: Floats = betaincinv(mean * trials, (1 - mean) * trials, level)
     return limit
 
 
@@ -225,7 +226,7 @@ def labels_needed(tally: Tally, accuracy: float, q: float) -> int | None:
         if n == tally.n:
             low, _ = _census_limits(sums, np.array([accuracy]), tally.design.ratings)
         else:
-            low = _limit(sums, np.array([float(tally.n)]), np.array([float(n)]), extreme=0)
+            low, _ = _stratified_limits(sums, np.array([float(tally.n)]), np.array([float(n)]))
         return bool(low[0] >= q)
 
     needed = bisect_left(range(1, tally.n + 1), True, key=enough) + 1
