@@ -3,9 +3,9 @@ import json
 import numpy as np
 import pytest
 
+from grasscard import read_ratings
 from grasscard.core.errors import InputError
 from grasscard.data.ratings import UNKNOWN, HeldIndex, Ratings
-from grasscard.io import read_ratings
 from grasscard.views.input import what_was_read
 from tests.io.kit import CALLS, NAMES, expected, patterns, upload, wide_rows
 

@@ -14,6 +14,7 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:  # `x as x` tells type checkers that a name is public
     from grasscard.api.planning import grass_power as grass_power
     from grasscard.api.position import position_on_surface as position_on_surface
+    from grasscard.api.reading import read_ratings as read_ratings
     from grasscard.api.report import grass_report as grass_report
     from grasscard.api.report import grass_report_by as grass_report_by
     from grasscard.api.simulation import simulate_panel as simulate_panel
@@ -29,7 +30,6 @@ if TYPE_CHECKING:  # `x as x` tells type checkers that a name is public
     from grasscard.card.cards import Cards as Cards
     from grasscard.core.errors import InputError as InputError
     from grasscard.data.ratings import Ratings as Ratings
-    from grasscard.io import read_ratings as read_ratings
 
 # Names load on first use, so that a command pays only for what it needs.
 _HOMES = {
@@ -49,7 +49,7 @@ _HOMES = {
     "pairwise_agreement": "api.statistics",
     "plot_surface": "api.surface",
     "position_on_surface": "api.position",
-    "read_ratings": "io",
+    "read_ratings": "api.reading",
     "simulate_panel": "api.simulation",
 }
 

@@ -2,13 +2,17 @@
 
 import csv
 import io
+import re
 from collections import Counter
 
 import numpy as np
 import pytest
 
+from grasscard import read_ratings
+from grasscard.cli.common import flag
 from grasscard.core.errors import InputError
-from grasscard.io import Upload, read_ratings
+from grasscard.core.terms import speaking
+from grasscard.io import Upload
 from tests.support import draw
 
 NAMES = ["Ann", "Bo", "Dr. Lée"]
@@ -86,6 +90,8 @@ def saved(book):
 def refusal(source, *words, **options):
     with pytest.raises(InputError) as caught:
         read_ratings(source, **options)
-    for wanted in words:
-        assert wanted in str(caught.value)
+    with speaking(flag):
+        for wanted in words:
+            assert wanted in str(caught.value)
+    assert not re.search(r"--[a-z]{2,}", str(caught.value))
     return caught.value

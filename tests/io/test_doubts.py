@@ -5,7 +5,9 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from grasscard.io import UnsettledError, read_groups, read_ratings
+from grasscard import read_ratings
+from grasscard.core.errors import InputError
+from grasscard.io import read_groups
 from tests.io.kit import expected, patterns, refusal, upload
 from tests.support import draw
 
@@ -34,7 +36,7 @@ def asked(frame, option, *words, **options):
     """A file, a frame and a lazy frame all ask for this option."""
     sources = saved(frame), frame, pl.from_pandas(frame).lazy()
     errors = [refusal(source, *words, **options) for source in sources]
-    assert all(isinstance(error, UnsettledError) and error.option == option for error in errors)
+    assert all(isinstance(error, InputError) and error.option == option for error in errors)
     assert str(errors[1]) == str(errors[2])
 
 
@@ -87,7 +89,7 @@ def test_a_key_may_differ_between_groups():
     parts = [
         long(part=name, correct=SAID, answer=key) for name, key in (("x", KEY), ("y", 1 - KEY))
     ]
-    with pytest.raises(UnsettledError, match="never differs"):
+    with pytest.raises(InputError, match="never differs"):
         read_groups(pd.concat(parts), by="part")
 
 

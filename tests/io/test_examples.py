@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from grasscard.io import read_ratings
+from grasscard import read_ratings
 from tests.io.kit import refusal
 from tests.support import DATA
 

@@ -3,12 +3,18 @@ import io
 import json
 import sys
 import zipfile
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from grasscard.io import Upload, delimited, limits, preview, read_ratings
+from grasscard import read_ratings
+from grasscard.core.errors import InputError
+from grasscard.io import Upload, limits, preview
+from grasscard.io.formats import delimited
 from tests.io import kit
 from tests.io.kit import (
     CALLS,
@@ -26,6 +32,12 @@ from tests.io.kit import (
 
 FRAME = pd.DataFrame(CALLS, columns=NAMES)
 PLAIN = text(wide_rows())
+
+
+@pytest.fixture(params=["small", "large"])
+def any_size(request, monkeypatch):
+    if request.param == "large":
+        monkeypatch.setattr(delimited, "_LARGE_BYTES", 0)
 
 
 @pytest.mark.parametrize(
@@ -55,18 +67,20 @@ PLAIN = text(wide_rows())
     ],
     ids=range(18),
 )
+@pytest.mark.usefixtures("any_size")
 def test_untidy_text_reads_like_clean(content):
     assert patterns(read_ratings(upload(content))) == expected()
 
 
 def test_rows_are_numbered_across_blocks(monkeypatch):
-    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 100)
+    monkeypatch.setattr(delimited, "_BATCH_CELLS", 100)
     rows = [["A title"], [], *with_column(wide_rows(), "notes", ["one\ntwo\nthree", ""])]
     assert patterns(read_ratings(upload(rows))) == expected()
     rows[28][2] = "yse"
     refusal(upload(rows), "'yse'", "row 29", "'Bo'")
 
 
+@pytest.mark.usefixtures("any_size")
 def test_damaged_rows_are_named():
     lines = text(with_column(wide_rows(), "notes", [""])).splitlines()
 
@@ -78,6 +92,25 @@ def test_damaged_rows_are_named():
     assert read_ratings(damaged(r9="P08,yes,no,no,,")).k == 3
     refusal(damaged(r9="P08,yes,no"), "Row 9", "fewer cells")
     refusal(damaged(r9='P08,yes,no,no,"', r12='P11,no,no,no,"'), "Row 9", "swallows")
+
+
+@settings(max_examples=40)
+@given(st.lists(st.tuples(st.integers(15, len(PLAIN)), st.sampled_from('",\n x')), max_size=3))
+def test_a_large_file_is_read_or_refused_as_a_small_one_is(slips):
+    content = PLAIN
+    for at, character in slips:
+        content = content[:at] + character + content[at:]
+
+    def outcome():
+        try:
+            ratings = read_ratings(upload(content))
+        except InputError as error:
+            return str(error)
+        return patterns(ratings), ratings.to_dict()
+
+    with patch.object(delimited, "_LARGE_BYTES", 0):
+        large = outcome()
+    assert large == outcome()
 
 
 def test_a_first_row_with_a_slip_is_not_taken_for_a_header():
@@ -178,7 +211,7 @@ def test_the_sheet_with_ratings_is_found_or_asked_for():
 def test_one_sheet_a_rater():
     rows = wide_rows(names=["label"] * 3)
     book = workbook(**{name: [[r[0], r[j + 1]] for r in rows] for j, name in enumerate(NAMES)})
-    refusal(saved(book), "--sheet '*'")
+    refusal(saved(book), '--sheet "*"')
     assert patterns(read_ratings(saved(book), sheet="*")) == expected()
 
 

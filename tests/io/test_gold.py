@@ -3,9 +3,10 @@ import pandas as pd
 import polars as pl
 import pytest
 
+from grasscard import read_ratings
 from grasscard.core.errors import InputError
 from grasscard.data.ratings import Ratings
-from grasscard.io import as_ratings, read_ratings
+from grasscard.io import as_ratings
 from tests.io.kit import (
     CALLS,
     IDS,
@@ -236,3 +237,10 @@ def test_a_slip_never_becomes_a_true_no():
     truth = {"P01": "malignant", "P02": "benign", "P03": "benign"}
     refusal(WIDE, "'malignant'", gold=truth, gold_positive="malignent")
     refusal(WIDE, "'malignnat'", gold=truth | {"P04": "malignnat"}, gold_positive="malignant")
+
+
+def test_a_rater_who_stands_for_the_truth_has_labels_of_their_own():
+    frame, cut = graded([2, 3], [0, 1])
+    rows = frame.assign(Key=TRUTH).melt("film", var_name="rater", value_name="rating")
+    for source in (rows, pl.from_pandas(rows).lazy()):
+        assert right_calls(read_ratings(source, gold="key", **cut)) == RIGHT

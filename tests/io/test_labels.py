@@ -1,6 +1,6 @@
 import pytest
 
-from grasscard.io import read_ratings
+from grasscard import read_ratings
 from tests.io.kit import expected, patterns, refusal, upload, wide_rows
 
 
@@ -81,7 +81,7 @@ def test_options_give_labels_their_meaning(cells, options, share):
 
 
 def test_a_sheet_of_ticks_is_asked_about():
-    refusal(panel("1", "", ""), "--negative ''", "--missing ''")
+    refusal(panel("1", "", ""), '--negative ""', '--missing ""')
     assert read_ratings(panel("1", "", ""), missing="").pi_hat == 1
 
 

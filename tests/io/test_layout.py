@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from grasscard import read_ratings
 from grasscard.data.ratings import Ratings
-from grasscard.io import read_ratings
 from grasscard.views.input import what_was_read
 from tests.io import kit
 from tests.io.kit import (

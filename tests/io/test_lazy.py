@@ -4,9 +4,14 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
+from grasscard import read_ratings
 from grasscard.core.errors import InputError
-from grasscard.io import as_ratings, files, lazy, read_groups, read_ratings
+from grasscard.io import as_ratings, read_groups
+from grasscard.io.formats import files
+from grasscard.io.tables import lazy
 from tests.io.kit import expected, patterns
 from tests.support import draw
 
@@ -116,3 +121,27 @@ def test_a_large_parquet_file_is_counted_where_it_lies(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "_ROWS_HELD", 10)
     monkeypatch.delattr(lazy.LazyTable, "held")
     assert outcome(tmp_path / "wide.parquet") == wanted
+
+
+IDS = ["a b", "a  b", " a b", "A b", "\u00e9", "e\u0301", "\u00c9", "c", "c\u200b", "\u00a0", None]
+ROW = st.tuples(
+    st.sampled_from(IDS),
+    st.sampled_from(["Ann", "ann ", "Bo", "Cy", "Di", "Consensus"]),
+    st.sampled_from(["yes", "no", "Y", "no ", None]),
+)
+
+
+@settings(max_examples=15)
+@given(st.lists(ROW, max_size=5), st.sampled_from(["long", "unnamed", "wide"]))
+@example([("a b", "Ann", "no"), ("a  b", "Bo", "yes")], "long")
+@example([("\u00e9", "Ann", "no"), ("e\u0301", "Bo", "yes")], "long")
+def test_any_spelling_of_the_ids_gives_the_same_as_in_memory(engine, rows, layout):
+    rows = [("x", "Ann", "yes"), ("x", "Bo", "no"), ("y", "Ann", "no"), ("y", "Bo", "no"), *rows]
+    frame, options = pd.DataFrame(rows, columns=["item", "rater", "label"]), {"rating": "label"}
+    if layout == "unnamed":
+        options["rater"] = ""
+    elif layout == "wide":
+        frame = frame[1:].drop(index=2).assign(again=frame["label"]).reset_index(drop=True)
+        options = {"columns": "label,again"}
+    options["subject"] = "item"
+    assert outcome(engine(frame), **options) == outcome(pl.from_pandas(frame), **options)

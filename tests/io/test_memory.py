@@ -7,8 +7,10 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
+from grasscard import read_ratings
 from grasscard.data.ratings import Ratings
-from grasscard.io import as_ratings, read_ratings, series
+from grasscard.io import as_ratings
+from grasscard.io.tables import vectors
 from tests.io.kit import CALLS, IDS, NAMES, expected, patterns, refusal, wide_rows
 
 UNNAMED = ["R1", "R2", "R3"]
@@ -119,10 +121,9 @@ def test_ratings_pass_through_but_take_no_reading_options():
 
 @pytest.mark.parametrize("arrange", [list, sorted])
 def test_distinct_values_of_a_long_series(monkeypatch, arrange):
-    monkeypatch.setattr(series, "_PIECE_ROWS", 3000)
-    monkeypatch.setattr(series, "_MANY", 100)
+    monkeypatch.setattr(vectors, "_SORTED_UP_TO", 3000)
     cells = arrange(f"S{i}" for i in np.random.default_rng(0).integers(0, 8000, 50_000))
-    column = series.column_of(pl.Series(cells))
+    column = vectors.column_of(pl.Series(cells))
     assert column.values[column.values.index("S7")] == "S7"
     assert "S8000" not in column.values
     assert sorted(column.values) == sorted(set(cells))
@@ -131,7 +132,7 @@ def test_distinct_values_of_a_long_series(monkeypatch, arrange):
 
 def test_an_array_imports_no_frame_library():
     code = (
-        "import sys, numpy; from grasscard.io import read_ratings;"
+        "import sys, numpy; from grasscard import read_ratings;"
         "read_ratings(numpy.eye(3), gold=[1, 0, 1]);"
         "print({'pandas', 'polars', 'narwhals'} & set(sys.modules))"
     )

@@ -9,7 +9,8 @@ import numpy as np
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from grasscard.io import Upload, read_ratings
+from grasscard import read_ratings
+from grasscard.io import Upload
 from tests.io import kit
 
 PAIRS = [

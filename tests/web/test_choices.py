@@ -70,3 +70,18 @@ def test_a_picture_is_of_its_own_group():
 
 def test_a_file_that_is_no_table_gets_its_message_in_place():
     assert "error attention" in Page(post("/report", b"PK\x03\x04 broken")["read"]).values("class")
+
+
+def test_true_labels_in_other_words_are_asked_about():
+    cells = SITES.replace(b"1\n", b"torn\n").replace(b"0\n", b"intact\n")
+    panel = Page(post("/report", cells, gold="truth")["read"])
+    buttons = [(a.get("data-control"), a.get("value")) for _, a in panel.elements]
+    assert ("gold_positive", "torn") in buttons
+    card = as_json(cells, gold="truth", gold_positive="torn")
+    assert card["gold"]["accuracy"] == pytest.approx(47 / 48)
+
+
+def test_advice_names_the_pages_own_controls():
+    text = Page(post("/report", SITES + b"s3,b,1,1,1\n")["read"]).text
+    assert "use “Subject column” and “Second subject column”" in text
+    assert "name their column with “A card for each”" in text

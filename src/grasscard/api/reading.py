@@ -1,4 +1,4 @@
-"""The ratings that the statistics may use, from whatever a public function accepts."""
+"""`read_ratings`, and the ratings that the statistics may use, from any source."""
 
 from dataclasses import replace
 from typing import Any, Unpack
@@ -8,6 +8,53 @@ from grasscard.core.errors import InputError, Remedy
 from grasscard.core.results import Note
 from grasscard.data.ratings import Ratings
 from grasscard.io import ReadOptions, as_ratings
+
+
+def read_ratings(source: Any, **options: Unpack[ReadOptions]) -> Ratings:
+    """Read ratings from a file, a frame or an array. Most input needs no option.
+
+    Parameters
+    ----------
+    source
+        A path, a list of paths (one file a rater), "-" for standard input, a data frame, a lazy
+        frame, an array or nested list with subjects in rows, a dict of columns, or a tuple of two
+        raters' vectors.
+    subject, rater, rating : str or int, optional
+        The columns of long data. Several `subject` columns may make up one id.
+    columns : str or list, optional
+        The raters, by name or glob: a list, or a comma-separated string.
+    count : str or int, optional
+        The column that says how many subjects each row stands for.
+    positive, negative, missing : label or list of labels, optional
+        What means yes, no and blank. `negative="*"` means all the rest.
+    gold : optional
+        True labels: a column's name, a path, a mapping or Series by subject or, for wide input, a
+        sequence with one value a row.
+    gold_positive : label or list of labels, optional
+        The true labels that mean yes, where they are not the ratings' own or a recognised pair.
+    sheet : str or int, optional
+        A workbook's sheet, or "*" if each sheet is one rater.
+    transpose : bool, optional
+        Whether the raters are in rows.
+    encoding : str, optional
+        A text file's encoding, unless it is UTF-8, UTF-16 or Windows-1252.
+
+    Returns
+    -------
+    Ratings
+
+    Raises
+    ------
+    InputError
+        If the input is faulty or can be read in two ways. It names the option that settles it.
+
+    Examples
+    --------
+    >>> ratings = read_ratings({"Ann": ["torn", "intact"], "Bo": ["torn", "torn"]}, positive="torn")
+    >>> ratings.raters, ratings.n, ratings.pi_hat
+    (('Ann', 'Bo'), 2, 0.75)
+    """
+    return as_ratings(source, **options)
 
 
 def usable_ratings(source: Any, **options: Unpack[ReadOptions]) -> Ratings:

@@ -44,7 +44,9 @@ def _run(args: argparse.Namespace) -> int:
         with progress_shown():
             return int(args.run(args))
     except InputError as error:
-        print("error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
+        with speaking(flag):
+            lines = str(error).split("\n")
+        print("error:", "\n".join(map(printable, lines)), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -47,7 +47,8 @@ def flag(name: str, value: object) -> str:
     dashed = name.replace("_", "-")
     if value is None or isinstance(value, bool):
         return f"--no-{dashed}" if value is False else f"--{dashed}"
-    return f"--{dashed} {_one_word(str(value))}"
+    text = ",".join(value) if isinstance(value, tuple) else str(value)
+    return f"--{dashed} {_one_word(text)}"
 
 
 def _one_word(text: str) -> str:

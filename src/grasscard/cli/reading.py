@@ -3,9 +3,6 @@
 import argparse
 from typing import Any
 
-_NAMES = """subject rater rating columns count sheet transpose positive negative missing encoding
-    gold gold_positive"""
-
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("reading (C is a column, L a label)").add_argument
@@ -28,4 +25,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def options(args: argparse.Namespace) -> dict[str, Any]:
     """The options as `read_ratings` takes them."""
-    return {name: getattr(args, name) for name in _NAMES.split()}
+    from grasscard.io import ReadOptions
+
+    return {name: getattr(args, name) for name in ReadOptions.__annotations__}

@@ -99,12 +99,15 @@ def count_anonymous(
 
 
 def with_gold(tally: Tally, pattern: Ints, gold: Ints, weight: Ints | None = None) -> Tally:
-    """The tally with the true labels (a value or BLANK) of subjects that show `pattern`."""
+    """The tally with the true labels (a value or BLANK) of subjects that show `pattern`.
+
+    If no subject of the tally has one, it has no gold.
+    """
     known = (pattern >= 0) & (gold != BLANK)
     shape = len(tally.count), len(tally.scale)
     cell = np.ravel_multi_index((pattern[known], gold[known]), shape)
     counts = np.bincount(cell, None if weight is None else weight[known], shape[0] * shape[1])
-    return replace(tally, gold=counts.astype(np.int64).reshape(shape))
+    return replace(tally, gold=counts.astype(np.int64).reshape(shape) if counts.any() else None)
 
 
 def of_raters(tally: Tally, keep: Bools) -> Counted | None:

@@ -1,6 +1,6 @@
 """The error for bad input, and the checks of plain arguments that raise it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, TypeVar, cast
@@ -23,6 +23,14 @@ class Remedy:
     value: Any = None
     candidates: Mapping[str, int | None] = field(default_factory=dict)
 
+    @classmethod
+    def among(cls, advice: str, option: str, candidates: Iterable[str]) -> "Remedy":
+        """A choice among names, or among labels with their counts, the commonest first."""
+        if not isinstance(candidates, Mapping):
+            return cls(advice, option, None, dict.fromkeys(candidates))
+        ordered = sorted(candidates.items(), key=lambda label: (-label[1], label[0]))
+        return cls(advice, option, None, dict(ordered))
+
     def __str__(self) -> str:
         before, _, after = self.advice.rpartition("{}")
         return before + option(self.option, self.value) + after
@@ -31,6 +39,23 @@ class Remedy:
 class InputError(ValueError):
     """The ratings or an argument cannot be used. The message names the cause and any remedies.
 
+    Parameters
+    ----------
+    cause : str
+        What is wrong, and where.
+    *remedies : Remedy
+        The options that could settle it, the likeliest first. Each is worded when the error is
+        shown: as a keyword in Python, a flag in the command, or a control on the page.
+
+    Attributes
+    ----------
+    option : str or None
+        The keyword of the first remedy.
+    candidates : mapping
+        The values that it might take, each with its number of cells if it is a label.
+
+    Examples
+    --------
     >>> str(InputError("Two columns could be ids.", Remedy("Pass {}.", "subject", "case")))
     "Two columns could be ids. Pass subject='case'."
     """
@@ -38,6 +63,8 @@ class InputError(ValueError):
     def __init__(self, cause: str, *remedies: Remedy) -> None:
         super().__init__(cause, *remedies)
         self.cause, self.remedies = cause, remedies
+        self.option = remedies[0].option if remedies else None
+        self.candidates = remedies[0].candidates if remedies else {}
 
     def __str__(self) -> str:
         return " ".join([self.cause, *map(str, self.remedies)])

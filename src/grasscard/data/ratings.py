@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
@@ -14,16 +14,18 @@ from grasscard.core.results import Note, Result, plain
 from grasscard.core.tally import MOST_SUBJECTS, Tally
 
 UNKNOWN = -1
+Layout = Literal["wide", "long", "transposed", "counts", "table", "files"]
+
+
+class NoRatingsError(InputError):
+    """The input, or this part of it, holds nothing that two raters rated."""
 
 
 @dataclass(frozen=True)
 class Record:
-    """How the input was read: its layout, the labels found, and the part each column played.
+    """How the input was read: its layout, the labels found, and the part each column played."""
 
-    `layout` is wide, long, transposed, counts, table or files.
-    """
-
-    layout: str = "wide"
+    layout: Layout = "wide"
     positive: tuple[str, ...] = ()
     negative: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
@@ -119,7 +121,32 @@ def _loosely(text: str) -> str:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Ratings(Result):
-    """Yes/no ratings, read and checked. Make one with `read_ratings` or `Ratings.from_table`."""
+    """Ratings, read and checked. Make one with `read_ratings` or `Ratings.from_table`.
+
+    Every public function takes one in place of a source, so that a large input is read once.
+
+    Attributes
+    ----------
+    raters : tuple of str
+        The raters' names; empty when the input does not say who gave which rating.
+    k, n : int
+        The numbers of raters and of subjects with two or more ratings.
+    pi_hat : float
+        The share of yes.
+    record : Record
+        The layout, the labels found, and the part that each column played.
+    left_out : int
+        The number of subjects with fewer than two ratings.
+    notes : tuple of Note
+        Whatever was skipped or left aside.
+
+    Examples
+    --------
+    >>> from grasscard import read_ratings
+    >>> ratings = read_ratings({"Ann": [1, 0, 1], "Bo": [1, 1, None]})
+    >>> ratings.k, ratings.n, ratings.left_out
+    (2, 2, 1)
+    """
 
     tally: Tally
     index: SubjectIndex | None
@@ -150,8 +177,21 @@ class Ratings(Result):
 
     @classmethod
     def from_table(cls, table: Any, *, raters: Sequence[str] = ("R1", "R2")) -> "Ratings":
-        """Two raters from `[[both_no, only_second_yes], [only_first_yes, both_yes]]`.
+        """Two raters' ratings from their 2 x 2 table.
 
+        Parameters
+        ----------
+        table : array_like
+            The counts `[[both_no, only_second_yes], [only_first_yes, both_yes]]`.
+        raters : pair of str
+            The names of the first and the second rater.
+
+        Returns
+        -------
+        Ratings
+
+        Examples
+        --------
         >>> Ratings.from_table([[40, 5], [3, 12]]).n
         60
         """
@@ -196,7 +236,7 @@ def assemble(
 ) -> Ratings:
     """Label a count. `ids`, `weight` and `gold` have one entry for each input subject."""
     if counted is None:
-        raise InputError(
+        raise NoRatingsError(
             "No subject has two ratings. Agreement needs at least two raters of the same subject."
         )
     tally, pattern, raters = counted

@@ -1,19 +1,26 @@
 """How much input is accepted. Past these, reading stops at once with the reason."""
 
-from grasscard.core.errors import InputError
+from grasscard.core.errors import InputError, Remedy
 
-RATERS = 100_000
-RATINGS_OF_A_SUBJECT = 2_000
-COLUMNS = 110_000
-GROUPS = 10_000
-LABELS = 1_000
-CELL_CHARACTERS = 1_000_000
-UNPACKED_BYTES = 1_000_000_000
-SHEET_CELLS = 50_000_000
-JSON_DEPTH = 100
+RATERS = 100_000  # more than any crowd: such a column holds subjects
+COLUMNS = 110_000  # that many raters, and room for other columns
+RATINGS_OF_A_SUBJECT = 2_000  # the reference's cost grows with this; usually a table on its side
+GROUPS = 10_000  # each costs a card
+LABELS = 1_000  # the spellings of a scale's labels, its blanks and its slips
+CELL_CHARACTERS = 1_000_000  # a longer cell is a quotation mark left open
+UNPACKED_BYTES = 1_000_000_000  # a small archive must not fill the memory
+SHEET_CELLS = 50_000_000  # nor must one far-off cell
+JSON_DEPTH = 100  # well inside Python's own limit on recursion
 
 
-def check(found: int, limit: int, what: str, remedy: str = "") -> None:
+def check(found: int, limit: int, what: str, advice: str | Remedy = "") -> None:
     """Refuse more than `limit` of `what`."""
     if found > limit:
-        raise InputError(f"The input is past the limit of {limit:,} {what}. {remedy}".strip())
+        cause = f"The input is past the limit of {limit:,} {what}."
+        if isinstance(advice, Remedy):
+            raise InputError(cause, advice)
+        raise InputError(f"{cause} {advice}".strip())
+
+
+def check_columns(found: int) -> None:
+    check(found, COLUMNS, "columns", "Subjects belong in rows.")

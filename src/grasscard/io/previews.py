@@ -4,13 +4,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from grasscard.core.errors import InputError
-from grasscard.io.files import File, is_file, read_file
-from grasscard.io.header import find_start
-from grasscard.io.memory import from_object
+from grasscard.io.formats.delimited import first_rows
+from grasscard.io.formats.files import File
+from grasscard.io.formats.objects import from_object
+from grasscard.io.guessing.header import find_start
+from grasscard.io.loading import files_of
 from grasscard.io.options import Name, Options
-from grasscard.io.table import Source
+from grasscard.io.tables.table import Source
 
 ROWS = 8
+_CHARACTERS = 200  # of a cell
 
 
 @dataclass(frozen=True)
@@ -33,25 +36,21 @@ def preview(source: Any, *, sheet: Name | None = None, encoding: str | None = No
     (('7', 'yes', 'yse'), ('8', 'no', 'no'))
     """
     options = Options.given({"sheet": sheet, "encoding": encoding})
-    if isinstance(source, list | tuple) and source and is_file(source[0]):
-        source = source[0]
-    if not is_file(source):
+    if not (files := files_of(source)):
         return _of(from_object(source, options), ())
-    file = File.open(source)
+    file = File.open(files[0])
     try:
-        tables = read_file(file, options)
+        tables = file.tables(options)
     except InputError:
         if file.kind != "text" or file.is_json(text := file.utf8(encoding)):
             raise
-        from grasscard.io.delimited import first_rows
-
         rows = first_rows(text)
         header, body = find_start(rows, options)
-        shown = tuple(tuple(cell[:200] for cell in row) for row in rows[body : body + ROWS])
+        shown = tuple(tuple(cell[:_CHARACTERS] for cell in row) for row in rows[body : body + ROWS])
         return Preview((), None, () if header is None else tuple(rows[header]), shown)
     if file.kind != "workbook":
         return _of(tables[0], ())
-    from grasscard.io.workbooks import Workbook
+    from grasscard.io.formats.workbooks import Workbook
 
     if not tables:
         return Preview((), None, (), ())
@@ -61,5 +60,5 @@ def preview(source: Any, *, sheet: Name | None = None, encoding: str | None = No
 
 def _of(source: Source, sheets: tuple[str, ...]) -> Preview:
     table = source.head(ROWS)
-    rows = tuple(tuple(cell[:200] for cell in table.row(i)) for i in range(len(table)))
+    rows = tuple(tuple(cell[:_CHARACTERS] for cell in table.row(i)) for i in range(len(table)))
     return Preview(sheets, source.sheet, tuple(source.names), rows)

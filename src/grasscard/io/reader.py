@@ -1,118 +1,116 @@
-"""The steps of reading, in order: load, settle the labels, tally each group, match the gold."""
+"""The steps of reading, in order: load, settle raters and labels, count, match the true labels."""
 
+import io
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from pathlib import Path
+from typing import Any, Unpack
 
 import numpy as np
 
-from grasscard.core.errors import InputError
+from grasscard.core.arrays import Ints
+from grasscard.core.errors import InputError, Remedy
 from grasscard.core.results import Note
 from grasscard.core.tally import BLANK, NO, YES
-from grasscard.data.ratings import Ratings, Record
-from grasscard.io import labels, limits
-from grasscard.io.aligning import load_aligned
-from grasscard.io.cells import quoted, quoted_list
-from grasscard.io.gold import attach, read_gold
-from grasscard.io.groups import Groups, tally_groups
-from grasscard.io.labels import Labels, LabelsError
-from grasscard.io.loading import Planned
-from grasscard.io.long import check_rating_of_files
-from grasscard.io.options import Options, UnsettledError
-from grasscard.io.pasted import check_join
-from grasscard.io.plan import Plan
-from grasscard.io.roster import Roster
-from grasscard.io.stacking import stacked
-from grasscard.io.table import Source, Table
-from grasscard.io.tallying import Reading, cell_place, coded
-from grasscard.io.truth_labels import settle_truth
+from grasscard.data.ratings import HeldIndex, Layout, Ratings, Record
+from grasscard.io import limits
+from grasscard.io.counting.rows import Groups, Reading, count_rows
+from grasscard.io.counting.stacking import stacked
+from grasscard.io.encoding.labels import STRAY, Counts, Labels
+from grasscard.io.encoding.roster import ASIDE, GOLD, Roster
+from grasscard.io.encoding.truth import settle_truth
+from grasscard.io.encoding.yes_no import check_ticks, settle_yes_no
+from grasscard.io.gold.matching import attach, rows_or_subjects
+from grasscard.io.gold.series import load_aligned
+from grasscard.io.gold.sources import read_gold
+from grasscard.io.guessing.joins import check_join
+from grasscard.io.guessing.long import check_rating_of_files
+from grasscard.io.loading import Part, files_of
+from grasscard.io.options import Name, Options, ReadOptions
+from grasscard.io.tables.table import Schema, Source, Table
+from grasscard.io.tables.text import quoted, quoted_list
 
 
-def read(source: Any, options: Options) -> dict[str, Ratings | InputError]:
+def as_ratings(source: Any, **options: Unpack[ReadOptions]) -> Ratings:
+    """Whatever a public function accepts as `ratings`, as `Ratings`."""
+    if unknown := options.keys() & {"by", "occasion"}:
+        raise TypeError(f"Unexpected keyword argument {unknown.pop()!r}: use grass_report_by.")
+    given = Options.given(options)
+    found = (
+        _already_read(source, given) if isinstance(source, Ratings) else _read(source, given)[""]
+    )
+    if isinstance(found, InputError):
+        raise found
+    return _with_files(found, source, given)
+
+
+def read_groups(
+    source: Any,
+    *,
+    by: Name | None = None,
+    occasion: Name | None = None,
+    **options: Unpack[ReadOptions],
+) -> Groups:
+    """The ratings of each group of `by`, in natural order. An unusable group holds its error.
+
+    With `occasion`, long data gives an entry for each rater, whose occasions take the place of
+    raters. With both, the keys are like "site / rater".
+
+    >>> table = {"site": ["b", "b", "a"], "Ann": [1, 0, 1], "Bo": [1, 1, 0]}
+    >>> {site: ratings.n for site, ratings in read_groups(table, by="site").items()}
+    {'a': 1, 'b': 2}
+    """
+    if isinstance(source, Ratings):
+        raise InputError("Ratings that are already read have no groups. Pass the file or frame.")
+    if by in (None, "") and occasion in (None, ""):
+        raise InputError(
+            "There are no groups.",
+            Remedy("Name their column with {},", "by"),
+            Remedy("or that of the occasions with {}.", "occasion"),
+        )
+    given = Options.given({**options, "by": by, "occasion": occasion})
+    return {
+        name: one if isinstance(one, InputError) else _with_files(one, source, given)
+        for name, one in _read(source, given).items()
+    }
+
+
+def _read(source: Any, options: Options) -> Groups:
     """One entry a group. Input without groups has one entry, named by the empty string."""
     parts, options = load_aligned(source, options)
-    notes = [note for table, plan in parts for note in _row_notes(table, plan)]
-    if len(parts) > 1:
-        files = [(table.held(), plan) for table, plan in parts]
-        if options.subject is None:
-            check_join(files)
-        check_rating_of_files(files, options)
-    known = _settle(parts, options)
-    record = _record(parts, known)
-    table, plan = parts[0]
-    if len(parts) > 1 or plan.layout == "transposed":
-        held = [(table.held(), plan) for table, plan in parts]
-        for part, own in held if plan.by is None else []:  # while rows and columns can be named
-            for j in own.ratings:
-                coded(part, j, own, known)
-        table, plan = stacked(held)
-    roster = _roster(table, plan, options, record.layout)
-    if roster is not None:
-        record = replace(record, left_aside=(*record.left_aside, *roster.aside))
-        record = replace(record, gold=record.gold or roster.gold)
-    truth = known if plan.gold is None else settle_truth(table.profile(plan.gold).common, known)
-    reading = Reading(plan, known, roster, record, tuple(notes), truth, len(parts) > 1)
+    notes = tuple(note for part in parts for note in _row_notes(*part))
+    layout: Layout = "files" if len(parts) > 1 else parts[0][1].layout
+    table, schema = _as_one(parts, options) if layout in ("files", "transposed") else parts[0]
+    roster = Roster.of(table, schema, options, layout)
+    rated, true = _label_counts(table, schema, roster)
+    labels = _settle_labels(rated, parts, options)
+    truth = None if true is None else settle_truth(true, labels, options)
+    record = _record(parts, layout, labels, roster)
+    reading = Reading(schema, labels, truth, roster, record, notes)
     if options.gold is None or record.gold is not None:
-        return _checked_gold(_tally(table, reading)[0], record)
+        return _checked_gold(_count(table, reading)[0], record)
     _check_gold_name(table, options.gold)
-    gold = read_gold(options.gold, known, options, record.subject)
-    if not plan.subject or gold.ids is None or gold.unnamed:
-        table = table.held(plan.used)
-    groups, positions = _tally(table, reading)
+    gold = read_gold(options, labels, record.subject)
+    if not schema.subject or gold.ids is None or gold.unnamed:  # it may go by row
+        table = table.held(schema.used)
+    groups, positions = _count(table, reading)
     usable = {name: one for name, one in groups.items() if isinstance(one, Ratings)}
-    rows = len(table) if isinstance(table, Table) and plan.layout != "long" else None
+    rows = len(table) if isinstance(table, Table) and schema.layout != "long" else None
     return {**groups, **attach(usable, gold, positions, rows)} if usable else groups
 
 
-def _tally(table: Source, reading: Reading) -> Groups:
-    if not isinstance(table, Table):
-        from grasscard.io.lazy import LazyTable
-        from grasscard.io.lazy_tally import tally_lazily
-
-        assert isinstance(table, LazyTable)
-        if (found := tally_lazily(table, reading)) is not None:
-            return found, {}
-    return tally_groups(table.held(reading.plan.used), reading)
-
-
-def _check_gold_name(table: Source, gold: Any) -> None:
-    if isinstance(gold, str) and gold != "-" and not os.access(os.path.expanduser(gold), os.F_OK):  # noqa: PTH111
-        raise UnsettledError(
-            f"--gold {quoted(gold)} is neither a file nor a column. The columns are "
-            f"{quoted_list(table.names, 30)}.",
-            "gold",
-            table.names,
-        )
-
-
-def _checked_gold(
-    groups: dict[str, Ratings | InputError], record: Record
-) -> dict[str, Ratings | InputError]:
-    """A group with no true label has no gold, and a gold column with none at all is an error."""
-    usable = {name: one for name, one in groups.items() if isinstance(one, Ratings)}
-    lacking = [name for name, one in usable.items() if not np.any(one.tally.gold)]
-    if record.gold is None:
-        return groups
-    if usable and len(lacking) == len(usable):
-        raise InputError(
-            f"{quoted(record.gold)} gives no gold label for any subject that was rated."
-        )
-    for name in lacking:
-        groups[name] = replace(usable[name], tally=replace(usable[name].tally, gold=None))
-    return groups
-
-
-def _row_notes(table: Source, plan: Plan) -> Iterator[Note]:
+def _row_notes(table: Source, schema: Schema) -> Iterator[Note]:
     """Notes on rows that were dropped, or that end before their last rating."""
     if not isinstance(table, Table):
         return
     yield from table.notes
     if table.short is not None and len(table.short.lines) and table.lines is not None:
         lines, cells, unusual = table.short
-        cut = lines[(cells <= max(plan.ratings)) & np.isin(lines, table.lines)]
-        if len(cut) and unusual and plan.layout != "long":
+        cut = lines[(cells <= max(schema.ratings)) & np.isin(lines, table.lines)]
+        if len(cut) and unusual and schema.layout != "long":
             raise InputError(
                 f"Row {cut[0]}{table.inside} has fewer cells than the other rows, so it is not "
                 "clear whose rating is missing. Give it a cell, empty or not, for every column."
@@ -121,42 +119,54 @@ def _row_notes(table: Source, plan: Plan) -> Iterator[Note]:
             yield Note("short_rows", {"count": len(cut), "first": int(cut[0])})
 
 
-def _settle(parts: Sequence[Planned], options: Options) -> Labels:
-    counts: Counter[str] = Counter()
-    for table, plan in parts:
-        for j in plan.ratings:
-            counts.update(table.profile(j).common)
-    try:
-        if len(counts) > limits.LABELS:
-            varied = max(((t.profile(j).distinct, t.names[j]) for t, p in parts for j in p.ratings))
-            remedy = f"Column {quoted(varied[1])} does not hold yes/no ratings: see --columns."
-            limits.check(len(counts), limits.LABELS, "different labels", remedy)
-        known = labels.settle(dict(counts), options)
-    except LabelsError as error:
-        if error.suspect is None:
-            raise
-        where = next(_places(parts, error.suspect))
-        message = f"{error} The rarest, {quoted(error.suspect)}, is in {where}."
-        raise UnsettledError(
-            message, error.option, {t: counts[t] for t in error.candidates}
-        ) from None
-    if parts[0][0].file:
-        labels.check_ticks(known, options)
-    return known
+def _as_one(parts: Sequence[Part], options: Options) -> Part:
+    held = [(table.held(), schema) for table, schema in parts]
+    if len(held) > 1:
+        if options.subject is None:
+            check_join(held)
+        check_rating_of_files(held, options)
+    return stacked(held)
 
 
-def _places(parts: Sequence[Planned], text: str) -> Iterator[str]:
-    for source, plan in parts:
-        for j in plan.ratings:
-            if text in source.profile(j).common:
-                table = source.holding(j, text, plan.subject)
-                column = table.columns[j]
-                rows = np.flatnonzero(column.codes == column.values.index(text))
-                yield cell_place(table, plan, table.first(rows, plan.subject), j)
+def _label_counts(table: Source, schema: Schema, roster: Roster) -> tuple[Counts, Counts | None]:
+    """The raters' labels, and the true labels if the table has any."""
+    true = None if schema.gold is None else table.profile(schema.gold).common
+    if schema.who is not None and (roster.aside or roster.gold):
+        texts = table.values(schema.who)
+        number = dict(zip(texts, roster.numbers(texts)[0], strict=True))
+        if roster.gold:
+            rows = table.where(schema.who, {text for text in texts if number[text] == GOLD})
+            true = rows.profile(schema.ratings[0]).common
+        table = table.where(schema.who, {t for t in texts if number[t] not in (ASIDE, GOLD)})
+    rated: Counter[str] = Counter()
+    for j in schema.ratings:
+        rated.update(table.profile(j).common)
+    return dict(rated), true
 
 
-def _record(parts: Sequence[Planned], known: Labels) -> Record:
-    table, plan = parts[0]
+def _settle_labels(counts: Counts, parts: Sequence[Part], options: Options) -> Labels:
+    if len(counts) > limits.LABELS:
+        _, name = max((t.profile(j).distinct, t.names[j]) for t, s in parts for j in s.ratings)
+        remedy = Remedy(f"Column {quoted(name)} does not hold ratings: see {{}}.", "columns")
+        limits.check(len(counts), limits.LABELS, "different labels", remedy)
+    labels = settle_yes_no(counts, options, partial(_locate, parts))
+    table, schema = parts[0]
+    if table.file:
+        check_ticks(labels, options)
+    restacked = len(parts) > 1 or schema.layout == "transposed"
+    if restacked and schema.by is None and (strays := labels.texts(STRAY)):
+        raise labels.refusal(strays[0], _locate(parts, strays[0]))  # by its own row and column
+    return labels
+
+
+def _locate(parts: Sequence[Part], text: str) -> str:
+    source, schema, j = next((t, s, j) for t, s in parts for j in s.ratings if text in t.values(j))
+    table, row = source.example(j, text, schema.subject)
+    return table.cell_place(row, j, schema)
+
+
+def _record(parts: Sequence[Part], layout: Layout, labels: Labels, roster: Roster) -> Record:
+    table, schema = parts[0]
 
     def name(column: int | None) -> str | None:
         return None if column is None else table.names[column]
@@ -166,35 +176,85 @@ def _record(parts: Sequence[Planned], known: Labels) -> Record:
         for own, its in parts
         for j in sorted(set(range(len(own.names))).difference(its.used))
     ]
-    long = plan.layout == "long"
-    subject = " / ".join(table.names[j] for j in plan.subject) if plan.subject else None
-    if plan.layout == "transposed" and table.named:
+    subject = " / ".join(table.names[j] for j in schema.subject) if schema.subject else None
+    if schema.layout == "transposed" and table.named:
         subject = "(header)"
     return Record(
-        layout="files" if len(parts) > 1 else plan.layout,
-        positive=known.texts(YES),
-        negative=known.texts(NO),
-        missing=known.texts(BLANK),
-        left_aside=tuple(dict.fromkeys(aside)),
+        layout=layout,
+        positive=labels.texts(YES),
+        negative=labels.texts(NO),
+        missing=labels.texts(BLANK),
+        left_aside=(*dict.fromkeys(aside), *roster.aside),
         sheet=table.sheet if len(parts) == 1 else None,
         subject=subject,
-        rater=name(plan.rater),
-        rating=name(plan.ratings[0]) if long else None,
-        count=name(plan.count) if plan.layout == "counts" else None,
-        occasion=name(plan.occasion),
-        gold=next((own.names[its.gold] for own, its in parts if its.gold is not None), None),
-        _to_explain=labels.to_explain(known),
-        _labels=known,
+        rater=name(schema.rater),
+        rating=name(schema.ratings[0]) if schema.layout == "long" else None,
+        count=name(schema.count) if schema.layout == "counts" else None,
+        occasion=name(schema.occasion),
+        gold=next((t.names[s.gold] for t, s in parts if s.gold is not None), roster.gold),
+        _to_explain=labels.to_explain(),
+        _labels=labels,
     )
 
 
-def _roster(table: Source, plan: Plan, options: Options, layout: str) -> Roster | None:
-    if plan.occasion is not None:
-        return Roster.of(table.values(plan.occasion), None, None)
-    if plan.rater is None:
-        return None
-    wanted = None
-    if layout == "long" and options.columns is not None:
-        wanted = Source(table.values(plan.rater)).split(options.columns)
-    gold = options.gold if plan.gold is None else None
-    return Roster.of(table.values(plan.rater), wanted, gold, layout)
+def _count(table: Source, reading: Reading) -> tuple[Groups, dict[str, Ints]]:
+    if not isinstance(table, Table):
+        from grasscard.io.counting.engine import count_in_engine
+        from grasscard.io.tables.lazy import LazyTable
+
+        assert isinstance(table, LazyTable)
+        if (found := count_in_engine(table, reading)) is not None:
+            return found, {}
+    return count_rows(table.held(reading.schema.used), reading)
+
+
+def _check_gold_name(table: Source, gold: Any) -> None:
+    if isinstance(gold, str) and gold != "-" and _existing(gold) is None:
+        raise InputError(
+            f"{quoted(gold)} is neither a file nor a column. The columns are "
+            f"{quoted_list(table.names, 30)}.",
+            Remedy.among("Name the true labels with {}.", "gold", table.names),
+        )
+
+
+def _checked_gold(groups: Groups, record: Record) -> Groups:
+    """A gold column that labels no subject of any group is an error."""
+    usable = [one for one in groups.values() if isinstance(one, Ratings)]
+    if record.gold is not None and usable and all(one.tally.gold is None for one in usable):
+        name = quoted(record.gold)
+        raise InputError(f"{name} gives no gold label for any subject that was rated.")
+    return groups
+
+
+def _already_read(ratings: Ratings, options: Options) -> Ratings:
+    """Ratings that are already read take true labels, and no other option."""
+    for name, value in vars(options).items():
+        if name not in ("gold", "gold_positive") and value is not None and value != ():
+            remedy = Remedy("Pass {} to read_ratings.", name)
+            raise InputError("These ratings are already read.", remedy)
+    record, index, named = ratings.record, ratings.index, isinstance(options.gold, str)
+    own_gold = options.gold is None or (named and options.gold == record.gold)
+    if own_gold and not options.gold_positive:
+        return ratings
+    if own_gold or (named and options.gold in (*record.left_aside, *ratings.raters)):
+        raise InputError("These ratings are already read: name the gold column in read_ratings.")
+    gold = read_gold(options, record._labels or Labels({}, {}), record.subject)
+    if gold.may_be_rows and record.left_aside[:1] == ("column 1",):  # a frame's reordered index
+        raise rows_or_subjects()
+    rows = len(index.pattern) if isinstance(index, HeldIndex) and record.layout == "wide" else None
+    return attach({"": ratings}, gold, {}, rows)[""]
+
+
+def _with_files(ratings: Ratings, source: Any, options: Options) -> Ratings:
+    """Remember which files were read, so that no report is saved over one."""
+    sources = (*files_of(source), options.gold)
+    named = (getattr(one, "name", None) if isinstance(one, io.IOBase) else one for one in sources)
+    files = [
+        path for one in named if isinstance(one, str | os.PathLike) and (path := _existing(one))
+    ]
+    return replace(ratings, files=(*ratings.files, *files)) if files else ratings
+
+
+def _existing(name: str | os.PathLike[str]) -> Path | None:
+    path = os.path.expanduser(name)  # noqa: PTH111 (pathlib raises for an unknown user)
+    return Path(path).resolve() if os.access(path, os.F_OK) else None

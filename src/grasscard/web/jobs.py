@@ -12,8 +12,9 @@ from typing import Any
 
 from grasscard.core import progress
 from grasscard.core.errors import InputError
+from grasscard.core.terms import speaking
+from grasscard.web.controls import control
 from grasscard.web.guards import own_fault
-from grasscard.web.wording import in_page_words
 
 Event = dict[str, Any]
 _TICK_SECONDS = 0.25
@@ -35,6 +36,7 @@ class _Run:
             raise _Abandoned
         self.status = {"task": task, "done": done}
 
+    @speaking(control)
     def work(self) -> None:
         try:
             with progress.listening(self.hear):
@@ -43,7 +45,7 @@ class _Run:
         except _Abandoned:
             pass
         except InputError as error:
-            self.events.put({"error": in_page_words(str(error))})
+            self.events.put({"error": str(error)})
         except BaseException as error:  # a panic in a Rust library is no Exception
             self.events.put({"error": own_fault(error)})
         self.events.put({"end": True})

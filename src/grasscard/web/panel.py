@@ -8,21 +8,17 @@ from grasscard.card.card import Card
 from grasscard.card.cards import Cards
 from grasscard.core.errors import InputError
 from grasscard.data.ratings import Record
-from grasscard.io import Preview, UnsettledError, labels, preview
+from grasscard.io import Preview, preview
+from grasscard.io.encoding import labels
 from grasscard.views.html import render
 from grasscard.views.input import what_was_read
+from grasscard.web.controls import CONTROLS, LAYOUTS
 from grasscard.web.forms import METRIC_NAMES
 from grasscard.web.study import MEANINGS, Submission
-from grasscard.web.wording import CONTROLS, cause_only, in_page_words
 
 _MOST_COLUMNS = 500
 _MOST_BUTTONS = 12
 _EACH_SHEET = "Each sheet is one rater"
-_LAYOUTS = {
-    "wide": CONTROLS["no-transpose"],
-    "long": "One row for each rating",
-    "transposed": CONTROLS["transpose"],
-}
 _QUESTIONS = {
     "sheet": "Which sheet holds the ratings?",
     "subject": "Which column names the subjects?",
@@ -56,26 +52,27 @@ class Question:
 def panel(study: Submission, outcome: Card | Cards | InputError) -> str:
     failure = outcome if isinstance(outcome, InputError) else None
     cards = _cards(outcome)
-    record = cards[0].input if cards else Record(layout="")
+    record = cards[0].input if cards else Record()
     shown = _preview(study, study.chosen("sheet") or record.sheet)
-    question = _question(failure, shown) if isinstance(failure, UnsettledError) else None
+    question = _question(failure, shown) if failure else None
     raters = {name for card in cards for name in card.sample.raters}
     read = what_was_read(cards[0]._ratings) if cards else ""
     return render(
         "page/panel.html",
         study=study,
         record=record,
+        found={"counts": "wide"}.get(record.layout, record.layout) if cards else "",
         shown=shown,
         read=f"First group: {read}" if len(cards) > 1 else read,
         question=question,
-        error=in_page_words(str(failure)) if failure and not question else "",
+        error=str(failure) if failure and not question else "",
         roles=[_role(name, record, raters, study) for name in shown.header],
         columns=[name for name in dict.fromkeys(shown.header[:_MOST_COLUMNS]) if name],
         all_columns=len(shown.header) <= _MOST_COLUMNS,
         ticked=study.choices.get("columns", raters),
         meanings=_meanings(study, record, question),
         sheets={**{name: name for name in shown.sheets}, "*": _EACH_SHEET},
-        layouts=_LAYOUTS,
+        layouts=LAYOUTS,
         metrics=METRIC_NAMES,
         controls=CONTROLS,
     )
@@ -94,8 +91,8 @@ def _preview(study: Submission, sheet: str | None) -> Preview:
         return Preview((), None, (), ())
 
 
-def _question(error: UnsettledError, shown: Preview) -> Question | None:
-    option, found, cause = error.option, error.candidates, cause_only(str(error))
+def _question(error: InputError, shown: Preview) -> Question | None:
+    option, found, cause = error.option, error.candidates, error.cause
     if option == "positive" and len(found) == 2:
         answers = [Answer("label", f"positive:{t}", f"{t} ({n:,})") for t, n in found.items()]
         return Question("Which label means yes?", cause, answers)
@@ -106,11 +103,17 @@ def _question(error: UnsettledError, shown: Preview) -> Question | None:
         text = "What does each label mean?" if len(found) > 1 else "What does this label mean?"
         commonest = sorted(found.items(), key=lambda label: -(label[1] or 0))
         return Question(text, cause, labels=dict(commonest))
+    if option == "gold_positive":
+        answers = [Answer(option, text, f"{text} ({n:,})") for text, n in found.items()]
+        if any(remedy.option == "negative" for remedy in error.remedies):
+            answers += [Answer("label", f"negative:{text}", f"{text} means no") for text in found]
+            answers += [Answer("label", f"missing:{text}", f"{text} is unknown") for text in found]
+        return Question("Which true label means yes?", cause, answers)
     if option not in _QUESTIONS:
         return None
     hint = ""
     if option == "transpose":
-        answers = [Answer("layout", name, _LAYOUTS[name]) for name in ("transposed", "wide")]
+        answers = [Answer("layout", name, LAYOUTS[name]) for name in ("transposed", "wide")]
     elif option == "count":
         answers = [Answer("count", name, f"Yes, as many as “{name}” says") for name in found]
         hint = "If not, tick the columns with ratings below, then press Apply."
@@ -118,7 +121,8 @@ def _question(error: UnsettledError, shown: Preview) -> Question | None:
         answers, hint = [], "Choose below, then press Apply."
     else:
         answers = [Answer(option, name, name) for name in names if name]
-        answers += [Answer("sheet", "*", _EACH_SHEET)] * (option == "sheet")
+        if option == "sheet":
+            answers.append(Answer("sheet", "*", _EACH_SHEET))
     return Question(_QUESTIONS[option], cause, answers, hint=hint)
 
 

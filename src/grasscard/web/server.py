@@ -6,7 +6,7 @@ from typing import Any
 
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
-from grasscard.core.errors import InputError, whole
+from grasscard.core.errors import InputError, Remedy, whole
 from grasscard.web.app import create_app
 
 LOOPBACK = "127.0.0.1"
@@ -28,7 +28,9 @@ def local_server(port: int) -> BaseWSGIServer:
         if error.errno == errno.EADDRINUSE:
             cause = "is in use, perhaps by another grasscard page"
         raise InputError(
-            f"Port {port} {cause}. Choose another with --port, or --port 0 for any free one."
+            f"Port {port} {cause}.",
+            Remedy("Choose another with {},", "port"),
+            Remedy("or {} for any free one.", "port", 0),
         ) from None
     with listening:
         return make_server(

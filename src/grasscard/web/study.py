@@ -12,8 +12,8 @@ from werkzeug.exceptions import BadRequest
 from grasscard.api.report import grass_report, grass_report_by
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
-from grasscard.core.errors import InputError
-from grasscard.io import UnsettledError, Upload
+from grasscard.core.errors import InputError, Remedy
+from grasscard.io import Upload
 
 MEANINGS = ("positive", "negative", "missing")
 _ANY_LAYOUT = ("sheet", "encoding", "gold", "by", "axis", "metric")
@@ -69,12 +69,14 @@ class Submission:
         if layout != "long":
             options["columns"] = self.choices.get("columns")
         elif not options["rating"]:
-            raise UnsettledError("", "rating")
+            raise InputError("One column must hold the ratings.", Remedy("Set {}.", "rating"))
         if layout in _BY_LAYOUT:
             options["transpose"] = layout == "transposed"
         if options["gold"] and self.gold:
             raise InputError("Take the true labels from a column or from a file, not from both.")
         options["gold"] = self.gold or _no_path(options["gold"])
+        if options["gold"]:
+            options["gold_positive"] = self.choices.get("gold_positive")
         return {name: value for name, value in options.items() if value is not None}
 
 

@@ -1,0 +1,289 @@
+"""Reducing a lazy frame to weighted patterns in its own engine, and finding subjects there later.
+
+The engine makes one row a subject, with one column a rater, and counts the distinct rows. It judges
+nothing: subjects that are irregular in any way are fetched, and get the checks that files get.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+
+from grasscard.core import counting
+from grasscard.core.arrays import Bools, Ints
+from grasscard.core.errors import InputError
+from grasscard.core.tally import BLANK
+from grasscard.data.ratings import HeldIndex, NoRatingsError, Ratings
+from grasscard.io import limits
+from grasscard.io.counting.rows import Groups, Reading, count_rows, one_occasion
+from grasscard.io.encoding.labels import STRAY, Labels
+from grasscard.io.encoding.roster import ASIDE, GOLD, NO_GROUP, NOBODY, alike_ids, group_names
+from grasscard.io.tables.lazy import Frame, LazyTable, collect, respelled
+from grasscard.io.tables.text import natural, text_of
+
+_ENGINE_RATERS = 30  # with more, patterns are about as many as subjects, and reducing gains nothing
+_EXAMPLES = 100  # of a group's irregular subjects, the least so many are fetched
+_EXAMPLE_ROWS = 1_000_000  # and of their rows, at most so many: one id may fill a whole frame
+_MOST_LITERALS = 20_000  # that DuckDB and Spark take in a query at a fair speed
+# A label goes into a query as its code plus this, so that 0 is no row, 1 a stray and 2 a blank.
+_SHIFT = 1 - STRAY
+_BLANK = BLANK + _SHIFT
+Suspects = list[str]
+
+
+def count_in_engine(table: LazyTable, reading: Reading) -> Groups | None:
+    """Each group's ratings or error, or None where the rows are needed in memory."""
+    schema = reading.schema
+    raters = max(len(reading.roster.names), len(schema.ratings))
+    if schema.count is not None or raters > _ENGINE_RATERS:
+        return None
+    query = _Query(table, reading)
+    alike = query.alike_ids()
+    found = query.groups(alike)
+    ids = {name for one in found.values() if isinstance(one, list) for name in one}
+    if not ids:
+        return {name: one for name, one in found.items() if not isinstance(one, list)}
+    if alike or not schema.subject:  # whether alike ids are one subject depends on all the rows
+        return None
+    wanted = table.ids(schema.subject).cast(nw.String).fill_null("").is_in(sorted(ids))
+    examples = table.fetch(table.frame.filter(wanted).head(_EXAMPLE_ROWS), schema.used)
+    checked, _ = count_rows(examples, reading)
+    groups: Groups = {}
+    for name, one in found.items():
+        if not isinstance(one, list):
+            groups[name] = one
+        elif isinstance(error := checked.get(name), InputError):
+            if isinstance(error, NoRatingsError):  # true of these few, but not of the group
+                return None
+            groups[name] = error
+        else:
+            return None
+    return groups
+
+
+class _Query:
+    """One row a subject: its groups' numbers, `id`, a pattern, and what shows it to be regular.
+
+    The pattern has a column a rater or, where raters are unnamed, a column a category.
+    """
+
+    def __init__(self, table: LazyTable, reading: Reading) -> None:
+        self.table, self.reading = table, reading
+        self.group_names: dict[str, list[str]] = {}
+        self.names: list[str] = []
+        schema, frame, keys = reading.schema, table.frame, {}
+        for j in schema.groups:
+            group = group_names(table, j)
+            order = self.group_names[f"g{j}"] = sorted({NO_GROUP, *group.values()})
+            number = {name: i for i, name in enumerate(order)}
+            keys[f"g{j}"] = table.mapped(
+                j, {t: number[group.get(t, NO_GROUP)] for t in (*group, "")}
+            )
+        if schema.subject:
+            keys["id"] = table.ids(schema.subject)
+        elif frame.implementation.is_polars():
+            frame = nw.from_native(frame.to_native().with_row_index("id", offset=1))
+            keys["id"] = nw.col("id")
+        frame, pattern, facts = self._long(frame) if schema.layout == "long" else self._wide(frame)
+        if schema.gold is not None and self.reading.truth:
+            facts["gold"] = self._labels(schema.gold, self.reading.truth)
+        self.pattern = [f"p{place}" for place in range(len(pattern))]
+        self.facts = list(facts)
+        self.rows = frame.select(**keys, **dict(zip(self.pattern, pattern, strict=True)), **facts)
+
+    def _labels(self, column: int, labels: Labels) -> nw.Expr:
+        codes = {text: labels.code(text) + _SHIFT for text in ("", *self.table.values(column))}
+        return self.table.mapped(column, codes, nw.Int8)
+
+    def _wide(self, frame: Frame) -> tuple[Frame, list[nw.Expr], dict[str, nw.Expr]]:
+        columns = self.reading.schema.ratings
+        self.names = [self.table.names[j] for j in columns]
+        return frame, [self._labels(j, self.reading.labels) for j in columns], {}
+
+    def _long(self, frame: Frame) -> tuple[Frame, list[nw.Expr], dict[str, nw.Expr]]:
+        """Its facts are whether a row is a rating, and whether it is one that cannot be used."""
+        reading, who, column = self.reading, self.reading.schema.who, self.reading.schema.ratings[0]
+        number = nw.lit(0, nw.Int8)
+        if who is not None:
+            texts = ["", *self.table.values(who)]
+            numbers, self.names = reading.roster.numbers(texts)
+            number = self.table.mapped(who, dict(zip(texts, numbers, strict=True)), nw.Int8)
+        frame = frame.with_columns(rater=number, label=self._labels(column, reading.labels))
+        rater, label = nw.col("rater"), nw.col("label")
+        if who is None:
+            codes = range(len(reading.labels.scale))
+            pattern = [(label == code + _SHIFT).cast(nw.Int32) for code in codes]
+        else:
+            pattern = [(rater == j).cast(nw.Int8) * label for j in range(len(self.names))]
+        said = (label != _BLANK) & (rater != ASIDE) & (rater != GOLD)
+        unusable = said & ((label == STRAY + _SHIFT) | (rater == NOBODY))
+        facts = {"said": said.cast(nw.Int32), "unusable": unusable.cast(nw.Int8)}
+        if reading.roster.gold is not None and reading.truth:
+            facts["gold"] = (rater == GOLD).cast(nw.Int8) * self._labels(column, reading.truth)
+        return frame, pattern, facts
+
+    def alike_ids(self) -> dict[str, str]:
+        if self.reading.schema.layout != "long" or self.rows.collect_schema()["id"] != nw.String:
+            return {}
+        ids = self.rows.select("id").drop_nulls().unique()
+        ids = ids.with_columns(lower=nw.col("id").str.to_lowercase())
+        shared = ids.group_by("lower").agg(n=nw.len()).filter(nw.col("n") > 1).select("lower")
+        if not (lower := collect(shared)["lower"].to_list()):
+            return {}
+        return alike_ids(collect(ids.filter(nw.col("lower").is_in(lower)))["id"].to_list())
+
+    def subjects(self, alike: dict[str, str], *conditions: nw.Expr) -> Frame:
+        schema, rows = self.reading.schema, self.rows
+        if alike:
+            rows = rows.with_columns(id=respelled(nw.col("id"), alike))
+        if conditions:
+            rows = rows.filter(*conditions)
+        if not schema.subject:
+            return rows
+        pattern = nw.col(*self.pattern)
+        unnamed = schema.layout == "long" and schema.who is None
+        totals = [pattern.sum() if unnamed else pattern.max()]
+        if schema.layout == "long":
+            totals += [nw.col("said").sum(), nw.col("unusable").max()]
+        else:
+            totals.append(nw.len().alias("rows"))
+        if "gold" in self.facts:
+            known = nw.when(nw.col("gold") > _BLANK).then(nw.col("gold"))
+            rows = rows.with_columns(gold=known, other_gold=known)
+            totals += [nw.col("gold").max(), nw.col("other_gold").min()]
+        return rows.group_by(*self.group_names, "id").agg(*totals)
+
+    def groups(self, alike: dict[str, str]) -> dict[str, Ratings | InputError | Suspects]:
+        subjects = self.subjects(alike)
+        kinds = [name for name in subjects.collect_schema() if name != "id"]
+        example = nw.lit("-")
+        if self.reading.schema.subject:
+            example = nw.col("id").cast(nw.String).fill_null("")
+        grouped = subjects.with_columns(example=example).group_by(*kinds)
+        counts = collect(grouped.agg(nw.col("example").min(), n=nw.len()))
+        if not self.group_names:
+            return {self.reading.only_group: self._group(counts, alike, {})}
+        found = {}
+        for numbers, part in counts.group_by(*self.group_names):
+            key = dict(zip(self.group_names, map(int, numbers), strict=True))
+            names = [self.group_names[column][number] for column, number in key.items()]
+            if NO_GROUP not in names:
+                found[" / ".join(names)] = self._group(part, alike, key)
+            elif (rated := self._rated(part)).any():
+                found[" / ".join(names)] = _suspects(part, rated)
+        return {name: found[name] for name in sorted(found, key=natural)}
+
+    def _rated(self, counts: nw.DataFrame[Any]) -> Bools:
+        if "said" in self.facts:
+            return np.asarray(_numbers(counts, ["said"])[:, 0] > 0)
+        return np.asarray((_numbers(counts, self.pattern) != _BLANK).any(axis=1))
+
+    def _group(
+        self, counts: nw.DataFrame[Any], alike: dict[str, str], key: dict[str, int]
+    ) -> Ratings | InputError | Suspects:
+        reading, scale = self.reading, self.reading.labels.scale
+        pattern, weight = _numbers(counts, self.pattern), _numbers(counts, ["n"])[:, 0]
+        present = np.flatnonzero(pattern.any(axis=0))
+        if (occasion := reading.schema.occasion) is not None and len(present) == 1:
+            return one_occasion(self.table.names[occasion])
+        if (irregular := self._irregular(counts, pattern)).any():
+            return _suspects(counts, irregular)
+        if self.names:
+            names = [self.names[j] for j in present]
+            counted = counting.count_wide(_codes(pattern[:, present]), names, weight, scale)
+        else:
+            names, counted = [], counting.count_anonymous(pattern, weight, scale)
+        gold = _codes(_numbers(counts, ["gold"])[:, 0]) if "gold" in self.facts else None
+        try:
+            ratings = reading.ratings(counted, names, weight=weight, gold=gold)
+        except InputError as error:
+            return error.with_traceback(None)
+        if counted is None or "id" not in self.rows.collect_schema():
+            return ratings
+        index = _EngineIndex(self, alike, key, pattern, counted.pattern, ratings.tally.count)
+        return replace(ratings, index=index)
+
+    def _irregular(self, counts: nw.DataFrame[Any], pattern: Ints) -> Bools:
+        """Which rows of counts do not show all that their subjects' own rows hold."""
+        found, no_id = np.zeros(len(counts), np.bool_), (counts["example"] == "").to_numpy()
+        if "other_gold" in counts.columns:
+            found |= np.ptp(_numbers(counts, ["gold", "other_gold"]), axis=1) > 0
+        if "rows" in counts.columns:
+            found |= (_numbers(counts, ["rows"])[:, 0] > 1) | no_id
+        if "said" not in counts.columns:
+            return np.asarray(found | (pattern == STRAY + _SHIFT).any(axis=1))
+        said, unusable = _numbers(counts, ["said", "unusable"]).T
+        shown = (pattern > _BLANK).sum(axis=1) if self.names else pattern.sum(axis=1)
+        too_many = said > limits.RATINGS_OF_A_SUBJECT
+        return np.asarray(
+            found | (unusable > 0) | (said != shown) | (no_id & (said > 0)) | too_many
+        )
+
+
+def _numbers(frame: nw.DataFrame[Any], columns: list[str]) -> Ints:
+    cells = frame.select(nw.col(*columns).cast(nw.Int64).fill_null(0))
+    return np.asarray(cells.to_numpy(), np.int64)
+
+
+def _codes(shifted: Ints) -> Ints:
+    return np.maximum(shifted - _SHIFT, BLANK).astype(np.int8)
+
+
+def _suspects(counts: nw.DataFrame[Any], rows: Bools) -> Suspects:
+    return sorted(np.array(counts["example"].to_list(), object)[rows])[:_EXAMPLES]
+
+
+@dataclass(frozen=True, eq=False)
+class _EngineIndex:
+    """A group's subjects, fetched when asked for. The engine's `rows[i]` is `pattern[i]`."""
+
+    query: _Query
+    alike: dict[str, str]
+    key: dict[str, int]
+    rows: Ints
+    pattern: Ints
+    count: Ints
+
+    def find(self, patterns: Ints, limit: int | None) -> tuple[list[str], Ints]:
+        if limit is not None:
+            patterns = patterns[: np.searchsorted(np.cumsum(self.count[patterns]), limit) + 1]
+        if not len(patterns) or limit == 0:
+            return [], self.pattern[:0]
+        rows = self._subjects().filter(self._showing(patterns))
+        if limit is not None:
+            text = nw.col("id").cast(nw.String)
+            last = self._showing(patterns[-1:]).cast(nw.Int32)
+            rows = rows.with_columns(last=last, length=text.str.len_chars(), text=text)
+            rows = rows.top_k(limit, by=["last", "length", "text"], reverse=True)
+        return self._held(rows).find(patterns, limit)
+
+    def locate(self, ids: Sequence[str]) -> tuple[Ints, Ints]:
+        wanted = sorted({text.lower().removesuffix(".0") for text in ids})
+        if len(wanted) > _MOST_LITERALS and not self.query.rows.implementation.is_polars():
+            return self._held(self._subjects()).locate(ids)
+        text = nw.col("id").cast(nw.String).str.to_lowercase().str.replace_all(r"\.0$", "")
+        return self._held(self._subjects(text.is_in(wanted or [""]))).locate(ids)
+
+    def _subjects(self, *conditions: nw.Expr) -> Frame:
+        """Each subject's id, and its row written out as text."""
+        group = [nw.col(column) == number for column, number in self.key.items()]
+        cells = [nw.col(column).cast(nw.String) for column in self.query.pattern]
+        subjects = self.query.subjects(self.alike, *group, *conditions)
+        return subjects.select("id", row=nw.concat_str(cells, separator=","))
+
+    def _showing(self, patterns: Ints) -> nw.Expr:
+        return nw.col("row").is_in(
+            sorted(set(_written(self.rows[np.isin(self.pattern, patterns)])))
+        )
+
+    def _held(self, subjects: Frame) -> HeldIndex:
+        found = collect(subjects.select("id", "row"))
+        pattern = dict(zip(_written(self.rows), self.pattern.tolist(), strict=True))
+        shown = np.array([pattern[row] for row in found["row"].to_list()], np.int32)
+        return HeldIndex(shown, list(map(text_of, found["id"].to_list())))
+
+
+def _written(rows: Ints) -> list[str]:
+    return [",".join(map(str, row)) for row in rows.tolist()]

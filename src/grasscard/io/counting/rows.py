@@ -1,0 +1,255 @@
+"""From a table in memory to each group's `Ratings`, with every check that needs the rows."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from grasscard.core import counting, progress
+from grasscard.core.arrays import Bools, Ints
+from grasscard.core.errors import InputError, Remedy
+from grasscard.core.results import Note
+from grasscard.core.tally import BLANK, MOST_SUBJECTS
+from grasscard.data.ratings import NoRatingsError, Ratings, Record, assemble
+from grasscard.io import limits
+from grasscard.io.encoding.labels import STRAY, Labels, key
+from grasscard.io.encoding.roster import (
+    ASIDE,
+    GOLD,
+    NO_GROUP,
+    NOBODY,
+    Roster,
+    alike_ids,
+    group_names,
+)
+from grasscard.io.tables.column import Column
+from grasscard.io.tables.table import Schema, Table
+from grasscard.io.tables.text import natural, quoted
+
+Groups = dict[str, Ratings | InputError]
+_THOUSANDS = re.compile(r"[0-9]{1,3}(?:[,. '][0-9]{3})+")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What was settled over the whole input, and holds for each of its groups."""
+
+    schema: Schema
+    labels: Labels
+    truth: Labels | None  # of a gold column, or of the rater who stands for the truth
+    roster: Roster
+    record: Record
+    notes: tuple[Note, ...]
+
+    @property
+    def only_group(self) -> str:
+        """The name of the one group of input that has no column of groups."""
+        return "" if self.schema.occasion is None else "R1"
+
+    def ratings(self, counted: counting.Counted | None, names: list[str], **each: Any) -> Ratings:
+        return assemble(counted, names, self.record, notes=self.notes, **each)
+
+
+def count_rows(table: Table, reading: Reading) -> tuple[Groups, dict[str, Ints]]:
+    """Each group's ratings or error, so that a faulty one loses no other, and its rows."""
+    if not reading.schema.groups:
+        return {reading.only_group: _group(table, reading)}, {}
+    parts = [
+        table.columns[j].renamed(group_names(table, j).values()) for j in reading.schema.groups
+    ]
+    group = reduce(Column.beside, parts)
+    limits.check(len(group.values), limits.GROUPS, "groups")
+    rows = np.split(np.argsort(group.codes, kind="stable"), np.cumsum(group.counts)[:-1])
+    positions: dict[str, Ints] = dict(zip(group.values, rows, strict=True))
+    found: Groups = {}
+    for name in sorted(positions, key=natural):
+        progress.report("Reading", len(found) / len(rows))
+        own = table.take(positions[name])
+        texts = (text for j in reading.schema.ratings for text in own.values(j))
+        if NO_GROUP not in name.split(" / ") or set(map(reading.labels.code, texts)) != {BLANK}:
+            found[name] = _group(own, reading)
+    return found, positions
+
+
+def _group(table: Table, reading: Reading) -> Ratings | InputError:
+    schema = reading.schema
+    for j in schema.groups:
+        if table.values(j) == [""]:
+            return InputError(f"Some rows have ratings but no {quoted(table.names[j])}.")
+    if schema.occasion is not None and table.profile(schema.occasion).distinct == 1:
+        return one_occasion(table.names[schema.occasion])
+    try:
+        return _long(table, reading) if schema.layout == "long" else _wide(table, reading)
+    except InputError as error:
+        return error.with_traceback(None)
+
+
+def one_occasion(column: str) -> InputError:
+    return NoRatingsError(
+        f"This rater rated on one occasion only (column {quoted(column)}). Intra-rater agreement "
+        "needs two or more."
+    )
+
+
+def coded(cells: Column, labels: Labels) -> Ints:
+    codes: Ints = cells.mapped(list(map(labels.code, cells.values)), np.int8)
+    return codes
+
+
+def _calls(table: Table, column: int, reading: Reading, counted: Bools | bool = True) -> Ints:
+    """A column of ratings as codes. A stray label in a row that is `counted` is refused."""
+    cells, schema = table.columns[column], reading.schema
+    calls = coded(cells, reading.labels)
+    if calls.min(initial=0) == STRAY and len(rows := np.flatnonzero((calls == STRAY) & counted)):
+        row = table.first(rows, schema.subject)
+        raise reading.labels.refusal(cells[row], table.cell_place(row, column, schema))
+    return calls
+
+
+def check_sizes(ratings_of_each: Ints) -> None:
+    remedy = Remedy("If the raters are in rows, use {}.", "transpose", True)
+    most = int(ratings_of_each.max(initial=0))
+    limits.check(most, limits.RATINGS_OF_A_SUBJECT, "ratings of one subject", remedy)
+
+
+def _wide(table: Table, reading: Reading) -> Ratings:
+    schema = reading.schema
+    calls = np.array([_calls(table, j, reading) for j in schema.ratings]).T
+    ids = table.key(schema.subject) if schema.subject else None
+    if ids is not None and len(ids.values) < len(ids) and schema.count is None:
+        rows = np.flatnonzero(ids.filled() & (calls != BLANK).any(axis=1))
+        if np.bincount(ids.codes[rows]).max(initial=0) > 1:
+            raise _repeat(table, schema, rows, ids.codes[rows])
+    weight = None if schema.count is None else _weights(table, schema, schema.count)
+    names = [table.names[j] for j in schema.ratings]
+    limits.check(len(names), limits.RATERS, "raters")
+    if len(names) > limits.RATINGS_OF_A_SUBJECT:
+        check_sizes(np.count_nonzero(calls != BLANK, axis=1))
+    gold = None
+    if schema.gold is not None and reading.truth:
+        gold = coded(table.columns[schema.gold], reading.truth)
+    counted = counting.count_wide(calls, names, weight, reading.labels.scale)
+    return reading.ratings(counted, names, ids=_row_ids(table, ids), weight=weight, gold=gold)
+
+
+def _row_ids(table: Table, ids: Column | None) -> Any:
+    """Each row's id or, in a group of rows that have none, its number."""
+    if ids is None:
+        return None if table.rows is None else table.rows + 1
+    return ids if ids.empty < 0 else [t or f"row {table.line(row)}" for row, t in enumerate(ids)]
+
+
+def _weights(table: Table, schema: Schema, column: int) -> Ints:
+    cells = table.columns[column]
+    decimals = all(re.fullmatch(r"[0-9]+[.,]000", text) for text in cells.values)
+    counts = []
+    for text in cells.values:
+        grouped = not decimals and _THOUSANDS.fullmatch(text)
+        digits = re.sub(r"\D", "", text) if grouped else key(text)
+        if not re.fullmatch("[0-9]{1,19}", digits) or int(digits) > MOST_SUBJECTS:
+            where = table.cell_place(table.example(column, text, ())[1], column, schema)
+            raise InputError(
+                f"{quoted(text)} in {where} is not a count: a whole number from 0 to "
+                f"{MOST_SUBJECTS:,}."
+            )
+        counts.append(int(digits))
+    limits.check(int(np.array(counts, np.float64) @ cells.counts), 4 * MOST_SUBJECTS, "subjects")
+    return np.array(counts, np.int64)[cells.codes]
+
+
+def _long(table: Table, reading: Reading) -> Ratings:
+    schema, who = reading.schema, reading.schema.who
+    rater, names = np.zeros(len(table), np.int8), list[str]()
+    if who is not None:
+        numbers, names = reading.roster.numbers(table.values(who))
+        rater = table.columns[who].mapped(numbers, np.min_scalar_type(-len(names) - 1))
+    value = _calls(table, schema.ratings[0], reading, (rater != ASIDE) & (rater != GOLD))
+    ids, rated = table.key(schema.subject), value >= 0
+    if ids.empty >= 0:
+        _refuse_unnamed(table, schema, rated & (rater != ASIDE) & ~ids.filled(), schema.subject[0])
+    if who is not None:
+        _refuse_unnamed(table, schema, rated & (rater == NOBODY), who)
+    rated &= rater >= 0
+    rows = slice(None) if rated.all() else rated
+    alike = alike_ids(ids.values, loose_numbers=reading.record.layout == "files")
+    merged = ids.renamed(alike.get(text, text) for text in ids.values) if alike else ids
+    for subjects in (merged, ids):  # ids that are only alike stay apart if one rater rated both
+        with suppress(counting.RepeatError):
+            counted = _count(subjects, rows, rater, value, names, reading)
+            gold = _long_gold(table, subjects, rater, reading)
+            return reading.ratings(counted, names, ids=subjects.values, gold=gold)
+    pairs = ids.codes.astype(np.int64) * len(names) + rater
+    raise _repeat(table, schema, np.flatnonzero(rated), pairs[rated])
+
+
+def _count(
+    ids: Column, rows: slice | Bools, rater: Ints, value: Ints, names: list[str], reading: Reading
+) -> counting.Counted | None:
+    subject, n, scale = ids.codes[rows], len(ids.values), reading.labels.scale
+    if reading.schema.who is None or len(names) > limits.RATINGS_OF_A_SUBJECT:
+        check_sizes(np.bincount(subject))
+    if reading.schema.who is not None:
+        return counting.count_long(subject, rater[rows], value[rows], n, names, scale=scale)
+    cell = subject.astype(np.int64) * len(scale) + value[rows]
+    votes = np.bincount(cell, minlength=n * len(scale)).reshape(n, len(scale))
+    return counting.count_anonymous(votes, scale=scale)
+
+
+def _long_gold(table: Table, subjects: Column, rater: Ints, reading: Reading) -> Ints | None:
+    """Each subject's true label, from those given on its rows."""
+    schema, truth = reading.schema, reading.truth
+    if truth is None:
+        return None
+    if schema.gold is None:
+        given = np.where(rater == GOLD, coded(table.columns[schema.ratings[0]], truth), BLANK)
+    else:
+        given = coded(table.columns[schema.gold], truth)
+    subject, given = subjects.codes[given != BLANK], given[given != BLANK]
+    gold = np.full(len(subjects.values), BLANK, np.int8)
+    gold[subject] = given
+    if len(torn := np.unique(subject[gold[subject] != given])):
+        name = quoted(min(subjects.values[i] for i in torn.tolist()))
+        raise InputError(f"Subject {name} has more than one gold label{table.inside}.")
+    return gold
+
+
+def _refuse_unnamed(table: Table, schema: Schema, unnamed: Bools, column: int) -> None:
+    if unnamed.any():
+        row = table.first(np.flatnonzero(unnamed), schema.subject)
+        nameless = table.lines is None and not table.key(schema.subject)[row]
+        where = "a row" if nameless else table.place(row, schema.subject)
+        raise InputError(
+            f"There is a rating but no {quoted(table.names[column])} in {where}{table.inside}. "
+            "Fill it in on every row."
+        )
+
+
+def _repeat(table: Table, schema: Schema, rows: Ints, keys: Ints) -> InputError:
+    """The error for rows with one key: a subject or, in long data, a subject and rater."""
+    _, kind, times = np.unique(keys, return_inverse=True, return_counts=True)
+    repeated, subject = rows[times[kind] > 1], table.key(schema.subject)
+    row = table.first(repeated, schema.subject)
+    again = "If one rater rated again, that is the intra-rater axis: use"
+    if schema.who is None:
+        problem = f"Subject {quoted(subject[row])} has more than one row"
+        intra = Remedy(again + " one column an occasion and {}.", "axis", "intra")
+    else:
+        who = table.columns[schema.who]
+        row = min(repeated[subject.codes[repeated] == subject.codes[row]], key=who.__getitem__)
+        name = f"{'Rater' if schema.occasion is None else 'Occasion'} {quoted(who[row])}"
+        problem = f"{name} has more than one rating of subject {quoted(subject[row])}"
+        intra = Remedy(again + " {}.", "occasion")
+    if table.lines is not None:
+        first, second = rows[keys == keys[np.searchsorted(rows, row)]][:2]
+        problem += f" (rows {table.line(first)} and {table.line(second)})"
+    remedies = [
+        Remedy("If these are separate criteria or rounds, name their column with {}.", "by"),
+        intra,
+        Remedy("If it takes two columns to identify a subject, use {}.", "subject", ("A", "B")),
+    ]
+    if schema.rater is not None:
+        remedies.append(Remedy("If another column names the raters, use {}.", "rater"))
+    return InputError(f"{problem}{table.inside}. Remove the repeat.", *remedies)

@@ -1,0 +1,92 @@
+"""Raters in rows, and one file a rater, rewritten as one long table."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePath
+
+import numpy as np
+
+from grasscard.core.errors import InputError, Remedy
+from grasscard.io.tables.column import Column
+from grasscard.io.tables.table import Schema, Table
+from grasscard.io.tables.text import quoted, quoted_list
+
+Part = tuple[Table, Schema]
+
+
+def stacked(parts: Sequence[Part]) -> Part:
+    """The parts as columns of rating, subject and rater, then whatever else the schemas use."""
+    names, carried = ["rating", "subject", "rater"], {}
+    for option in ("gold", "by", "occasion"):
+        if own := [t.names[j] for t, s in parts if (j := getattr(s, option)) is not None]:
+            carried[option] = len(names)
+            names.append(own[0])
+    blocks = []
+    for (table, schema), raters in zip(parts, _raters(parts), strict=True):
+        empty = Column.constant("", len(table))
+        places = [getattr(schema, option) for option in carried]
+        others = [empty if j is None else table.columns[j] for j in places]
+        ids = None if schema.layout == "transposed" else _ids(table, schema)
+        for number, j in enumerate(schema.ratings, 1):
+            heading = Column.constant(table.names[j] if table.named else str(number), len(table))
+            rater = raters or Column.constant(table.names[j], len(table))
+            blocks.append([table.columns[j], ids or heading, rater, *others])
+    columns = [Column.stacked(pieces) for pieces in zip(*blocks, strict=True)]
+    return Table(names, columns), Schema("long", (0,), (1,), 2, **carried)
+
+
+def _ids(table: Table, schema: Schema) -> Column:
+    if not schema.subject:
+        raise InputError(
+            f"Files are joined on the subject, but there is no column of ids{table.inside}.",
+            Remedy.among("Name it with {}.", "subject", table.names),
+        )
+    ids = table.key(schema.subject)
+    if all(text.endswith(".0") for text in ids.values if text):
+        return ids.renamed(text.removesuffix(".0") for text in ids.values)
+    return ids
+
+
+def _raters(parts: Sequence[Part]) -> list[Column | None]:
+    """Who gave each row of each part. None where the raters head the columns."""
+    own = [None if schema.rater is None else table.columns[schema.rater] for table, schema in parts]
+    singles = [column.values[0] for column in own if column and len(column.values) == 1]
+    if len(singles) == len(parts) > 1 and len(set(singles)) < len(singles):
+        own = [None] * len(parts)  # each was annotator 1 of their own project
+    headers = [table.names[j] for table, schema in parts for j in schema.ratings]
+    file_names = _file_names([table for table, _ in parts])
+    found: list[Column | None] = []
+    for (table, schema), column, file_name in zip(parts, own, file_names, strict=True):
+        if column is None and schema.layout == "transposed":
+            column = Column([f"R{i + 1}" for i in range(len(table))], np.arange(len(table)))
+        elif column is None and len(schema.ratings) == 1:
+            column = Column.constant(file_name, len(table))
+        elif column is None and len(set(headers)) < len(headers):
+            names = [table.names[j] for j in schema.ratings]
+            raise InputError(
+                f"Several files have the columns {quoted_list(names)}. If each holds other "
+                "subjects, paste them into one table.",
+                Remedy.among("If each is one rater, pick the question with {}.", "rating", names),
+            )
+        found.append(column)
+    return found
+
+
+def _file_names(tables: Sequence[Table]) -> list[str]:
+    """The shortest way to tell the tables apart: by sheet, file name, or folder and file name."""
+    paths, sheets = [PurePath(table.file) for table in tables], [t.sheet or "" for t in tables]
+    if len(tables) == 1:
+        return [paths[0].stem]
+    whole = [path.with_suffix("") if path.name else "" for path in paths]
+    for names in (
+        [path.stem for path in paths],
+        sheets,
+        [path.name for path in paths],
+        [path.parent.name for path in paths],
+        [f"{path} {sheet}".strip() for path, sheet in zip(whole, sheets, strict=True)],
+    ):
+        if all(names) and len({name.casefold() for name in names}) == len(names):
+            return names
+    times = Counter(table.file.casefold() for table in tables)
+    twice = max(tables, key=lambda table: times[table.file.casefold()]).file
+    raise InputError(f"{quoted(twice)} is given twice. Each rater needs a file of their own name.")

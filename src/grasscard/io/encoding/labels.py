@@ -1,0 +1,103 @@
+"""What each text means: a code on the scale, or a blank. Settled once, from the distinct labels."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from decimal import Context, Decimal
+from functools import lru_cache
+
+from grasscard.core.errors import InputError, Remedy
+from grasscard.core.scale import YES_NO, Scale
+from grasscard.core.tally import BLANK, NO, YES
+from grasscard.io import rules
+from grasscard.io.options import Options
+from grasscard.io.tables.text import quoted, with_counts
+
+STRAY = -2  # the code of a label that has no meaning
+REST = "*"  # as a negative label: all the others
+STANDARD = {w: code for pair in rules.YES_NO_PAIRS for w, code in zip(pair, (YES, NO), strict=True)}
+PAIR = {word: pair for pair in rules.YES_NO_PAIRS for word in pair}
+_NUMBER = re.compile(r"[+-]?[0-9]{1,20}(?:[.,][0-9]{0,20})?(?:e[+-]?0?[0-9])?")
+_EXACT = Context(prec=50)
+
+Counts = Mapping[str, int]  # how many cells hold each text
+Locate = Callable[[str], str]  # from a text to the place of a cell that holds it, in words
+
+
+@lru_cache(maxsize=4096)
+def key(text: str) -> str:
+    """One spelling for every way of writing a label.
+
+    >>> key("1,0"), key("Y"), key("Torn")
+    ('1', 'yes', 'torn')
+    """
+    word = unicodedata.normalize("NFKC", text).casefold()
+    if _NUMBER.fullmatch(word):
+        return f"{Decimal(word.replace(',', '.')).normalize(_EXACT):zf}"
+    return rules.SPELLINGS.get(word, word)
+
+
+def is_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(key(text)))
+
+
+def is_standard(text: str) -> bool:
+    return key(text) in STANDARD
+
+
+def is_blank(text: str) -> bool:
+    return key(text) in rules.BLANKS
+
+
+def may_be_blank(text: str) -> bool:
+    return is_blank(text) or key(text) in rules.BLANK_OR_NO
+
+
+def declared(options: Options) -> dict[str, int]:
+    """The meanings that the caller gave, by key."""
+    meaning: dict[str, int] = {}
+    for code, texts in ((YES, options.positive), (NO, options.negative), (BLANK, options.missing)):
+        for text in texts:
+            if (text, code) != (REST, NO) and meaning.setdefault(key(text), code) != code:
+                raise InputError(f"{quoted(text)} is said to mean two of yes, no and not rated.")
+    return meaning
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Each label's code on the `scale`, by key, and the texts that were found."""
+
+    meaning: Mapping[str, int]
+    counts: Counts
+    scale: Scale = YES_NO
+
+    def code(self, text: str) -> int:
+        """A place in the scale's labels, BLANK or STRAY."""
+        return self.meaning.get(key(text), BLANK if is_blank(text) else STRAY)
+
+    def texts(self, code: int) -> tuple[str, ...]:
+        return tuple(sorted(text for text in self.counts if self.code(text) == code))
+
+    def refusal(self, text: str, where: str) -> InputError:
+        """The error for a stray label."""
+        strays = {label: self.counts[label] for label in self.texts(STRAY)}
+        return InputError(
+            f"{quoted(text)} in {where} is neither a yes nor a no. "
+            f"The labels are {with_counts(self.counts)}.",
+            Remedy.among("Correct it, or say what it means with {},", "missing", strays),
+            Remedy("{} or", "negative"),
+            Remedy("{}.", "positive"),
+            Remedy("If that column holds no ratings, pick those that do with {}.", "columns"),
+        )
+
+    def to_explain(self) -> dict[str, tuple[str, ...]]:
+        """The labels whose meaning a reader could not guess, in one spelling each."""
+        own = {"yes": self.texts(YES), "no": self.texts(NO)}
+        usual = all(STANDARD.get(key(t)) == code for code in (NO, YES) for t in self.texts(code))
+        if usual or not self.scale.binary:
+            own = {}
+        own["missing"] = tuple(text for text in self.texts(BLANK) if not may_be_blank(text))
+        return {
+            to: tuple({key(t): t for t in texts}.values()) for to, texts in own.items() if texts
+        }

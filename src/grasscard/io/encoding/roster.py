@@ -1,0 +1,112 @@
+"""One name for each rater, group and subject, however it was typed, and who is not a rater."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from grasscard.core.errors import InputError, Remedy
+from grasscard.data.ratings import Layout
+from grasscard.io import limits
+from grasscard.io.guessing.names import in_doubt, role
+from grasscard.io.options import Options
+from grasscard.io.rules import Role
+from grasscard.io.tables.table import Schema, Source, Table
+from grasscard.io.tables.text import natural, quoted, quoted_list, text_of
+
+NOBODY, ASIDE, GOLD = -1, -2, -3  # in place of a rater's number
+NO_GROUP = "(blank)"
+
+
+def spellings(texts: Iterable[str]) -> dict[str, str]:
+    """One spelling for each name, by its lower-case form: Ann before ann, and ann before ANN."""
+    best: dict[str, str] = {}
+    for text in texts:
+        rivals = (text, best.get(text.casefold(), text))
+        best[text.casefold()] = min(rivals, key=lambda t: (t.isupper(), t.islower(), t))
+    return best
+
+
+def group_names(table: Source, column: int) -> dict[str, str]:
+    """The group that each of a column's texts stands for."""
+    texts = table.values(column)
+    limits.check(len(texts), limits.GROUPS, "groups", f"Is {quoted(table.names[column])} meant?")
+    best = spellings(texts)
+    return {text: best[text.casefold()] or NO_GROUP for text in texts}
+
+
+def alike_ids(ids: Sequence[str], *, loose_numbers: bool = False) -> dict[str, str]:
+    """For ids that differ only in letter case, or else in leading zeros, the least spelling."""
+    joined = "".join(ids)
+    if not loose_numbers and joined in (joined.lower(), joined.upper()):
+        return {}
+    keys = [t.lstrip("0") or "0" if loose_numbers and t.isdigit() else t.lower() for t in ids]
+    least: dict[str, str] = {}
+    for key, text in zip(keys, ids, strict=True):
+        least[key] = min(text, least.get(key, text))
+    return {text: least[key] for key, text in zip(keys, ids, strict=True) if least[key] != text}
+
+
+@dataclass(frozen=True)
+class Roster:
+    """The raters of long data by key, in the order shown. `aside` and `gold` are no raters."""
+
+    names: dict[str, str]
+    aside: tuple[str, ...] = ()
+    gold: str | None = None
+
+    @classmethod
+    def of(cls, table: Source, schema: Schema, options: Options, layout: Layout) -> "Roster":
+        """A name in doubt is asked about in long data, where `columns` can answer, or else kept."""
+        if schema.who is None:
+            return cls({})
+        texts = table.values(schema.who)
+        limits.check(len(texts), limits.RATERS, "raters", "Is that the rater column?")
+        found = spellings(filter(None, texts))
+        gold = None
+        if schema.occasion is None and schema.gold is None and isinstance(options.gold, str):
+            gold = found.pop(text_of(options.gold).casefold(), None)
+        kept = {key for key, name in found.items() if role(name) not in (Role.TRUTH, Role.SUMMARY)}
+        sure = [found[key] for key in kept]
+        doubtful = [key for key in found if key not in kept and in_doubt(found[key], sure)]
+        kept.update(doubtful)
+        if layout == "long" and schema.occasion is None:
+            if options.columns is not None:
+                wanted = map(text_of, Table(texts, []).split(options.columns))
+                kept = {key for pattern in wanted for key in _picked(found, kept, pattern)}
+            elif doubtful:
+                everyone = dict.fromkeys(sorted(found.values(), key=natural))
+                raise InputError(
+                    f"Is {quoted(min(map(found.__getitem__, doubtful)))} a rater, or a truth or "
+                    "summary?",
+                    Remedy("If it is a rater, use {}.", "columns", "*", everyone),
+                    Remedy("If not, name the raters with {}.", "columns"),
+                )
+        order = list(found) if layout == "transposed" else sorted(found, key=natural)
+        names = {key: found[key] for key in order if key in kept}
+        return cls(names, tuple(found[key] for key in order if key not in kept), gold)
+
+    @cached_property
+    def _rank(self) -> dict[str, int]:
+        return {key: i for i, key in enumerate(self.names)}
+
+    def numbers(self, texts: Sequence[str]) -> tuple[list[int], list[str]]:
+        """The number of each text among the raters that these texts name, and those raters."""
+        keys = [text.casefold() for text in texts]
+        present = sorted(self.names.keys() & keys, key=self._rank.__getitem__)
+        number = {"": NOBODY, **{key: i for i, key in enumerate(present)}}
+        if self.gold is not None:
+            number[self.gold.casefold()] = GOLD
+        return [number.get(key, ASIDE) for key in keys], [self.names[key] for key in present]
+
+
+def _picked(found: dict[str, str], plain: set[str], pattern: str) -> list[str]:
+    if pattern.casefold() in found:
+        return [pattern.casefold()]
+    matches = [key for key in found if fnmatchcase(key, pattern.casefold())]
+    if not matches:
+        raise InputError(
+            f"{quoted(pattern)} is not a rater. The raters are {quoted_list(found.values())}.",
+            Remedy.among("Give some of them to {}.", "columns", found.values()),
+        )
+    return [key for key in matches if key in plain] or matches

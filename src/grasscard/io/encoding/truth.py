@@ -1,0 +1,81 @@
+"""What true labels mean. They follow the ratings only where they are plainly on their scale."""
+
+from collections.abc import Mapping
+
+from grasscard.core.errors import InputError, Remedy
+from grasscard.core.tally import BLANK, NO, YES
+from grasscard.io import rules
+from grasscard.io.encoding.labels import STANDARD, STRAY, Counts, Labels, is_number, key
+from grasscard.io.options import Options
+from grasscard.io.tables.text import quoted, quoted_list, with_counts
+
+
+def settle_truth(counts: Counts, rated: Labels, options: Options) -> Labels:
+    """Give every true label a code on the ratings' scale, or refuse."""
+    truth = _truth(counts, rated, options)
+    if not (unclear := truth.texts(STRAY)):
+        return truth
+    filled = {text: n for text, n in counts.items() if truth.code(text) != BLANK}
+    found = f"The gold labels are {with_counts(filled)}."
+    unknown = Remedy("Name any that means unknown with {}.", "missing")
+    if not rated.scale.binary:
+        scale = quoted_list(rated.scale.labels)
+        cause = f"The gold label {quoted(unclear[0])} is not on the ratings' scale ({scale})."
+        raise InputError(f"{cause} {found}", unknown)
+    remedies = [Remedy.among("Name each that means yes with {}.", "gold_positive", filled), unknown]
+    if options.gold_positive:
+        remedies.append(Remedy("If several mean no, name each with {}.", "negative"))
+    cause = f"It is not clear whether the gold label {quoted(unclear[0])} means yes or no."
+    raise InputError(f"{cause} {found}", *remedies)
+
+
+def could_be_truth(counts: Counts, rated: Labels, options: Options) -> bool:
+    return not _truth(counts, rated, options).texts(STRAY)
+
+
+def _truth(counts: Counts, rated: Labels, options: Options) -> Labels:
+    if not rated.scale.binary:
+        return Labels(rated.meaning, counts, rated.scale)
+    scale = {word: code for word, code in rated.meaning.items() if code != BLANK}
+    yeses = set(map(key, options.gold_positive))
+    blanks = {key(text) for text in counts if rated.code(text) == BLANK} - yeses
+    words = set(map(key, counts)) - blanks
+    if any(scale.get(word, STANDARD.get(word)) == NO for word in words - rules.BLANK_OR_NO):
+        blanks |= rules.BLANK_OR_NO - scale.keys() - yeses
+    words -= blanks
+    meaning = _as_told(words, yeses, scale) if yeses else _unasked(words, scale)
+    return Labels(meaning | dict.fromkeys(blanks, BLANK), counts)
+
+
+def _as_told(words: set[str], yeses: set[str], scale: Mapping[str, int]) -> dict[str, int]:
+    """The one label left means no. Of several, only those that cannot be slips or codes do."""
+    left = words - yeses
+    if not words & yeses:  # a mistyped option must not turn the true yes into a no
+        left = {word for word in left if len(left) == 1 and STANDARD.get(word) == NO}
+    elif len(left) > 1:
+        left = {word for word in left if word in scale or STANDARD.get(word) == NO}
+    return dict.fromkeys(left, NO) | dict.fromkeys(yeses, YES)
+
+
+def _unasked(words: set[str], scale: Mapping[str, int]) -> dict[str, int]:
+    """The meanings that are plain: the ratings' `own`, or the `usual` ones of standard words."""
+    own = {word: scale[word] for word in words & scale.keys()}
+    usual = {word: STANDARD[word] for word in words & STANDARD.keys()}
+    graded = len(scale) > 2 and any(map(is_number, scale.keys() - STANDARD.keys()))
+    if graded and words == {"0", "1"}:
+        return {} if own == {"0": YES, "1": NO} else usual
+    if graded and words in ({"1"}, {"1", "2"}):  # the lowest grades, or codes of their own
+        return usual if own == usual and len(words) == 1 else {}
+    if len(own) == len(words):
+        one_sided = graded and len(own) > 1 and len(set(own.values())) == 1
+        return {} if one_sided else own
+    turned = {word for word, code in scale.items() if STANDARD.get(word, code) != code}
+    if any(not (graded and is_number(word)) for word in turned):
+        return own
+    if graded:
+        return usual if len(usual) == len(words) else own
+    if "+" not in words:
+        usual.pop("-", None)
+    if NO in own.values():  # a 0 beside the ratings' own no may mark a blank
+        usual.pop("0", None)
+    return usual | own

@@ -1,0 +1,122 @@
+"""Telling yes from no. Yes is never guessed, and a slip or a missing code never becomes a no."""
+
+from collections.abc import Mapping
+
+from grasscard.core.errors import InputError, Remedy
+from grasscard.core.tally import BLANK, NO, YES
+from grasscard.io import rules
+from grasscard.io.encoding.labels import (
+    PAIR,
+    REST,
+    STANDARD,
+    STRAY,
+    Counts,
+    Labels,
+    Locate,
+    declared,
+    is_blank,
+    key,
+)
+from grasscard.io.options import Options
+from grasscard.io.tables.text import quoted, with_counts
+
+
+def settle_yes_no(counts: Counts, options: Options, locate: Locate) -> Labels:
+    """Give the labels their meanings, or refuse. Strays are left for their cells to be named."""
+    meaning = declared(options)
+    found = set(map(key, counts))
+    said = {word for word in meaning if meaning[word] != BLANK}
+    as_usual = all(STANDARD.get(word, meaning[word]) == meaning[word] for word in said)
+    meaning |= dict.fromkeys(_doubtful_blanks(found, meaning), BLANK)
+    left = found - meaning.keys() - rules.BLANKS
+    unclear = {text: n for text, n in counts.items() if key(text) in left}
+    noes = {word for word in left if STANDARD.get(word) == NO}
+    rest_is_no = REST in options.negative
+    if options.positive:
+        _check_found(options, left, counts)
+        if rest_is_no or (len(left) == 1 and not options.negative):
+            meaning |= dict.fromkeys(left, NO)
+        elif as_usual and len(noes) == 1 and PAIR[min(noes)][0] in said:
+            meaning |= dict.fromkeys(noes, NO)
+        elif left and not options.negative:
+            raise InputError(
+                f"More than one label is left for no: {listed(unclear, locate)}",
+                Remedy.among("Name those that are blanks with {},", "missing", unclear),
+                Remedy("or those that mean no with {} ('*' for all the rest).", "negative"),
+            )
+    elif len(left) == 1 and options.negative and not rest_is_no and not (as_usual and noes):
+        meaning |= dict.fromkeys(left, YES)
+    else:
+        if as_usual:
+            meaning |= _standard(left, counts)
+        sides = {meaning[word] for word in found & meaning.keys()}
+        if rest_is_no and YES in sides:
+            meaning |= dict.fromkeys(left - meaning.keys(), NO)
+        elif left - meaning.keys() and not sides >= {YES, NO}:
+            raise InputError(
+                f"The labels are {listed(unclear, locate)}",
+                Remedy.among("Say which means yes with {}.", "positive", unclear),
+            )
+    return Labels(meaning, counts)
+
+
+def listed(counts: Counts, locate: Locate) -> str:
+    """The labels as the end of a sentence, and the place of one that is rare enough for a slip."""
+    rarest = min(counts, key=lambda text: (counts[text], text))
+    if counts[rarest] > rules.RARE_LABEL * sum(counts.values()):
+        return f"{with_counts(counts)}."
+    return f"{with_counts(counts)}. The rarest, {quoted(rarest)}, is in {locate(rarest)}."
+
+
+def _doubtful_blanks(found: set[str], meaning: Mapping[str, int]) -> set[str]:
+    """A dash is a blank beside some other no, unless there is a plus. None needs a standard no."""
+    left = found - meaning.keys() - rules.BLANKS
+    others = left - rules.BLANK_OR_NO
+    standard_no = any(STANDARD.get(word) == NO for word in others)
+    taken_for_yes = 0 if YES in meaning.values() else 1
+    own_no = NO in meaning.values() or len(others) > taken_for_yes
+    blanks = {"none"} if standard_no else set()
+    if (standard_no or own_no) and not any(set(word) == {"+"} for word in found):
+        blanks.add("-")
+    return blanks & left
+
+
+def _standard(left: set[str], counts: Counts) -> dict[str, int]:
+    """The standard labels among these, less any that may be a code for something else.
+
+    A 0 among yes and no may mark a blank, and T beside N is no pair at all.
+    """
+    known = left & STANDARD.keys()
+    unpaired = {word for word in known if not known.issuperset(PAIR[word])}
+    doubtful = {"-"}
+    if len({PAIR[word] for word in known}) > 1:
+        spelled_out = {key(text) for text in counts if len(text) > 1 or not text.isalpha()}
+        doubtful |= {"0"} | (known - spelled_out)
+    return {word: STANDARD[word] for word in known - (unpaired & doubtful)}
+
+
+def _check_found(options: Options, left: set[str], counts: Counts) -> None:
+    """A mistyped yes must not turn the true yes into a no."""
+    found = set(map(key, counts))
+    absent = [text for text in options.positive if key(text) not in found]
+    all_absent = len(absent) == len(options.positive)
+    only_noes = len(left) <= 1 and all(STANDARD.get(word) == NO for word in left)
+    if absent and not only_noes and (all_absent or REST in options.negative):
+        filled = {text: n for text, n in counts.items() if not is_blank(text)}
+        raise InputError(
+            f"{quoted(absent[0])} is not among the labels: {with_counts(filled)}.",
+            Remedy.among("Say which means yes with {}.", "positive", filled),
+        )
+
+
+def check_ticks(labels: Labels, options: Options) -> None:
+    """Refuse a sheet of ticks, where the empty cells may be the noes."""
+    if "" in declared(options) or labels.texts(NO) or labels.texts(STRAY) or not labels.texts(YES):
+        return
+    empty = labels.counts.get("", 0)
+    if empty >= max(rules.TICKS_CELLS, rules.TICKS_SHARE * sum(labels.counts.values())):
+        raise InputError(
+            f"Every rating is a yes, and {empty:,} cells are empty.",
+            Remedy("If an empty cell means no, use {}.", "negative", "", {"": empty}),
+            Remedy("If it means not rated, use {}.", "missing", ""),
+        )

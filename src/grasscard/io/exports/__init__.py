@@ -1,0 +1,9 @@
+"""The exports of annotation and survey tools, one module a tool.
+
+Each has `is_export(table)`, which goes by the columns' names, and
+`prepared(table, options, alone)`, which gives an ordinary table and options that name its columns.
+"""
+
+from grasscard.io.exports import label_studio, qualtrics
+
+TOOLS = (qualtrics, label_studio)

@@ -1,0 +1,213 @@
+"""Doubts about a wide table's raters: a column that is wrongly in, or wrongly out.
+
+Names and the first rows are the evidence. It never changes who is a rater: it leads to a question.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, combinations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grasscard.core.errors import InputError, Remedy
+from grasscard.io import rules
+from grasscard.io.encoding.labels import PAIR, STANDARD, key
+from grasscard.io.guessing.names import (
+    are_variants,
+    in_doubt,
+    is_variant,
+    like_a_check,
+    like_a_rater,
+    mentions,
+    plain_series,
+    series,
+    stem,
+    words,
+)
+from grasscard.io.guessing.survey import Survey
+from grasscard.io.rules import Role
+from grasscard.io.tables.text import quoted, quoted_list
+
+Calls = NDArray[np.int8]  # a row for each column: 1 for one label, -1 for the other, 0 for the rest
+Doubt = tuple[int, str]
+
+
+def check_raters(survey: Survey, raters: Sequence[int]) -> None:
+    """Ask, unless these are plainly the raters, and all of them."""
+    doubts = [_misnamed(survey, raters, survey.free), _unlike(survey, raters)]
+    if 1 < len(raters) <= rules.FEW_RATERS:
+        _check_one_question(survey, raters)
+        doubts += [_own_labels(survey, raters), _derived(survey, raters)]
+    if doubt := next(chain(*doubts), None):
+        raise _question(survey, raters, *doubt)
+
+
+def with_misnamed(survey: Survey, raters: list[int], passed: Sequence[int]) -> list[int]:
+    """The raters, with any column of ratings that a glob passed over as if it held remarks."""
+    doubts = dict(_misnamed(survey, raters, passed))
+    for j, why in doubts.items():
+        if survey.roles[j] is not Role.OTHER:
+            raise _question(survey, raters, j, why)
+    return sorted([*raters, *doubts])
+
+
+def _question(survey: Survey, raters: Sequence[int], column: int, why: str) -> InputError:
+    name, names = survey.name(column), filter(None, survey.names(sorted({*raters, column})))
+    return InputError(
+        f"Is column {quoted(name) if name else column + 1}{survey.table.inside} a rater? {why}",
+        Remedy.among("Name the raters' columns with {}.", "columns", names),
+    )
+
+
+def _misnamed(survey: Survey, raters: Sequence[int], others: Sequence[int]) -> Iterator[Doubt]:
+    """Columns that hold the raters' labels, and are out only for a name such as o3-reasoning."""
+    names = survey.names(raters)
+    named = [j for j in others if survey.roles[j] and in_doubt(survey.name(j), names)]
+    for j in survey.narrow(named):
+        name = survey.name(j)
+        own, usual = survey.labels(j), survey.labels(*raters)
+        about = any(mentions(name, other) for other in names) and "reasoning" not in words(name)
+        hits = sum(own[word] for word, _ in usual.most_common(2))
+        if hits > rules.MOSTLY * own.total() and not about:
+            yield j, "It holds ratings, but its name could mean something else."
+
+
+def _unlike(survey: Survey, raters: Sequence[int]) -> Iterator[Doubt]:
+    """Yes/no columns that are unlike the raters beside them."""
+    names = survey.names(raters)
+    longest = max(Counter(filter(None, map(series, names))).values(), default=0)
+    run, length = Counter(map(stem, names)).most_common(1)[0]
+    in_series = 2 * longest > len(names)
+    if longest > 1:
+        core = [j for j, name in zip(raters, names, strict=True) if series(name)]
+    else:
+        core = [j for j, name in zip(raters, names, strict=True) if stem(name) == run]
+        counted = {words(name)[-1:] for name in survey.names(core)} >= {("1",), ("2",), ("3",)}
+        core = core if counted and 2 * length > len(names) else []
+    checks = list(map(like_a_check, names))
+    wordings = [frozenset(map(PAIR.get, survey.labels(j))) for j in raters]
+    usual, sharing = Counter(wordings).most_common(1)[0]
+    one_wording = sharing >= max(2, 2 * len(names) / 3) and bool(usual) and None not in usual
+    for j, name, wording, check in zip(raters, names, wordings, checks, strict=True):
+        outside = bool(core) and j not in core and not like_a_rater(name)
+        outside = outside and (in_series or _following(survey, j, core)[0] < rules.UNRELATED)
+        unlike = outside or (one_wording and bool(wording) and not wording & usual)
+        unlike = unlike and not like_a_rater(name) and survey.only_labels(j)
+        if survey.roles[j] is Role.SERIAL or unlike or (check and not all(checks)):
+            yield j, "It holds ratings, but is not named or filled in like the others."
+
+
+def _calls(survey: Survey, columns: Sequence[int]) -> Calls:
+    """The first rows, by the standard meaning of a label or else by the two commonest."""
+    usual = survey.labels(*columns)
+    pair = sorted(usual, key=lambda word: (-usual[word], word))[:2]
+    signs = {word: 2 * value - 1 for word, value in STANDARD.items()}
+    if not signs.keys() >= set(pair):
+        signs |= dict(zip(pair, (1, -1), strict=False))
+    if len(pair) == 1:  # a column of ticks
+        signs.setdefault("", -signs[pair[0]])
+    tops = survey.top(columns)
+    return np.array([c.mapped([signs.get(key(t), 0) for t in c.values], np.int8) for c in tops])
+
+
+def _correlation(first: Calls, second: Calls) -> tuple[float, int]:
+    """Over the rows where both have a call, with the number of those rows."""
+    both = (first != 0) & (second != 0)
+    if len(set(first[both].tolist())) < 2 or len(set(second[both].tolist())) < 2:
+        return 0.0, 0
+    return float(np.corrcoef(first[both], second[both])[0, 1]), int(both.sum())
+
+
+def _following(survey: Survey, column: int, raters: Sequence[int]) -> tuple[float, int]:
+    """A column's correlation with the raters' majority."""
+    vote = np.sign(_calls(survey, raters[: rules.FEW_RATERS]).sum(axis=0))
+    return _correlation(_calls(survey, [column])[0], vote)
+
+
+def _own_labels(survey: Survey, raters: Sequence[int]) -> Iterator[Doubt]:
+    """Columns of two other labels that follow the raters' calls too closely for chance."""
+    for j in survey.narrow(survey.of(None, Role.RATER)):
+        own = survey.labels(j)
+        if sum(count for _, count in own.most_common(2)) > rules.MOSTLY * own.total():
+            r, rows = _following(survey, j, raters)
+            if abs(r) > rules.FOLLOWS and r * r * rows > rules.BEYOND_CHANCE:
+                yield j, f"Its labels ({quoted_list(sorted(own))}) follow the raters' calls."
+
+
+def _derived(survey: Survey, raters: Sequence[int]) -> Iterator[Doubt]:
+    """Columns that were worked out from those before them."""
+    names = survey.names(raters)
+    for j, name in zip(raters, names, strict=True):
+        parts = [other for other in names if mentions(name, other) and not other.isdigit()]
+        for other in filter(plain_series, parts):
+            rest = tuple(word for word in words(name) if word not in words(other))
+            if not is_variant(rest):
+                yield j, f"It seems to say something more of {quoted(other)}."
+        for a, b in combinations(parts, 2):
+            if not set(words(a)) <= set(words(b)) and not set(words(b)) <= set(words(a)):
+                yield j, f"It is named after {quoted(a)} and {quoted(b)}."
+    suspects = [i for i in range(2, len(names)) if len(names[i]) > 1 and not series(names[i])]
+    if not suspects or len(raters) > rules.SMALL_PANEL:
+        return
+    calls = _calls(survey, raters)
+    for i in suspects:
+        for group in (*map(list, combinations(range(i), 2)), list(range(i))):
+            if _marks_agreement(calls[i], calls[group], rules.AGREEMENT_ROWS + len(raters)):
+                whom = quoted_list(names[at] for at in group)
+                yield raters[i], f"It only says whether {whom} agree."
+    if not like_a_rater(names[-1]) and _settles(calls[-1], calls[:-1]):
+        yield raters[-1], "Like a consensus, it never goes against the others' majority."
+
+
+def _marks_agreement(own: Calls, others: Calls, least: int) -> bool:
+    rows = (own != 0) & others.all(axis=0)
+    own, vote = own[rows], others[:, rows].mean(axis=0)
+    if len(own) < least or min((vote == 1).sum(), (vote == -1).sum()) < 2 or (abs(vote) == 1).all():
+        return False
+    return len(np.unique(np.where(abs(vote) == 1, own, -own))) == 1
+
+
+def _settles(own: Calls, others: Calls) -> bool:
+    """Whether a column follows the majority through many splits, and is no copy of one rater."""
+    rows = (own != 0) & others.all(axis=0)
+    own, others = own[rows], others[:, rows]
+    vote = others.mean(axis=0)
+    splits = int((abs(vote) < 1).sum())
+    enough = min(splits, len(own) - splits) >= rules.CONSENSUS_SPLITS
+    return enough and bool((own * vote >= 0).all() and (others != own).any(axis=1).all())
+
+
+def _check_one_question(survey: Survey, raters: Sequence[int]) -> None:
+    """Names such as Ann_torn, Bo_torn, Ann_swollen and Bo_swollen cross raters with questions.
+
+    Where one part tells occasions or versions apart, only the ratings can show two questions.
+    """
+    said = [words(name) for name in survey.names(raters)]
+    for cut in (1, -1, 2, -2, 3, -3):
+        parts = {j: (w[:cut], w[cut:]) for j, w in zip(raters, said, strict=True) if w[:cut]}
+        uses = Counter(side for pair in parts.values() for side in enumerate(pair))
+        grid = {j: pair for j, pair in parts.items() if min(uses[0, pair[0]], uses[1, pair[1]]) > 1}
+        sides = [list(side) for side in zip(*grid.values(), strict=True)]
+        if len(grid) < 4 or any(len(set(side)) < 2 for side in sides):
+            continue
+        heads, tails = map(set, sides)
+        variants = are_variants(heads, tails) or are_variants(tails, heads)
+        if not variants or any(_fall_apart(survey, list(grid), side) for side in sides):
+            advice = "Name one question's columns, or all if each is a rater, with {}."
+            raise InputError(
+                f"The columns{survey.table.inside} seem to hold more than one question for each "
+                f"rater: {quoted_list(survey.names(list(grid)), 6)}.",
+                Remedy.among(advice, "columns", survey.names(raters)),
+            )
+
+
+def _fall_apart(survey: Survey, columns: list[int], kinds: list[tuple[str, ...]]) -> bool:
+    """Whether columns of one kind go together, and those of different kinds hardly at all."""
+    calls = _calls(survey, columns)
+    found: dict[bool, list[float]] = {True: [], False: []}
+    for a, b in combinations(range(len(columns)), 2):
+        found[kinds[a] == kinds[b]].append(_correlation(calls[a], calls[b])[0])
+    within, across = (sum(found[same]) / max(len(found[same]), 1) for same in (True, False))
+    errors = (within - across) * calls.shape[1] ** 0.5
+    return within > rules.QUESTIONS_RATIO * across and errors > rules.QUESTIONS_ERRORS

@@ -1,0 +1,97 @@
+"""Rows that are not subjects: totals, subtotals and footnotes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from grasscard.core.errors import InputError
+from grasscard.core.results import Note
+from grasscard.core.tally import YES
+from grasscard.io import rules
+from grasscard.io.encoding.labels import STANDARD, declared, is_standard, key
+from grasscard.io.guessing.names import like_a_total
+from grasscard.io.options import Options
+from grasscard.io.tables.column import Column
+from grasscard.io.tables.table import Table
+
+
+def without_totals(table: Table, options: Options) -> Table:
+    """The table less its totals and footnotes, with a note of their rows."""
+    if not len(table):
+        raise InputError(f"There are no ratings{table.inside}.")
+    if len(table.columns) < 2 or (not table.named and table.lines is None):
+        return table
+    meaning = {**STANDARD, **declared(options)}
+    foot = max(len(table) - rules.FOOT_ROWS, 1)
+    suspects = set(range(foot, len(table)))
+    if table.lines is not None and len((first := table.columns[0]).values) <= rules.KEPT_BY_HAND:
+        marked = first.mapped([like_a_total(text) for text in first.values])
+        suspects.update(np.flatnonzero(marked)[:1000].tolist())
+    rows = {row for row in suspects if _is_called_total(table, row, meaning)}
+    last = len(table) - 1
+    if table.names[-1] == _lead(table, last) == "All":  # the margins of a pivot table
+        rows.add(last)
+    while last >= foot and (last in rows or _is_footnote(table, last)):
+        rows.add(last)
+        last -= 1
+    if last >= foot and _adds_up(table, last, meaning):
+        rows.add(last)
+    if not rows:
+        return table
+    note = Note("rows_left_aside", {"rows": sorted(map(table.line, rows))})
+    unwanted = np.isin(np.arange(len(table)), list(rows))
+    return replace(table.without(unwanted), notes=(*table.notes, note))
+
+
+def _lead(table: Table, row: int) -> str:
+    return next((column[row] for column in table.columns[:3] if column[row]), "")
+
+
+def _is_called_total(table: Table, row: int, meaning: dict[str, int]) -> bool:
+    """A row headed Total or the like, with a figure of its own where the others hold labels."""
+    if not like_a_total(lead := _lead(table, row)):
+        return False
+    cells = [column for column in table.columns if column[row] not in ("", lead)]
+    return not cells or any(
+        column[row][0] in "0123456789="
+        and key(column[row]) not in meaning
+        and _repeated_labels(column, row)
+        for column in cells
+    )
+
+
+def _repeated_labels(column: Column, row: int) -> bool:
+    """Whether two other values make up most of the column."""
+    counts = {text: n for text, n in column.profile.common.items() if text}
+    usual = sorted(counts, key=counts.__getitem__)[-2:]
+    own = counts.get(column[row], 1)
+    others = sum(counts[text] for text in usual if text != column[row])
+    return (own == 1 or column[row] not in usual) and 2 * others >= column.profile.filled - own > 1
+
+
+def _adds_up(table: Table, row: int, meaning: dict[str, int]) -> bool:
+    """A row of each rater's number of yeses, called a total or else with no name at all."""
+    sums, figures, named = 0, 0, False
+    for column in table.columns:
+        common = column.profile.common if len(column.values) < 100 else {}
+        counts = [(meaning.get(key(text)), n) for text, n in common.items()]
+        if not counts or 2 * sum(n for v, n in counts if v is not None) <= column.profile.filled:
+            named |= bool(column[row])
+            continue
+        word = key(column[row])
+        if word != str(sum(n for v, n in counts if v == YES) - (meaning.get(word) == YES)):
+            return False
+        sums += 1
+        figures += word not in meaning and common[column[row]] == 1
+    if named:
+        return sums > 1 and like_a_total(_lead(table, row))
+    return figures > 1 and len(table) > 5
+
+
+def _is_footnote(table: Table, row: int) -> bool:
+    """A sentence or a rule in the first cell alone, unlike the cells above it."""
+    first, *others = table.row(row)
+    if any(others) or table.lines is None:
+        return False
+    wordy = len(first.split()) > max(len(table.columns[0][0].split()) + 1, 2)
+    return wordy or not (is_standard(first) or any(map(str.isalnum, first)))

@@ -1,0 +1,1 @@
+"""What every source becomes: named columns of text, in memory or in a lazy frame."""
