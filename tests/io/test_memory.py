@@ -121,7 +121,7 @@ def test_ratings_pass_through_but_take_no_reading_options():
 
 @pytest.mark.parametrize("arrange", [list, sorted])
 def test_distinct_values_of_a_long_series(monkeypatch, arrange):
-    monkeypatch.setattr(vectors, "_SORTED_UP_TO", 3000)
+    monkeypatch.setattr(vectors, "PIECE_ROWS", 3000)
     cells = arrange(f"S{i}" for i in np.random.default_rng(0).integers(0, 8000, 50_000))
     column = vectors.column_of(pl.Series(cells))
     assert column.values[column.values.index("S7")] == "S7"

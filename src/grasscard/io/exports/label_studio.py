@@ -26,18 +26,22 @@ def annotations(tasks: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     """The rows that the CSV export would have. A skipped task gives a blank."""
     try:
         for task in tasks:
+            results = (one.get("result") or [] for one in task["annotations"])
+            asked = {result.get("from_name") for own in results for result in own}
             for annotation in task["annotations"]:
                 who = annotation.get("completed_by")
                 row = {
-                    **task["data"],
+                    **{f"data.{k}" if k in asked else k: v for k, v in task["data"].items()},
                     "id": task.get("id"),
                     "annotation_id": annotation.get("id"),
                     "annotator": who.get("email", who.get("id")) if isinstance(who, dict) else who,
                 }
+                answers: dict[str, list[str]] = {}
                 for result in [] if annotation.get("was_cancelled") else annotation["result"]:
                     if choices := result.get("value", {}).get("choices"):
-                        name = result.get("from_name", "choice")
-                        row[name] = " + ".join([*filter(None, [row.get(name)]), *choices])
+                        answers.setdefault(result.get("from_name", "choice"), []).extend(choices)
+                for name, choices in answers.items():
+                    row[name] = " + ".join(choices)
                 yield row
     except (AttributeError, KeyError, TypeError):
         raise InputError("A task does not have the form of a Label Studio export.") from None
@@ -58,6 +62,7 @@ def prepared(table: Table, options: Options, alone: bool) -> tuple[Table, Option
     free = [j for j, name in enumerate(table.names) if name not in taken and name != gold]
     if options.rating is None:
         few = [j for j in free if 0 < table.profile(j).distinct <= rules.FEW_LABELS]
+        few = [j for j in few if not table.names[j].startswith("data.")]
         few = [j for j in few if not surely_a_truth(table.names[j])]
         named = [j for j in few if role(table.names[j]) in (None, Role.RATING)]
         survey = Survey(table, options.of_labels())

@@ -26,7 +26,7 @@ from grasscard.io.options import Options
 from grasscard.io.tables.column import Column
 from grasscard.io.tables.table import ShortRows, Table
 from grasscard.io.tables.text import quoted, tidy
-from grasscard.io.tables.vectors import column_of
+from grasscard.io.tables.vectors import PIECE_ROWS, PolarsColumn
 
 _SEPARATORS = "\t;|,"  # a tie goes to the one that is rarer inside cells
 _LARGE_BYTES = 1_000_000  # past this, Polars repays the time to import it
@@ -112,31 +112,39 @@ def _regular_columns(data: bytes, separator: str, skip: int, width: int) -> list
         return None
     import polars as pl
 
-    progress.report("Reading")
     quotes = b'"' in data
     cell = f'(?:"(?:[^"\n]|"")*"|[^"\n{separator}]*)'
     well_quoted = rf"\A(?:{cell}[\n{separator}])*{cell}\z"
     if quotes and not pl.Series([data]).cast(pl.String).str.contains(well_quoted).item():
         return None
+    rows = pl.scan_csv(
+        data,
+        has_header=False,
+        separator=separator,
+        quote_char='"' if quotes else None,
+        skip_lines=skip,
+        infer_schema=False,
+    )
+    columns = [PolarsColumn() for _ in range(width)]
+    separators, may_be_short = 0, False
     try:
-        frame = pl.read_csv(
-            data,
-            has_header=False,
-            separator=separator,
-            quote_char='"' if quotes else None,
-            skip_lines=skip,
-            infer_schema=False,
-        )
+        if len(rows.collect_schema()) != width:
+            return None
+        for batch in rows.collect_batches(chunk_size=PIECE_ROWS):
+            progress.report("Reading")
+            may_be_short |= batch.to_series(-1).has_nulls()
+            separators += batch.height * (width - 1)
+            if quotes:
+                inside = pl.all().str.count_matches(separator, literal=True).sum()
+                separators += sum(batch.select(inside).row(0))
+            for column, cells in zip(columns, batch.iter_columns(), strict=True):
+                column.add(cells)
     except pl.exceptions.PolarsError:  # a row with too many cells
         return None
-    if frame.width != width:
+    above = sum(map(len, islice(io.BytesIO(data), skip)))
+    if may_be_short and data.count(separator.encode(), above) != separators:
         return None
-    if frame.to_series(-1).has_nulls():  # either empty cells or short rows
-        above = sum(map(len, islice(io.BytesIO(data), skip)))
-        inside = frame.select(pl.all().str.count_matches(separator, literal=True).sum()).row(0)
-        if data.count(separator.encode(), above) - sum(inside) != frame.height * (width - 1):
-            return None
-    return [column_of(frame.drop_in_place(name)) for name in frame.columns]
+    return [columns.pop(0).column() for _ in range(width)]
 
 
 def _rows(data: bytes, separator: str) -> Iterator[tuple[int, list[str]]]:

@@ -49,7 +49,7 @@ class Column:
         joined = "".join(texts)
         if len(joined) > limits.CELL_CHARACTERS:
             limits.check(max(map(len, texts)), limits.CELL_CHARACTERS, "characters in a cell")
-        column = cls(texts, codes.astype(_code_type(len(texts)), copy=False))
+        column = cls(texts, codes.astype(code_type(len(texts)), copy=False))
         if joined.isascii() and joined.isprintable() and " " not in joined:
             return column
         return column.renamed(map(tidy, texts))
@@ -137,8 +137,8 @@ def _numbered(keys: Iterable[Any]) -> tuple[list[Any], Ints]:
     """The distinct keys in their order, and each key's place among them."""
     place: defaultdict[Any, int] = defaultdict(count().__next__)
     codes = np.fromiter(map(place.__getitem__, keys), np.int32)
-    return list(place), codes.astype(_code_type(len(place)), copy=False)
+    return list(place), codes.astype(code_type(len(place)), copy=False)
 
 
-def _code_type(values: int) -> type[np.integer[Any]]:
+def code_type(values: int) -> type[np.integer[Any]]:
     return np.uint8 if values <= np.iinfo(np.uint8).max else np.int32

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grasscard.core.arrays import Ints
 from grasscard.core.errors import InputError
-from grasscard.io.tables.column import COMPARED_UP_TO, Column
+from grasscard.io.tables.column import COMPARED_UP_TO, Column, code_type
 from grasscard.io.tables.text import text_of
 
+PIECE_ROWS = 200_000
+_RATINGS_EACH = 8  # a guess at how often an id repeats, to size the table of hashes
 _SAMPLE_ROWS = 1000  # enough to meet every common label
-_SORTED_UP_TO = 1_000_000  # cells; past this, pandas' hashing repays the time to import it
 
 
 def is_a(value: Any, library: str, kind: str) -> bool:
@@ -63,14 +65,21 @@ def array_columns(array: NDArray[Any]) -> list[Column]:
     usual = np.unique(array[:_SAMPLE_ROWS])
     if len(usual) > COMPARED_UP_TO and array.shape[1] > 1:
         return list(map(column_of, array.T))
-    codes = np.zeros_like(array, np.uint8)  # 0 stands for any value that the sample lacks
-    for code, value in enumerate(usual[:COMPARED_UP_TO], 1):
-        codes += (np.isnan(array) if value != value else array == value) * np.uint8(code)
-    texts = ["", *map(text_of, usual[:COMPARED_UP_TO].tolist())]
+    codes = _by_comparing(array, usual[:COMPARED_UP_TO])
+    texts = list(map(text_of, usual[:COMPARED_UP_TO].tolist()))
     return [
-        Column(texts[1:], own - 1).take(slice(None)) if own.all() else _by_sorting(cells)
+        Column(texts, own - 1).take(slice(None)) if own.all() else _by_sorting(cells)
         for cells, own in zip(array.T, np.ascontiguousarray(codes.T), strict=True)
     ]
+
+
+def _by_comparing(numbers: NDArray[Any], values: NDArray[Any]) -> NDArray[np.uint8]:
+    """Each number's place among a few values, from 1, or 0 if it is none of them."""
+    codes = np.zeros_like(numbers, np.uint8)
+    for code, value in enumerate(values, 1):
+        equal = np.isnan(numbers) if value != value else numbers == value
+        codes += equal.view(np.uint8) * np.uint8(code)
+    return codes
 
 
 def _by_sorting(numbers: NDArray[Any]) -> Column:
@@ -79,24 +88,63 @@ def _by_sorting(numbers: NDArray[Any]) -> Column:
     return Column.of_texts(list(map(as_text, values.tolist())), codes)
 
 
-def _of_polars(series: Any) -> Column:
-    """Cells are told apart by their 64-bit hashes, several times faster than by their text."""
-    import polars as pl
+class PolarsColumn:
+    """A column built from Polars series, each small enough to stay in the processor's cache."""
 
-    if series.dtype.is_nested() or series.dtype in (pl.Object, pl.Null):
-        return Column.of(series.to_list())
-    series = series.alias("")  # Polars takes some names for patterns
-    hashes = series.hash().to_numpy()
-    if len(series) <= _SORTED_UP_TO:
-        _, first, codes = np.unique(hashes, return_index=True, return_inverse=True)
-    else:
+    def __init__(self) -> None:
+        self._values: list[Any] = []
+        self._codes: list[Ints | None] = []  # None where a piece is kept cell by cell
+
+    def add(self, piece: Any) -> None:
+        piece, codes = piece.alias(""), None  # Polars takes some names for patterns
+        if 2 * piece.head(_SAMPLE_ROWS).n_unique() < _SAMPLE_ROWS < len(piece):
+            piece, codes = _distinct(piece, many=bool(self._codes))
+        self._values.append(piece)
+        self._codes.append(codes)
+
+    def column(self) -> Column:
+        import polars as pl
+
+        cells = pl.concat(self._values, rechunk=False)
+        values, merged = _distinct(cells, many=len(self._codes) > 1)
+        tables = np.split(merged, np.cumsum(list(map(len, self._values)))[:-1])
+        pairs = zip(tables, self._codes, strict=True)
+        codes = np.concatenate([table if own is None else table.take(own) for table, own in pairs])
+        if values.dtype.is_integer():
+            values = values.cast(pl.String)
+        if values.dtype != pl.String or (values.has_nulls() and (values == "").any()):
+            return Column.merging(map(text_of, values.to_list()), codes)
+        return Column.of_texts(values.fill_null("").to_list(), codes)
+
+
+def _distinct(series: Any, many: bool) -> tuple[Any, Ints]:
+    """The distinct cells, and each cell's place among them.
+
+    Cells are told apart by their 64-bit hashes, which is several times faster than by their text.
+    Only a column of `many` pieces repays the time to import pandas.
+    """
+    hashes = series.hash().to_numpy().view(np.int64)
+    usual, example = np.unique(hashes[:_SAMPLE_ROWS], return_index=True)
+    if len(usual) <= COMPARED_UP_TO and (places := _by_comparing(hashes, usual)).all():
+        return series[example], places - 1
+    if many:
         import pandas as pd
 
-        codes, distinct = pd.factorize(hashes, size_hint=_SAMPLE_ROWS)  # numbered as they come
-        first = np.searchsorted(np.maximum.accumulate(codes), np.arange(len(distinct)))
-    values = series[first]
-    if values.dtype.is_integer():
-        values = values.cast(pl.String)
-    if values.dtype != pl.String or (values.has_nulls() and (values == "").any()):
-        return Column.merging(map(text_of, values.to_list()), codes)
-    return Column.of_texts(values.fill_null("").to_list(), codes)
+        codes, distinct = pd.factorize(hashes, size_hint=len(hashes) // _RATINGS_EACH + 1)
+        codes = codes.astype(code_type(len(distinct)))  # numbered as they first come
+        firsts = np.arange(len(distinct), dtype=codes.dtype)
+        example = np.searchsorted(np.maximum.accumulate(codes), firsts)
+    else:
+        _, example, codes = np.unique(hashes, return_index=True, return_inverse=True)
+    return series[example], codes.astype(code_type(len(example)), copy=False)
+
+
+def _of_polars(series: Any) -> Column:
+    import polars as pl
+
+    if series.dtype.is_nested() or series.dtype in (pl.Object, pl.Null) or series.is_empty():
+        return Column.of(series.to_list())
+    built = PolarsColumn()
+    for start in range(0, len(series), PIECE_ROWS):
+        built.add(series.slice(start, PIECE_ROWS))
+    return built.column()
