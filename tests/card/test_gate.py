@@ -69,6 +69,14 @@ def test_true_labels_decide_where_there_are_any():
     assert "accuracy is that of R1" in prompts.gate_at(prompts.gold.accuracy_ci[0]).reason
 
 
+def test_labels_of_easy_subjects_vouch_for_no_rater():
+    calls, truth = draw(np.random.default_rng(0), 2000, [0.99] * 3, [0.99, 0.99, 0.8])
+    card = gc.grass_report(calls, gold=np.where(np.ptp(calls, axis=1) == 0, truth, np.nan))
+    assert card.gold.per_rater["R3"].accuracy_ci[0] > 0.99
+    assert card.gold.accuracy_ci[0] > 0.8
+    assert not card.meets(0.8)
+
+
 def test_with_few_rarer_labels_the_agreement_must_carry_signal():
     card = gc.grass_report(np.ones((100, 3)), gold=[1] * 100)
     assert card.gold.accuracy_ci[0] == pytest.approx(

@@ -73,7 +73,10 @@ class Assessment:
 
 def assess(card: "Card") -> Assessment:
     gold, case = card.gold, _case(card)
-    by_truth = gold is not None and gold.rarer_n >= FEWEST_RARER_LABELS
+    # Without an accuracy, the labelled subjects do not speak for the study.
+    by_truth = (
+        gold is not None and gold.accuracy is not None and gold.rarer_n >= FEWEST_RARER_LABELS
+    )
     confirmed = is_confirmed(gold.rarer_f1 if gold and by_truth else card._rarer.confirmed)
     found = _caveats_of_range(card)
     if not confirmed and (by_truth or case not in _WITHOUT_SIGNAL):

@@ -47,6 +47,8 @@ def judge(card: "Card", q: float) -> Gate:
         return Gate(q, False, (panel, _what_would_settle(card, q)))
     if not card.assessment.raters_differ:
         return Gate(q, True, (panel,))
+    if Caveat.LABELS_LACKING in card.assessment.caveats:  # no rater's accuracy is known
+        return Gate(q, False, (panel, Note("gate_raters_unlabelled")))
     passed, each = _each_rater(card, q)
     return Gate(q, passed, (panel, each))
 

@@ -90,6 +90,10 @@ NOTES: dict[str, Callable[..., str]] = {
     "gate_label_the_rest": lambda: "Labels for the kinds of subject that have none may settle it.",
     "gate_more_subjects": lambda: "Every subject has a label, so it would take more subjects.",
     "gate_collect": _collect,
+    "gate_raters_unlabelled": lambda: (
+        "The raters differ, so each must pass alone, and that takes true labels for every kind of "
+        "subject."
+    ),
     "gate_raters": _raters,
     "gate_raters_unconfirmed": lambda raters, side: (
         f"The raters differ, so each must pass alone, and the F1 of {called(raters)} for "

@@ -115,9 +115,7 @@ def _kind(card: Card, kind: Unlabelled) -> str:
     if kind.unanimous:
         parts = [f"with a unanimous vote{won}"]
     elif kind.margin is not None:
-        parts = [
-            f"with a lead of {points(kind.margin)}{won}" if kind.margin else "with a tied vote"
-        ]
+        parts = [f"with a lead of {points(kind.margin)} or more{won}"]
     elif kind.unanimous is not None:
         parts = [f"with a split vote{won}"]
     else:
