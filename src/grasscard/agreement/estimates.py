@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from grasscard.agreement.definitions import COEFFICIENTS, Coefficient
 from grasscard.agreement.intervals import draws
 from grasscard.core.arrays import Interval
+from grasscard.core.codes import Code
 from grasscard.core.results import Note, Tabular, plain
 from grasscard.core.tally import Tally
 
@@ -46,7 +47,10 @@ def undefined_notes(tally: Tally, found: Mapping[str, Estimate]) -> list[Note]:
     """Why a coefficient has no value."""
     missing = [name for name, estimate in found.items() if estimate.observed is None]
     nameless = [name for name in missing if tally.anonymous and COEFFICIENTS[name].needs_raters]
-    causes = {"no_rater_names": nameless, "undefined": [m for m in missing if m not in nameless]}
+    causes: dict[Code, list[str]] = {
+        "no_rater_names": nameless,
+        "undefined": [m for m in missing if m not in nameless],
+    }
     return [Note(code, {"metrics": names, "k": tally.k}) for code, names in causes.items() if names]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from grasscard.agreement.definitions import COEFFICIENTS, mean_disagreement
-from grasscard.checks.screening import ALIGNED, CAUTION, DIVERGENT, NOT_APPLICABLE
+from grasscard.checks.screening import ALIGNED, CAUTION, DIVERGENT, NOT_APPLICABLE, Flag
 from grasscard.core import progress
 from grasscard.core.arrays import Floats
 from grasscard.core.randomness import stream
@@ -39,7 +39,7 @@ class Asymmetry(Tabular):
 
     delta_hat: float | None
     percentile: float | None
-    flag: str
+    flag: Flag
     caution_cut: float | None
     divergent_cut: float | None
     draws: int

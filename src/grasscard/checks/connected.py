@@ -8,6 +8,7 @@ import numpy as np
 
 from grasscard.checks.screening import chance_beaten
 from grasscard.core.arrays import Floats, Ints
+from grasscard.core.codes import Code
 from grasscard.core.counting import count_long
 from grasscard.core.randomness import checked_seed
 from grasscard.core.tally import Tally, spans
@@ -25,7 +26,7 @@ class RaterSet:
     raters: Ints
     patterns: Ints
     fit: Fit | None
-    obstacle: str | None
+    obstacle: Code | None
 
     @cached_property
     def doubtful(self) -> bool:
@@ -54,7 +55,7 @@ def yes_probability(tally: Tally, seed: int) -> Floats | None:
     return None if np.isnan(chance).all() else chance
 
 
-def _fit(tally: Tally, seed: int) -> tuple[Fit, None] | tuple[None, str]:
+def _fit(tally: Tally, seed: int) -> tuple[Fit, None] | tuple[None, Code]:
     varying = varies(tally)
     if varying.sum() < 3:
         return None, "latent_too_few_raters"

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from grasscard.core.codes import Code
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -42,7 +44,7 @@ def defined(value: Any) -> float | None:
 class Note:
     """Something the reader should know. Programs test `code`; people read `message`."""
 
-    code: str
+    code: Code
     fields: Mapping[str, Any] = field(default_factory=dict)
 
     @property
