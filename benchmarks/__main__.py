@@ -70,7 +70,7 @@ def against_peers(folder: Path, studies: Path | None) -> Iterator[list[str]]:
             f"{aim:,}x",
         ]
 
-    def within(work: str, ours: float, peer: str, theirs: float, aim: int) -> list[str]:
+    def within(work: str, ours: float, peer: str, theirs: float, aim: float) -> list[str]:
         return [
             work,
             shown(ours),
@@ -129,16 +129,16 @@ def against_peers(folder: Path, studies: Path | None) -> Iterator[list[str]]:
         subject=pl.format("item{}", "subject"),
         rating=pl.col("rating").replace_strict({0: "no", 1: "yes"}),
     )
-    for work, rows in (
-        ("Whole card, long CSV of 10 million ratings", in_order),
-        ("The same, shuffled, with text ids and labels", shuffled),
+    for work, rows, aim in (
+        ("Whole card, long CSV of 10 million ratings", in_order, 2),
+        ("The same, shuffled, with text ids and labels", shuffled, 2.5),
     ):
         rows.write_csv(folder / "long.csv")
         ours, theirs = in_turns(
             *(partial(job, by, folder / "long.csv") for by in ("file", "read_csv"))
         )
         work += f" ({ours['megabytes']:,.0f} MB)"
-        yield within(work, ours["seconds"], "`pandas.read_csv`", theirs["seconds"], 2)
+        yield within(work, ours["seconds"], "`pandas.read_csv`", theirs["seconds"], aim)
 
 
 def scaling(folder: Path) -> Iterator[list[str]]:

@@ -115,6 +115,13 @@ def test_a_crowd_is_counted_in_memory():
     assert outcome(pl.from_pandas(frame).lazy()) == outcome(frame.reset_index(drop=True))
 
 
+def test_the_subjects_of_the_largest_panel_are_found_in_the_engine(monkeypatch):
+    calls, _ = draw(np.random.default_rng(1), 30, [0.8] * 30, blanks=0.1)
+    frame = pl.from_pandas(pd.DataFrame(calls).add_prefix("w").assign(item=range(30)))
+    monkeypatch.delattr(lazy.LazyTable, "held")
+    assert outcome(frame.lazy()) == outcome(frame)
+
+
 def test_a_large_parquet_file_is_counted_where_it_lies(tmp_path, monkeypatch):
     WIDE[NAMES].to_parquet(tmp_path / "wide.parquet")
     wanted = outcome(tmp_path / "wide.parquet")

@@ -6,10 +6,12 @@ nothing: subjects that are irregular in any way are fetched, and get the checks 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import narwhals as nw
 import numpy as np
+from numpy.typing import NDArray
 
 from grasscard.core import counting
 from grasscard.core.arrays import Bools, Ints
@@ -267,23 +269,27 @@ class _EngineIndex:
         return self._held(self._subjects(text.is_in(wanted or [""]))).locate(ids)
 
     def _subjects(self, *conditions: nw.Expr) -> Frame:
-        """Each subject's id, and its row written out as text."""
+        """Each subject's id, and its row as one value."""
         group = [nw.col(column) == number for column, number in self.key.items()]
-        cells = [nw.col(column).cast(nw.String) for column in self.query.pattern]
         subjects = self.query.subjects(self.alike, *group, *conditions)
-        return subjects.select("id", row=nw.concat_str(cells, separator=","))
+        return subjects.select("id", row=self._as_one[0])
+
+    @cached_property
+    def _as_one(self) -> tuple[nw.Expr, NDArray[Any]]:
+        """A row as the digits of a number or, if too long, as text: in a query, and for `rows`."""
+        cells, base = list(map(nw.col, self.query.pattern)), int(self.rows.max()) + 1
+        if base ** len(cells) > np.iinfo(np.int64).max:
+            text = nw.concat_str([cell.cast(nw.String) for cell in cells], separator=",")
+            return text, np.array([",".join(map(str, row)) for row in self.rows.tolist()])
+        digits = (cell.cast(nw.Int64) * base**place for place, cell in enumerate(cells))
+        return nw.sum_horizontal(digits), self.rows @ base ** np.arange(len(cells))
 
     def _showing(self, patterns: Ints) -> nw.Expr:
-        return nw.col("row").is_in(
-            sorted(set(_written(self.rows[np.isin(self.pattern, patterns)])))
-        )
+        wanted = self._as_one[1][np.isin(self.pattern, patterns)]
+        return nw.col("row").is_in(np.unique(wanted).tolist())
 
     def _held(self, subjects: Frame) -> HeldIndex:
         found = collect(subjects.select("id", "row"))
-        pattern = dict(zip(_written(self.rows), self.pattern.tolist(), strict=True))
+        pattern = dict(zip(self._as_one[1].tolist(), self.pattern.tolist(), strict=True))
         shown = np.array([pattern[row] for row in found["row"].to_list()], np.int32)
         return HeldIndex(shown, list(map(text_of, found["id"].to_list())))
-
-
-def _written(rows: Ints) -> list[str]:
-    return [",".join(map(str, row)) for row in rows.tolist()]
