@@ -8,7 +8,7 @@ import argparse
 import re
 from pathlib import Path
 
-from validation import accuracy, agreement, coverage, flags, planning, studies, true_labels
+from validation import accuracy, agreement, coverage, flags, planning, scales, studies, true_labels
 
 PAGE = Path(__file__).parents[1] / "docs" / "validation.md"
 SECTIONS = {
@@ -20,6 +20,7 @@ SECTIONS = {
     "noise": lambda args: flags.noise(args.scale),
     "power": lambda args: flags.power(args.scale),
     "true_labels": lambda args: true_labels.run(args.scale),
+    "scales": lambda args: scales.run(args.scale),
     "planning": lambda args: planning.run(args.scale),
     "peers": lambda args: agreement.peers(),
     "studies": lambda args: studies.readings(args.studies),

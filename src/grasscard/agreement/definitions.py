@@ -1,19 +1,22 @@
 """Each agreement coefficient in one place: name, label, value, curve and inverse.
 
-All have the form 1 - disagreement / scale. In the pooled form the disagreement is d, the mean
-share of a subject's rater pairs that differ, and the scale depends on pi_hat alone.
+All have the form 1 - disagreement / chance disagreement. In the pooled form the first is the mean
+distance between two of a subject's ratings, and the second depends on the categories' shares alone.
+For yes and no, these are d and a function of pi_hat.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
 from grasscard.core.arrays import Floats
 from grasscard.core.errors import choice
 from grasscard.core.pairs import entries, pair_sums
+from grasscard.core.scale import YES_NO, Scale, Weighting
 from grasscard.core.tally import Tally
+from grasscard.core.votes import Votes, votes_of
 
 X = TypeVar("X", float, Floats)
 
@@ -29,7 +32,10 @@ def disagreement(size: Any, yes: Any) -> Any:
 
 
 def mean_disagreement(tally: Tally) -> float:
-    """d."""
+    """d: how often two of a subject's ratings differ."""
+    if len(tally.scale) > 2:
+        votes = votes_of(tally)
+        return float(votes.subjects @ votes.disagreement()) / tally.n
     size, yes, subjects = tally.cells
     return float(subjects @ disagreement(size, yes)) / tally.n
 
@@ -71,47 +77,115 @@ def _mean_ac1(tally: Tally) -> float:
     return 1 - float(share @ (1 / ac1_scale((tally.margin[j] + tally.margin[other]) / 2))) / tally.n
 
 
-def _conger_scale(tally: Tally) -> float:
-    """Chance disagreement of raters who keep their own rates (Cohen 1960; Conger 1980)."""
-    if tally.pi_hat in (0, 1):
-        return 0.0
-    return split(float(tally.margin.mean())) + 2 * float(tally.margin.var(ddof=1)) / tally.k
+class Chance(NamedTuple):
+    """Two answers drawn at random from the pooled shares, in a study with so many `ratings`.
+
+    They are on average `apart` by so much, and `differ` so often. Every chance disagreement is
+    linear in these two. Drawn evenly from the `categories`, they would be `evenly_apart`.
+    """
+
+    apart: Any
+    differ: Any
+    ratings: Any
+    evenly_apart: float = 0.5
+    categories: int = 2
 
 
-def _alpha(tally: Tally) -> float | None:
-    """Krippendorff's alpha for nominal data, which weighs subjects by their ratings."""
-    size, yes, subjects = tally.cells
-    total, said_yes = tally.design.ratings, int(subjects @ yes)
-    if said_yes in (0, total):
-        return None
-    differing = float(subjects @ (yes * (size - yes) / (size - 1)))
-    return 1 - (total - 1) * differing / (said_yes * (total - said_yes))
+def _gwet(chance: Chance) -> Any:
+    """Gwet (2008, 2014): agreement by chance is rare where one category dominates."""
+    credit = (1 - chance.evenly_apart) * chance.categories / (chance.categories - 1)
+    return 1 - credit * chance.differ
+
+
+class Pooled(NamedTuple):
+    """The parts of a pooled form. Each vote vector has its `weight` and mean distance `apart`."""
+
+    votes: Votes
+    distance: Floats
+    weight: Floats
+    apart: Floats
+    shares: Floats
+
+    @property
+    def disagreement(self) -> float:
+        return float((self.votes.subjects * self.weight) @ self.apart) / self.votes.tally.n
+
+    def chance(self) -> Chance:
+        shares, distance = self.shares, self.distance
+        apart, differ = shares @ distance @ shares, shares @ (1 - shares)
+        return Chance(apart, differ, self.votes.tally.design.ratings, distance.mean(), len(shares))
+
+    def tangent(self) -> Chance:
+        """For each category, the linear approximation of `chance` at a subject all of that kind."""
+        at = self.chance()
+        apart, differ = self.distance @ self.shares, 1 - self.shares
+        return at._replace(apart=2 * apart - at.apart, differ=2 * differ - at.differ)
+
+
+def _conger(pooled: Pooled) -> float:
+    """Chance disagreement of raters who keep their own shares (Cohen 1960; Conger 1980)."""
+    margins = pooled.votes.margins
+    others = (margins.sum(axis=0) - margins) / (len(margins) - 1)
+    return float((margins @ pooled.distance * others).sum()) / len(margins)
+
+
+def _rank_distance(shares: Floats) -> Floats:
+    """Krippendorff's ordinal distance: the squared difference of two grades' mid-ranks."""
+    midrank = np.cumsum(shares) - shares / 2
+    distance: Floats = np.subtract.outer(midrank, midrank) ** 2
+    return distance
 
 
 @dataclass(frozen=True)
 class Coefficient:
-    """`scale(pi_hat, ratings)` is the pooled scale, for a study with that many ratings.
+    """`chance_disagreement` is that of the pooled form.
 
-    A coefficient that is not the pooled form has its `own_value`, or its `own_scale` for d.
+    A coefficient that is not the pooled form has its `own_value`, or its `own_chance`. Alpha
+    `weighs_ratings`: each rating counts once, not each subject, and grades lie apart by mid-rank.
     """
 
     name: str
     label: str
-    scale: Callable[[Any, Any], Any]
+    chance_disagreement: Callable[[Chance], Any]
     own_value: Callable[[Tally], float | None] | None = None
-    own_scale: Callable[[Tally], float] | None = None
+    own_chance: Callable[[Pooled], float] | None = None
     needs_raters: bool = False
     weighs_ratings: bool = False
+    nominal_label: str | None = None
+    ordinal_label: str | None = None
 
-    def value(self, tally: Tally) -> float | None:
+    def pooled(self, tally: Tally, weighting: Weighting | None = None) -> Pooled:
+        """By default, under the scale's own weights."""
+
+        def compute() -> Pooled:
+            votes, distance = votes_of(tally), 1 - tally.scale.credit(weighting)
+            weight: Floats = np.ones(len(votes.size))
+            if self.weighs_ratings:
+                weight = votes.size * (tally.n / tally.design.ratings)
+            shares = (votes.subjects * weight) @ votes.share / tally.n
+            if self.weighs_ratings and tally.scale.ordinal:
+                distance = _rank_distance(shares)
+            return Pooled(votes, distance, weight, votes.disagreement(distance), shares)
+
+        return tally.once(("pooled", self.weighs_ratings, weighting), compute)
+
+    def value(self, tally: Tally, weighting: Weighting | None = None) -> float | None:
         """None where the coefficient is 0/0, or needs names that the tally lacks."""
         if self.needs_raters and tally.anonymous:
             return None
         if self.own_value:
             return self.own_value(tally)
-        pooled = self.scale(tally.pi_hat, tally.design.ratings)
-        scale = self.own_scale(tally) if self.own_scale else pooled
-        return float(1 - mean_disagreement(tally) / scale) if scale > 0 else None
+        pooled = self.pooled(tally, weighting)
+        if self.own_chance:
+            by_chance = self.own_chance(pooled)
+        else:
+            by_chance = self.chance_disagreement(pooled.chance())
+        return float(1 - pooled.disagreement / by_chance) if by_chance > 0 else None
+
+    def scale(self, pi_hat: Any, ratings: Any) -> Any:
+        """The pooled chance disagreement of yes and no."""
+        differ = split(pi_hat)
+        return self.chance_disagreement(Chance(differ, differ, ratings))
 
     def curve(self, d: Any, pi_hat: Any, ratings: Any = np.inf) -> Any:
         """The pooled form at this disagreement and rate of yes."""
@@ -125,28 +199,41 @@ class Coefficient:
 COEFFICIENTS = {
     c.name: c
     for c in (
-        Coefficient("pabak", "PABAK", lambda pi, _: 0.5),
-        Coefficient("mean_ac1", "AC1", lambda pi, _: ac1_scale(pi), _mean_ac1, needs_raters=True),
-        Coefficient("gwet_ac1", "pooled AC1", lambda pi, _: ac1_scale(pi)),
-        Coefficient("fleiss_kappa", "Fleiss' kappa", lambda pi, _: split(pi)),
+        Coefficient(
+            "pabak",
+            "PABAK",
+            lambda chance: chance.evenly_apart,
+            nominal_label="Brennan-Prediger",
+            ordinal_label="weighted Brennan-Prediger",
+        ),
+        Coefficient("mean_ac1", "AC1", _gwet, _mean_ac1, needs_raters=True),
+        Coefficient("gwet_ac1", "pooled AC1", _gwet, nominal_label="AC1", ordinal_label="AC2"),
+        Coefficient(
+            "fleiss_kappa",
+            "Fleiss' kappa",
+            lambda chance: chance.apart,
+            ordinal_label="weighted Fleiss' kappa",
+        ),
         Coefficient(
             "cohen_kappa",
             "Cohen's kappa",
-            lambda pi, _: split(pi),
-            own_scale=_conger_scale,
+            lambda chance: chance.apart,
+            own_chance=_conger,
             needs_raters=True,
+            ordinal_label="weighted Cohen's kappa",
         ),
         Coefficient(
             "krippendorff_a",
             "Krippendorff's alpha",
-            lambda pi, ratings: split(pi) / (1 - 1 / ratings),
-            _alpha,
+            lambda chance: chance.apart / (1 - 1 / chance.ratings),
             weighs_ratings=True,
+            ordinal_label="Krippendorff's ordinal alpha",
         ),
     )
 }
 IccForm = Literal["1,1", "2,1", "3,1"]
 ICC_FORMS: dict[str, IccForm] = {"icc": "1,1", "icc_2_1": "2,1", "icc_3_1": "3,1"}
+ON_SCALES = tuple(name for name in COEFFICIENTS if name != "mean_ac1")
 METRICS = (*COEFFICIENTS, *ICC_FORMS)
 
 
@@ -154,11 +241,14 @@ def checked_metric(metric: object) -> str:
     return choice("metric", metric, METRICS)
 
 
-def label(metric: str, k: int = 2) -> str:
+def label(metric: str, k: int = 2, scale: Scale = YES_NO) -> str:
     """The name in print. Above two raters, Cohen's kappa is Conger's."""
     if metric in ICC_FORMS:
         return "ICC" if metric == "icc" else f"ICC({ICC_FORMS[metric]})"
-    return "Conger's kappa" if metric == "cohen_kappa" and k > 2 else COEFFICIENTS[metric].label
+    one = COEFFICIENTS[metric]
+    on_scale = {"nominal": one.nominal_label, "ordinal": one.ordinal_label}
+    name = on_scale.get(scale.kind) or one.label
+    return name.replace("Cohen", "Conger") if k > 2 else name
 
 
 def needs_raters(metric: str) -> bool:

@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 
 from grasscard.agreement.definitions import COEFFICIENTS, Coefficient
 from grasscard.agreement.intervals import draws
+from grasscard.agreement.ratio_limits import ratio_intervals, terms
 from grasscard.core.arrays import Interval
 from grasscard.core.codes import Code
 from grasscard.core.results import Note, Tabular, plain
+from grasscard.core.scale import Weighting
 from grasscard.core.tally import Tally
 
 
@@ -55,10 +57,22 @@ def undefined_notes(tally: Tally, found: Mapping[str, Estimate]) -> list[Note]:
 
 
 def estimates(tally: Tally, names: Iterable[str], seed: int) -> dict[str, Estimate]:
-    drawn = draws(tally, seed)
+    """Under the scale's own weights. Beyond yes and no, the names are those of `ON_SCALES`."""
+    names = list(names)
+    found = weighted_estimates(tally, [(COEFFICIENTS[name], None) for name in names], seed)
+    return dict(zip(names, found, strict=True))
 
-    def estimate(coefficient: Coefficient) -> Estimate:
-        value = coefficient.value(tally)
-        return Estimate(value, None if value is None else drawn.interval(coefficient, value))
 
-    return {name: estimate(COEFFICIENTS[name]) for name in names}
+def weighted_estimates(
+    tally: Tally, wanted: list[tuple[Coefficient, Weighting | None]], seed: int
+) -> list[Estimate]:
+    values = [one.value(tally, weighting) for one, weighting in wanted]
+    defined = {i: value for i, value in enumerate(values) if value is not None}
+    if len(tally.scale) == 2:
+        drawn = draws(tally, seed)
+        intervals = [drawn.interval(wanted[i][0], value) for i, value in defined.items()]
+    else:
+        each = [terms(one, one.pooled(tally, how)) for one, how in (wanted[i] for i in defined)]
+        intervals = ratio_intervals(each, list(defined.values())) if each else []
+    interval = dict(zip(defined, intervals, strict=True))
+    return [Estimate(value, interval.get(i)) for i, value in enumerate(values)]

@@ -1,4 +1,4 @@
-"""95% intervals for the agreement coefficients, from a Bayesian bootstrap (Rubin 1981).
+"""95% intervals for the coefficients of yes and no, from a Bayesian bootstrap (Rubin 1981).
 
 The draws are Dirichlet weights over the (k_i, r_i) cells. A small prior lets a kind of subject that
 was not seen turn up: half a subject in each unanimous cell and about half over the split ones,
@@ -16,13 +16,13 @@ from grasscard.core.randomness import stream
 from grasscard.core.tally import Tally
 
 _DRAWS = 3000  # a limit's simulation error is then about 1% of the interval's width
-_TAIL = 0.025
+TAIL = 0.025
 _BATCH_WORK = 2 * 10**6  # draws x cells
 _UNSEEN_BINS = 24  # so that panels of up to 24 raters keep every cell
-_UNANIMOUS_PRIOR = 0.5  # subjects: Jeffreys' prior
+UNANIMOUS_PRIOR = 0.5  # subjects: Jeffreys' prior
 # With a handful of split subjects, one prior for both limits covers only 90% at some designs.
 # So each limit takes a quarter of a subject more, or less, on its own cautious side.
-_SPLIT_PRIOR_FOR_LOW, _SPLIT_PRIOR_FOR_HIGH = 0.75, 0.25
+SPLIT_PRIOR_FOR_LOW, SPLIT_PRIOR_FOR_HIGH = 0.75, 0.25
 
 
 class Draws(NamedTuple):
@@ -45,10 +45,14 @@ class Draws(NamedTuple):
             # arm short. So an arm is never shorter than it is from the middle of the draws.
             values = np.sort(side * pooled(means))
             start = min(side * pooled(self.seen), values[_DRAWS // 2])
-            return float(values[-round(_TAIL * _DRAWS)] - start)
+            return float(values[-round(TAIL * _DRAWS)] - start)
 
-        low, high = observed - arm(self.for_low, -1), observed + arm(self.for_high, 1)
-        return max(low, min(observed, -1.0)), min(high, 1.0)
+        return around(observed, arm(self.for_low, -1), arm(self.for_high, 1))
+
+
+def around(observed: float, below: float, above: float) -> Interval:
+    """The interval with these arms, within the coefficients' range."""
+    return max(observed - below, min(observed, -1.0)), min(observed + above, 1.0)
 
 
 def draws(tally: Tally, seed: int) -> Draws:
@@ -64,7 +68,7 @@ def draws(tally: Tally, seed: int) -> Draws:
     rng = stream(seed, "coefficients")
 
     def drawn(split_prior: float) -> Floats:
-        mass = subjects + of_size * np.where(d == 0, _UNANIMOUS_PRIOR, split_prior / (size - 1))
+        mass = subjects + of_size * np.where(d == 0, UNANIMOUS_PRIOR, split_prior / (size - 1))
         shape = np.bincount(cell, mass)
         values = np.stack([np.bincount(cell, mass * term) for term in terms]) / shape
         sizes = batches("Coefficient intervals", _DRAWS, _BATCH_WORK // len(shape))
@@ -73,5 +77,5 @@ def draws(tally: Tally, seed: int) -> Draws:
         means: Floats = sums[:-1] / sums[-1]
         return means
 
-    low, high = drawn(_SPLIT_PRIOR_FOR_LOW), drawn(_SPLIT_PRIOR_FOR_HIGH)
+    low, high = drawn(SPLIT_PRIOR_FOR_LOW), drawn(SPLIT_PRIOR_FOR_HIGH)
     return Draws(terms[:-1] @ subjects / tally.n, low, high, tally.design.ratings)

@@ -79,6 +79,9 @@ class Rater:
     error_gap: float
     term: float
     matters: bool
+    category_gap: float | None = None
+    gap_label: str | None = None
+    grade_gap: float | None = None
     se_tilde: float | None = None
     sp_tilde: float | None = None
     n_pos: int | None = None

@@ -8,34 +8,47 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grasscard.agreement.definitions import disagreement, mean_disagreement
+from grasscard.agreement.definitions import mean_disagreement
 from grasscard.core.shuffles import DIVERGENT_P
 from grasscard.core.tally import Design, Tally
+from grasscard.core.votes import votes_of
 from grasscard.models.reference.model import quality, subject_variance
 from grasscard.models.reference.sweep import sweep
 
 
 @dataclass(frozen=True)
 class LowAgreement:
-    """Disagreement on a rater's `n` subjects and on all the others, and their band's lower end."""
+    """Disagreement on a rater's `n` subjects and on all the others, and their band's lower end.
+
+    Only yes and no have a band.
+    """
 
     n: int
     disagreement: float
     disagreement_elsewhere: float
-    quality_low: float
+    quality_low: float | None
 
 
 def low_agreement(tally: Tally, dispersion: float, matters_from: float) -> dict[str, LowAgreement]:
     """The raters whose subjects are clearly more disputed than the rest, the worst first.
 
     The test is Bennett's (1962) bound at 1% over all raters, which holds for a light rater too.
+    For yes and no, a subject's variance is the model's times `dispersion`. A scale has no model,
+    and takes the variance among subjects with as many ratings.
     """
     d = mean_disagreement(tally)
     if tally.complete or tally.anonymous or not 0 < d < 1:
         return {}
-    own = tally.by_rater(disagreement(tally.size, tally.yes)[tally.pattern])
+    votes = votes_of(tally)
+    of_vector = votes.disagreement()
+    own = votes.by_rater(of_vector)
     excess, others = np.maximum(own - d * tally.rated, 0), tally.n - tally.rated
-    variance = tally.by_rater(subject_variance(tally.size, quality(d))[tally.pattern]) * dispersion
+    if tally.scale.binary:
+        variance = votes.by_rater(subject_variance(votes.size, quality(d))) * dispersion
+    else:
+        squares = np.bincount(votes.size, votes.subjects * (of_vector - d) ** 2)[votes.size]
+        variance = votes.by_rater(squares / np.bincount(votes.size, votes.subjects)[votes.size])
+        variance = np.maximum(variance, np.finfo(float).eps)
     variance *= np.maximum(others, 1) / tally.n
     # A sum over most subjects is large only by the rest being small, so it takes their bound.
     step = np.where(others < tally.rated, max(d, 1 - d), 1 - d)
@@ -48,6 +61,8 @@ def low_agreement(tally: Tally, dispersion: float, matters_from: float) -> dict[
         patterns = tally.pattern[tally.rater == j]
         design = Design.of(tally.size[patterns], tally.count[patterns])
         here = float(own[j]) / design.n
+        if not tally.scale.binary:
+            return LowAgreement(design.n, here, float(elsewhere[j]), None)
         band = sweep(design, here, dispersion).band
         return LowAgreement(design.n, here, float(elsewhere[j]), band.low if band else 0.5)
 

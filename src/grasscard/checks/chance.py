@@ -1,19 +1,22 @@
 """The chance check: do raters agree more than independent raters with their own rates would?
 
-The statistic is sum(d_i). The null shuffles each rater's calls over the subjects they rated.
+The statistic is sum(1 - a_i) under the scale's weights, which for yes and no is sum(d_i). The null
+shuffles each rater's calls over the subjects they rated.
 """
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import gammaincc, ndtr
 
-from grasscard.agreement.definitions import mean_disagreement, pair_share
-from grasscard.core.arrays import Bools, Floats
-from grasscard.core.pairs import entries, pair_sums
+from grasscard.agreement.definitions import pair_share
+from grasscard.core.arrays import Bools, Floats, Ints
+from grasscard.core.pairs import shared_sums, teams_of
 from grasscard.core.randomness import stream
 from grasscard.core.shuffles import shuffled_p_value
-from grasscard.core.tally import Tally
+from grasscard.core.tally import Tally, spans
+from grasscard.core.votes import votes_of
 
 _BEYOND_DOUBT = 10  # standard deviations: by Cantelli's inequality, p < 0.01 whatever the shape
 _SMOOTH_FROM = 100  # subjects, and chance coincidences of the rarer answers, for a curve to hold
@@ -25,7 +28,7 @@ _SHUFFLE_COST = 20  # of placing one answer, in shuffled ratings: it takes two s
 
 
 class _Null(NamedTuple):
-    """Moments of minus sum(d_i), and how many coincidences it is built from."""
+    """Moments of minus the statistic, and how many coincidences it is built from."""
 
     mean: float
     variance: float
@@ -34,13 +37,13 @@ class _Null(NamedTuple):
 
 
 def chance_p_value(tally: Tally, seed: int) -> float:
-    if tally.k == 2 and not tally.anonymous:
+    if tally.k == 2 and not tally.anonymous and len(tally.scale) == 2:
         return _fisher(tally)
     null = _null(tally)
     # With no subject shared by two raters who vary, there is no agreement to test.
     if null.variance <= _NO_VARIANCE or (not null.coincidences and tally.n >= _SMOOTH_FROM):
         return 1.0
-    z = (-mean_disagreement(tally) * tally.n - null.mean) / np.sqrt(null.variance)
+    z = (-_statistic(tally) - null.mean) / np.sqrt(null.variance)
     if z < _BEYOND_DOUBT and min(null.coincidences, tally.n) < _SMOOTH_FROM:
         return _shuffled(tally, seed)
     skew = null.third / null.variance**1.5
@@ -62,88 +65,143 @@ def _fisher(tally: Tally) -> float:
     return float(min(p[both >= seen].sum() / p.sum(), 1))
 
 
+def _statistic(tally: Tally) -> float:
+    votes = votes_of(tally)
+    return float(votes.subjects @ votes.disagreement(1 - tally.scale.credit()))
+
+
+def _answers(tally: Tally) -> Floats:
+    """Raters x categories. Anonymous calls are shuffled together, as if one rater made them."""
+    votes = votes_of(tally)
+    if tally.anonymous:
+        return (votes.subjects @ votes.counts)[None]
+    return votes.answers(np.ones(votes.counts.shape))
+
+
 def _null(tally: Tally) -> _Null:
     """The exact mean and variance, and the leading terms of the third moment.
 
-    A pair disagrees by y_j + y_l - 2 y_j y_l, so the statistic is a constant, a part that is linear
-    in each call's departure from its rater's rate, and a part in the products of two departures.
+    The statistic is a constant, a part that is linear in each call's departure from its rater's
+    rates, and a part in the products of two departures. Subjects count only by who rated them.
     """
-    rated, said_yes = tally.rated, tally.said_yes
-    if tally.anonymous:  # all calls are shuffled together, as if one rater made them
-        rated, said_yes = np.full(tally.k, rated.sum()), np.full(tally.k, said_yes.sum())
-    rate = said_yes / rated
-    spread = rate * (1 - rate) * rated / np.maximum(rated - 1, 1)
-    weight = pair_share(tally)
+    team, distance, said = teams_of(tally).tally, 1 - tally.scale.credit(), _answers(tally)
+    pooled = said.sum(axis=0) / tally.design.ratings
+    said = np.broadcast_to(said, (tally.k, len(distance)))
+    rated = said.sum(axis=1)
+    rate, finite = said / rated[:, None], rated / np.maximum(rated - 1, 1)
+    apart = rate @ distance  # from each category to each rater's calls
+    spread = (rate * apart).sum(axis=1) / 2 * finite  # for yes and no, the variance of a call
+    if not spread.any():
+        return _Null(-_statistic(tally), 0.0, 0.0, 0.0)
+    weight = pair_share(team)
 
     def per_subject(of_rater: Floats) -> Any:
-        return tally.by_pattern(of_rater[tally.rater])
+        return team.by_pattern(of_rater[team.rater])
 
-    yes = per_subject(rate)
-    mean = tally.count @ (weight * (yes * (tally.size - yes) - per_subject(rate * (1 - rate))))
+    # The third moment takes every rater to have the pooled shares' shape, at their own spread.
+    to_pooled = distance @ pooled
+    unit = pooled @ to_pooled / 2
+    kernel = to_pooled[:, None] + to_pooled - distance - 2 * unit  # of a product of two departures
+    square, cube, fourth = (pooled @ kernel**power @ pooled for power in (2, 3, 4))
+    triangle = np.trace(np.linalg.matrix_power(kernel * pooled, 3))
     v1, v2, v3 = (per_subject(spread**power) for power in (1, 2, 3))
     pairs, triples = (v1**2 - v2) / 2, (v1**3 - 3 * v1 * v2 + 2 * v3) / 6
-    third_moment = spread * (1 - 2 * rate)
-    skewed_pairs = (per_subject(third_moment) ** 2 - per_subject(third_moment**2)) / 2
-    third = 8 * tally.count @ (weight**3 * (6 * triples + skewed_pairs))
-    coincidences = float(tally.count @ pairs)
-    if tally.anonymous:  # each subject's linear term is 2 (1 - 2 rate) p_i
-        slope = 2 * (1 - 2 * rate[0]) / tally.size
-        average = tally.count @ (slope * tally.size) / rated[0]
-        linear = spread[0] * tally.count @ (tally.size * (slope - average) ** 2)
-        variance = linear + 4 * tally.count @ (weight**2 * pairs)
+    skewed_pairs = pairs * cube / unit**2
+    if len(distance) == 2:  # each rater's own skewness is known
+        skewness = spread * (rate[:, 0] - rate[:, 1])
+        skewed_pairs = 4 * (per_subject(skewness) ** 2 - per_subject(skewness**2))
+    third = team.count @ (weight**3 * (6 * triples * triangle / unit**3 + skewed_pairs))
+    # Among many categories, or in a scale's thin tail, a coincidence is rarer than `pairs` says.
+    coincidences = float(team.count @ pairs) * min(square**2 / fourth / unit**2, 1)
+
+    if tally.anonymous:  # each call's linear term is 2 / k_i times its distance to the others
+        slope = 2 / team.size - 2 * tally.n / rated[0]
+        linear = pooled @ (to_pooled - 2 * unit) ** 2 * (team.count @ (team.size * slope**2))
+        variance = finite[0] * (linear + finite[0] * square * team.count @ weight)
         return _Null(-2 * tally.n * spread[0], variance, third, coincidences)
 
-    others = (tally.size - 2 * yes)[tally.pattern] - (1 - 2 * rate)[tally.rater]
-    slope = weight[tally.pattern] * others
-    linear = spread @ tally.by_rater((slope - (tally.by_rater(slope) / rated)[tally.rater]) ** 2)
-    products = 0.0
-    for power in (1, 2):
-        j, other, total = entries(pair_sums(tally, weight[tally.pattern] ** power, 1.0))
-        if power == 1:
-            shared = total**2 / (rated[j] * rated[other])
-        else:
-            shared = total * (1 - 1 / rated[j] - 1 / rated[other])
-        products += 2 * (shared * (j != other)) @ (spread[j] * spread[other])
-    return _Null(-mean, float(linear + products), third, coincidences)
+    j, other, total, squares = shared_sums(team, weight)
+    shared = total**2 / (rated[j] * rated[other]) + squares * (1 - 1 / rated[j] - 1 / rated[other])
+    # One category at a time, so that memory does not grow with their number.
+    slope_mean, slope_square = np.zeros((2, len(team.rater)))
+    between, product = np.zeros((2, len(j)))
+    for own, to_rater, squared in zip(rate.T, apart.T, (rate @ distance**2).T, strict=True):
+        others = per_subject(to_rater)[team.pattern] - to_rater[team.rater]
+        slope = weight[team.pattern] * others
+        slope -= (team.by_rater(slope) / rated)[team.rater]
+        weighted = own[team.rater] * slope
+        slope_mean += weighted
+        slope_square += weighted * slope
+        of_first = own[j]
+        between += of_first * to_rater[other]
+        product += of_first * (squared - 2 * to_rater**2)[other]  # right when summed both ways
+    linear = finite @ team.by_rater(slope_square - slope_mean**2)
+    products = (shared * finite[j] * finite[other]) @ (product + between**2) / 2
+    return _Null(-float(total @ between) / 2, float(linear + products), third, coincidences)
 
 
 def _shuffled(tally: Tally, seed: int) -> float:
     """Shuffle by moving each rater's rarer answers only, so that a rare finding costs little."""
-    rng = stream(seed, "chance")
+    rng, distance = stream(seed, "chance"), 1 - tally.scale.credit()
+    categories = len(distance)
     owner = np.zeros_like(tally.rater) if tally.anonymous else tally.rater
-    rated = np.bincount(owner, tally.weight).astype(np.int64)
-    said_yes = np.bincount(owner, tally.weight * tally.value).astype(np.int64)
-    rare = np.minimum(said_yes, rated - said_yes)
-    mostly_yes = (2 * said_yes > rated) | ((2 * said_yes == rated) & (tally.pi_hat > 0.5))
+    said = _answers(tally).astype(np.int64)
+    rated = said.sum(axis=1)
+    ties = np.arange(2) if categories == 2 else tally.precedence
+    commonest_first = np.lexsort((ties, -tally.shares.round(12)))
+    usual = commonest_first[said[:, commonest_first].argmax(axis=1)]
+    said[np.arange(len(said)), usual] = 0
+    rare = said.sum(axis=1)
+    rater_of_rare = np.repeat(np.arange(len(rated)), rare)
+    rare_answer = np.repeat(np.tile(commonest_first, len(said)), said[:, commonest_first].ravel())
 
     # Lay each rater's subjects end to end. A shuffle draws positions in that line.
     line = np.argsort(owner, kind="stable")
     line_end = np.cumsum(tally.count[tally.pattern[line]])
     subject_end = np.cumsum(tally.count)
-    usual = tally.by_pattern(mostly_yes[owner], np.int64)
-    weight = pair_share(tally)
-    without_rare = tally.count @ (weight * usual * (tally.size - usual))
-    rater_of_rare = np.repeat(np.arange(len(rated)), rare)
     first_position = (np.cumsum(rated) - rated)[rater_of_rare]
-    seen = mean_disagreement(tally) * tally.n
+    usual_votes = replace(tally, value=usual[owner]).votes
+    to_usual, weight = usual_votes @ distance, pair_share(tally)
+    without_rare = (tally.count * weight) @ (to_usual * usual_votes).sum(axis=1) / 2
+    seen = _statistic(tally)
 
     def as_extreme(draws: int) -> Bools:
-        position = first_position + _distinct_places(rng, rated, rare, draws)
+        position = first_position + _places(rng, rated, rare, draws, categories > 2)
         entry = np.searchsorted(line_end, position, side="right")
-        pattern = tally.pattern[line[entry]]
-        subject = subject_end[pattern] - (line_end[entry] - position)
-        key = np.sort(subject * 2 + mostly_yes[rater_of_rare], axis=1)
-        subject = key >> 1
+        subject = subject_end[tally.pattern[line[entry]]] - (line_end[entry] - position)
+        key = (subject * categories + usual[rater_of_rare]) * categories + rare_answer
+        key.sort(axis=1)
+        subject, swap = np.divmod(key, categories**2)
         new = np.ones(key.shape, np.bool_)
         new[:, 1:] = subject[:, 1:] != subject[:, :-1]
         starts = np.flatnonzero(new)
-        moved = np.add.reduceat(1 - 2 * (key.ravel() & 1), starts)
+        # How the votes of each subject that gets a rare answer differ from its usual ones.
+        row, cells = (np.cumsum(new) - 1) * categories, len(starts) * categories
+        lost, gained = (np.bincount(row + c, None, cells) for c in divmod(swap.ravel(), categories))
+        moved = (gained - lost).reshape(-1, categories).astype(np.float64)
         pattern = np.searchsorted(subject_end, subject.ravel()[starts], side="right")
-        change = weight[pattern] * moved * (tally.size[pattern] - 2 * usual[pattern] - moved)
-        total: Floats = without_rare + np.bincount(starts // len(rater_of_rare), change, draws)
+        change = np.einsum("ic,ic->i", moved, to_usual.take(pattern, 0) + moved @ distance / 2)
+        changes = np.bincount(starts // len(rare_answer), weight[pattern] * change, draws)
+        total: Floats = without_rare + changes
         return total <= seen + 1e-9 * max(1, seen**0.5)
 
-    return shuffled_p_value("Chance check", as_extreme, _SHUFFLE_COST * len(rater_of_rare))
+    cost = max(_SHUFFLE_COST, categories) * len(rare_answer)
+    return shuffled_p_value("Chance check", as_extreme, cost)
+
+
+def _places(rng: np.random.Generator, places: Ints, wanted: Ints, draws: int, mixed: bool) -> Ints:
+    """Like `_distinct_places`, but in random order if the answers to be placed are `mixed`."""
+    if not mixed:
+        return _distinct_places(rng, places, wanted, draws)
+    # A rater who needs most of their places would redraw for ever, so order them all at random.
+    offered = np.where(2 * wanted > places, places, wanted)
+    rater = np.repeat(np.arange(len(places)), offered)
+    rank = spans(np.zeros_like(offered), offered)
+    few = offered < places
+    chosen = np.tile(rank, (draws, 1))
+    chosen[:, few[rater]] = _distinct_places(rng, places, wanted * few, draws)
+    order = np.argsort(rater + rng.random(chosen.shape), axis=1)
+    return np.take_along_axis(chosen, order[:, rank < wanted[rater]], axis=1)
 
 
 def _distinct_places(

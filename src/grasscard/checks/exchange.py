@@ -1,29 +1,28 @@
 """The test of whether raters are interchangeable, and the size of their differences.
 
-With w_i = (1, 1 - 2 p_i), each rater has a score S_j = sum (y_ij - p_i) w_i, which sees both a
-bias towards yes and a habit of dissent. The null shuffles each subject's ratings among its own
-raters, so it holds however hard the subjects are and whatever bias the raters share.
+Each rater has a score S_j, which sees both a bias towards some answers and a habit of dissent. The
+null shuffles each subject's ratings among its own raters, so it holds however hard the subjects are
+and whatever bias the raters share.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy.special import betainc, chdtrc, ndtri
 
+from grasscard.checks.scores import ROUNDING, Null, ScaleScores, YesNoScores
 from grasscard.core.arrays import Bools, Floats
-from grasscard.core.pairs import entries
 from grasscard.core.randomness import stream
 from grasscard.core.shuffles import CAUTION_P, shuffled_p_value
 from grasscard.core.tally import Tally
+from grasscard.core.votes import votes_of
 
 _SMOOTH_BELOW = 0.25  # the most that one rating may add to its rater's term, for the curve to hold
 _MOST_SHUFFLED = 60_000  # ratings of split subjects
 _BEYOND_DOUBT = 32  # standard deviations: by Cantelli's inequality, p < 0.001 whatever the shape
 _UNUSUAL = 3  # standard deviations above the null's mean, which equal raters seldom reach
-_ROUNDING = 1e-9  # of a statistic whose terms have variance 1
-# A gap matters from 5 points or, for a rare finding, from a fifth of the rarer answer's share.
+# A gap matters from 5 points or, for a rare yes or no, from a fifth of the rarer answer's share.
 _GAP_MATTERS, _SHARE_OF_RARER = 0.05, 0.2
 
 
@@ -34,31 +33,13 @@ class Exchange:
     tally: Tally
 
     @cached_property
-    def _residual(self) -> Floats:
-        """y_ij - p_i for each stored rating."""
-        return self.tally.value - self.tally.share[self.tally.pattern]
+    def _scores(self) -> YesNoScores | ScaleScores:
+        return YesNoScores(self.tally) if len(self.tally.scale) == 2 else ScaleScores(self.tally)
 
-    @cached_property
-    def _variance(self) -> Floats:
-        """p_i (1 - p_i) for each stored rating."""
-        return (self.tally.share * (1 - self.tally.share))[self.tally.pattern]
-
-    @cached_property
-    def _axes(self) -> tuple[Floats, Floats]:
-        """w_i for each stored rating, on axes that make its rater's V_j the identity."""
-        tally, variance = self.tally, self._variance
-        slope = (1 - 2 * tally.share)[tally.pattern]
-        total = tally.by_rater(variance)
-        slope -= _ratio(tally.by_rater(variance * slope), total)[tally.rater]
-        rest = tally.by_rater(variance * slope**2)
-        rest[rest < _ROUNDING**2 * total] = 0
-        return _ratio(1, np.sqrt(total))[tally.rater], slope * _ratio(1, np.sqrt(rest))[tally.rater]
-
-    @cached_property
+    @property
     def terms(self) -> Floats:
         """S_j' pinv(V_j) S_j."""
-        first, second = (self.tally.by_rater(self._residual * axis) for axis in self._axes)
-        return first**2 + second**2
+        return self._scores.terms
 
     @property
     def statistic(self) -> float:
@@ -67,12 +48,12 @@ class Exchange:
     def p_value(self, seed: int) -> float:
         tally = self.tally
         split = tally.split
-        if tally.k == 2:  # McNemar's exact test
+        if tally.k == 2 and len(tally.scale) == 2:  # McNemar's exact test
             fewer = (tally.count[split].sum() - abs(np.diff(tally.said_yes)[0])) / 2
             more = tally.count[split].sum() - fewer
             return float(min(1, 2 * betainc(more, fewer + 1, 0.5))) if more else 1.0
         mean, variance, largest = self._null
-        if variance < _ROUNDING:
+        if variance < ROUNDING:
             return 1.0
         ratings = int(tally.count[split] @ tally.size[split])
         in_doubt = self.statistic < mean + _BEYOND_DOUBT * np.sqrt(variance)
@@ -82,9 +63,9 @@ class Exchange:
 
     @property
     def curve_p_value(self) -> float:
-        """From the scaled chi-square that has the shuffle's exact mean and variance."""
+        """From the scaled chi-square that has the shuffle's mean and variance."""
         mean, variance, _ = self._null
-        if variance < _ROUNDING:
+        if variance < ROUNDING:
             return 1.0
         return float(chdtrc(2 * mean**2 / variance, 2 * mean * self.statistic / variance))
 
@@ -94,31 +75,9 @@ class Exchange:
         mean, variance, _ = self._null
         return self.statistic - mean - _UNUSUAL * float(np.sqrt(max(variance, 0)))
 
-    @cached_property
-    def _null(self) -> tuple[float, float, float]:
-        """The statistic's mean and variance under the shuffle, and one rating's largest term."""
-        tally, variance, (first, second) = self.tally, self._variance, self._axes
-        size, share = tally.size, tally.share
-        leverage = first**2 + second**2
-        own = tally.weight @ (variance * leverage)
-
-        # Squares: (y - p)^2 is linear in y, so each subject adds a linear permutation statistic.
-        v = share * (1 - share)
-        squares = tally.by_pattern(leverage**2)
-        uneven = squares - tally.by_pattern(leverage) ** 2 / size
-        spread = tally.count @ (v * (1 - 2 * share) ** 2 * size / (size - 1) * uneven)
-        # Products of two subjects: twice the squared covariance of the scores, less its terms that
-        # pair a subject with itself. Within a subject, two raters covary by -v / (k_i - 1).
-        across = -(variance * tally.weight) / (size - 1)[tally.pattern]
-        squared = own
-        columns = [tally.matrix(axis) for axis in (first, second)]
-        for a, b, times in ((first, 0, 1), (first, 1, 2), (second, 1, 1)):
-            j, other, value = entries(tally.matrix(across * a).T @ columns[b])
-            squared += times * value[j != other] @ value[j != other]
-        itself = squares + (tally.by_pattern(leverage) ** 2 - squares) / (size - 1) ** 2
-        spread += 2 * (squared - tally.count @ (v**2 * itself))
-        dissent = np.where(v > 0, np.maximum(share, 1 - share) ** 2, 0)[tally.pattern]
-        return float(own), float(spread), float((dissent * leverage).max())
+    @property
+    def _null(self) -> Null:
+        return self._scores.null
 
     def _shuffled(self, split: Bools, ratings: int, seed: int) -> float:
         tally, rng = self.tally, stream(seed, "raters")
@@ -130,63 +89,80 @@ class Exchange:
         every = np.concatenate([block.ravel() for block in held])
         order = np.argsort(tally.rater[every], kind="stable")
         starts = np.flatnonzero(np.diff(tally.rater[every[order]], prepend=-1))
-        axes = [axis[every[order]] for axis in self._axes]
+        statistic = self._scores.shuffled(every[order], starts)
 
         def as_extreme(draws: int) -> Bools:
-            blocks = [np.tile(self._residual[block], (draws, 1)) for block in held]
-            shuffled = np.hstack(
-                [rng.permuted(b, axis=1, out=b).reshape(draws, -1) for b in blocks]
-            )
-            shuffled = shuffled[:, order]
-            scores = np.hstack([np.add.reduceat(shuffled * a, starts, axis=1) for a in axes])
-            statistic: Floats = (scores**2).sum(axis=1)
-            return statistic >= self.statistic - _ROUNDING
+            blocks = [np.tile(block, (draws, 1)) for block in held]
+            source = np.hstack([rng.permuted(b, axis=1, out=b).reshape(draws, -1) for b in blocks])
+            return statistic(source[:, order]) >= self.statistic - ROUNDING
 
         return shuffled_p_value("Rater check", as_extreme, ratings)
 
     @cached_property
-    def yes_gap(self) -> Floats:
-        """How much more often each rater says yes than the others who rated the same subjects."""
-        return self._mean(self._gap_weights[0])
+    def _marks(self) -> Floats:
+        """Categories x the shares that are compared: of yes, of each cut, or of each category."""
+        categories = len(self.tally.scale)
+        if self.tally.scale.ordinal or self.tally.scale.binary:
+            return np.tri(categories)[:, 1:]
+        return np.eye(categories)
+
+    @cached_property
+    def _to_others(self) -> Floats:
+        """Turns a departure from a subject's mean into one from the mean of its other raters."""
+        size = votes_of(self.tally).size
+        return size / (size - 1)
+
+    @cached_property
+    def _category_gaps(self) -> Floats:
+        return votes_of(self.tally).excess(self._to_others) / self.tally.rated[:, None]
+
+    @cached_property
+    def share_gaps(self) -> Floats:
+        """How much more often each rater gives an answer than the others on the same subjects.
+
+        The columns are yes alone, each cut from the lowest, or each category.
+        """
+        return self._category_gaps @ self._marks
+
+    @cached_property
+    def grade_gap(self) -> Floats:
+        """How much higher each rater scores than the others on the same subjects."""
+        return self._category_gaps @ self.tally.scale.scores
+
+    @cached_property
+    def _dissent(self) -> Floats:
+        """Vote vectors x categories: what such a rating adds to the gap in disagreement."""
+        votes = votes_of(self.tally)
+        weight = self._to_others * votes.size / np.maximum(votes.size - 2, 1)
+        dissent: Floats = (votes.share**2).sum(axis=1, keepdims=True) - votes.share
+        return dissent * weight[:, None]
 
     @cached_property
     def error_gap(self) -> Floats:
         """How much more each rater disagrees with the others than they do among themselves."""
-        return self._mean(self._gap_weights[1])
-
-    @cached_property
-    def _gap_weights(self) -> tuple[Floats, Floats]:
-        """Both gaps are means of (y_ij - p_i) times a weight of the subject."""
-        size, share = self.tally.size, self.tally.share
-        to_others = size / (size - 1)
-        return to_others, to_others * (1 - 2 * share) * size / np.maximum(size - 2, 1)
-
-    def _mean(self, weight: Floats) -> Floats:
-        return self.tally.by_rater(self._residual * weight[self.tally.pattern]) / self.tally.rated
+        return votes_of(self.tally).by_answer(self._dissent) / self.tally.rated
 
     @cached_property
     def gaps(self) -> Floats:
-        """Each rater's larger gap. A light rater's counts only where it is clearly not zero."""
-        tally = self.tally
-        clear_from = -ndtri(CAUTION_P / (4 * tally.k))  # Bonferroni: two gaps, two sides
-        heavy = tally.rated >= tally.n / 2
-        counted = []
-        for gap, weight in zip((self.yes_gap, self.error_gap), self._gap_weights, strict=True):
-            error = np.sqrt(tally.by_rater(self._variance * weight[tally.pattern] ** 2))
-            counted.append(np.abs(gap) * (heavy | (np.abs(gap) * tally.rated > clear_from * error)))
-        gaps: Floats = np.maximum(*counted)
-        return gaps
+        """Each rater's largest gap. A light rater's counts only where it is clearly not zero."""
+        tally, votes = self.tally, votes_of(self.tally)
+        gaps = np.abs(np.column_stack([self.share_gaps, self.error_gap]))
+        share = votes.counts @ self._marks / votes.size[:, None]
+        of_shares = share * (1 - share) * self._to_others[:, None] ** 2
+        of_dissent = (votes.share * self._dissent**2).sum(axis=1)
+        error = np.sqrt(votes.by_rater(np.column_stack([of_shares, of_dissent])))
+        clear_from = -ndtri(CAUTION_P / (2 * gaps.size))  # Bonferroni, on two sides
+        rated = tally.rated[:, None]
+        counted = (rated >= tally.n / 2) | (gaps * rated > clear_from * error)
+        largest: Floats = (gaps * counted).max(axis=1)
+        return largest
 
     @property
     def matters_from(self) -> float:
+        if len(self.tally.scale) > 2:
+            return _GAP_MATTERS
         return min(_GAP_MATTERS, _SHARE_OF_RARER * min(self.tally.pi_hat, 1 - self.tally.pi_hat))
 
     @property
     def matters(self) -> Bools:
         return (self.gaps >= self.matters_from - 1e-12) & (self.gaps > 0)
-
-
-def _ratio(top: Any, bottom: Floats) -> Floats:
-    """top / bottom, and 0 where there is nothing to divide by."""
-    ratio: Floats = np.divide(top, bottom, out=np.zeros(len(bottom)), where=bottom > 0)
-    return ratio

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from grasscard.core.pairs import pair_counts
+from grasscard.core.pairs import pair_distances, sharing
 from grasscard.core.results import Tabular, plain
 from grasscard.core.tally import Tally
 from grasscard.models.reference.sweep import pair_percentiles
@@ -17,13 +17,17 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """PABAK on the `n` subjects that two raters share, with its percentile for two raters."""
+    """PABAK on the `n` subjects that two raters share, and how often their `agreement` is exact.
+
+    On a scale, PABAK is Brennan and Prediger's, under its weights, and has no percentile.
+    """
 
     a: str
     b: str
     n: int
     pabak: float
-    percentile: float
+    percentile: float | None
+    agreement: float
 
 
 @dataclass(frozen=True)
@@ -57,22 +61,23 @@ class PairwiseAgreement(Tabular):
 
 def pairs(tally: Tally, most: int | None = None) -> tuple[tuple[Pair, ...], int]:
     """The `most` pairs that share most subjects, in the raters' order, and how many are left."""
-    counts = pair_counts(tally)
-    kept = np.argsort(-counts.n, kind="stable")[:most]
+    first, second, shared = sharing(tally)
+    kept = np.argsort(-shared, kind="stable")[:most]
     place = np.argsort(tally.shown)
-    a, b = np.sort([place[counts.a[kept]], place[counts.b[kept]]], axis=0)
+    a, b = np.sort([place[first[kept]], place[second[kept]]], axis=0)
     order = np.lexsort((b, a))
-    kept, names = kept[order], tally.raters
-    n = counts.n[kept]
-    differing = (counts.yes_a + counts.yes_b - 2 * counts.both_yes)[kept]
-    columns = (a[order], b[order], n, 1 - 2 * differing / n, pair_percentiles(n, differing))
+    kept, names, scale = kept[order], tally.raters, tally.scale
+    n, distance = shared[kept], 1 - scale.credit()
+    distances = [1 - scale.credit("none"), distance] if scale.ordinal else [distance]
+    totals = pair_distances(tally, first[kept], second[kept], distances)
+    differing, pabak = totals[0], 1 - totals[-1] / n / distance.mean()
+    percentile = pair_percentiles(n, differing) if scale.binary else np.full(len(n), None)
+    columns = (a[order], b[order], n.astype(np.int64), pabak, percentile, 1 - differing / n)
     found = tuple(
-        Pair(names[first], names[second], int(shared), pabak, percentile)
-        for first, second, shared, pabak, percentile in zip(
-            *(c.tolist() for c in columns), strict=True
-        )
+        Pair(names[j], names[other], *figures)
+        for j, other, *figures in zip(*(c.tolist() for c in columns), strict=True)
     )
-    return found, len(counts.n) - len(kept)
+    return found, len(shared) - len(kept)
 
 
 def majority_table(tally: Tally) -> dict[str, AgainstMajority] | None:

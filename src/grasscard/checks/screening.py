@@ -30,13 +30,19 @@ class RaterGap:
 
     `yes_gap`: how much more often they say yes. `error_gap`: how much more often they disagree
     with the others than the others do among themselves. `term`: their share of the statistic.
+
+    A scale has no `yes_gap`. Its `category_gap` is the largest gap in the share of a category (of a
+    grade or above, if ordinal), which `gap_label` names. `grade_gap` is in the grades' scores.
     """
 
     n: int
-    yes_gap: float
+    yes_gap: float | None
     error_gap: float
     term: float
     matters: bool
+    category_gap: float | None = None
+    gap_label: str | None = None
+    grade_gap: float | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,15 +62,20 @@ class RaterCheck(Tabular):
     @property
     def per_rater(self) -> Mapping[str, RaterGap]:
         test, matters = self._test, self._test.matters
-        return test.tally.by_name(
-            lambda j: RaterGap(
-                int(test.tally.rated[j]),
-                float(test.yes_gap[j]),
-                float(test.error_gap[j]),
-                float(test.terms[j]),
-                bool(matters[j]),
-            )
-        )
+        scale = test.tally.scale
+
+        def of_rater(j: int) -> RaterGap:
+            n, gaps = int(test.tally.rated[j]), test.share_gaps[j]
+            common = float(test.error_gap[j]), float(test.terms[j]), bool(matters[j])
+            if scale.binary:
+                return RaterGap(n, float(gaps[0]), *common)
+            # Of two gaps of one size, take the answer that is given more often.
+            largest = np.lexsort((-gaps, -np.abs(gaps).round(12)))[0]
+            labels = scale.labels[1:] if scale.ordinal else scale.labels
+            grade_gap = float(test.grade_gap[j]) if scale.ordinal else None
+            return RaterGap(n, None, *common, float(gaps[largest]), labels[largest], grade_gap)
+
+        return test.tally.by_name(of_rater)
 
 
 @dataclass(frozen=True)

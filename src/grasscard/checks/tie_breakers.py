@@ -11,6 +11,7 @@ from scipy.special import bdtrc
 from grasscard.agreement.definitions import mean_disagreement
 from grasscard.core.arrays import Bools
 from grasscard.core.tally import Tally
+from grasscard.core.votes import votes_of
 from grasscard.models.reference.model import quality
 
 _BEYOND_CHANCE = 1e-5  # strict, because a finding changes which ratings are used
@@ -21,11 +22,12 @@ _MOST_EXTRA = 2  # ratings that settling a dispute adds to a subject
 
 def tie_breakers(tally: Tally) -> Bools:
     """Raters whose subjects are nearly all disputed by the others, far beyond the usual."""
-    if tally.anonymous:
+    if tally.anonymous or tally.complete:
         return np.zeros(tally.k, np.bool_)
-    others, their_yes = tally.size[tally.pattern] - 1, tally.yes[tally.pattern] - tally.value
-    disputed = tally.by_rater((their_yes > 0) & (their_yes < others))
-    split = tally.split
+    votes, split = votes_of(tally), tally.split
+    # Without a rating, its subject has one answer fewer if no one else gave that answer.
+    answers_left = np.count_nonzero(votes.counts, axis=1)[:, None] - (votes.counts == 1)
+    disputed = votes.by_answer((answers_left > 1).astype(np.float64))
     elsewhere = tally.count @ split - tally.by_rater(split[tally.pattern])
     suspects = (disputed >= _NEARLY_ALL * tally.rated) & (
         disputed + elsewhere < _MOSTLY_DISPUTED * tally.n
@@ -57,7 +59,9 @@ def extra_ratings_follow_disputes(tally: Tally) -> bool:
     if split[least].any() or tally.count @ split < _NEARLY_ALL * more:
         return False
     in_least, in_more = (tally.by_rater(part[tally.pattern]) > 0 for part in (least, ~least))
-    q = quality(mean_disagreement(tally))
-    unanimous = q ** tally.size[0] + (1 - q) ** tally.size[0]
+    d = mean_disagreement(tally)
+    unanimous = 1 - d  # at most, since two of the ratings must agree
+    if tally.scale.binary:
+        unanimous = quality(d) ** tally.size[0] + (1 - quality(d)) ** tally.size[0]
     by_chance = unanimous ** float(tally.n - more)
     return bool((in_least & in_more).any() and by_chance < 10 * _BEYOND_CHANCE)

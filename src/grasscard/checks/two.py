@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from grasscard.core.arrays import Interval
 from grasscard.core.proportions import lower_limit
 from grasscard.core.tally import Tally
 
-Table = tuple[tuple[int, int], tuple[int, int]]
+Table = tuple[tuple[int, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,14 @@ class Bounds:
 
 
 def two_by_two(tally: Tally) -> Table:
-    """[[both no, only the second yes], [only the first yes, both yes]]."""
-    first, second = (int(tally.said_yes[j]) for j in tally.shown)
-    both = int(tally.count[tally.yes == 2].sum())
-    return (tally.n - first - second + both, second - both), (first - both, both)
+    """Subjects by the first rater's answer (rows) and the second's, in the scale's order.
+
+    For yes and no: [[both no, only the second yes], [only the first yes, both yes]].
+    """
+    table = np.zeros((len(tally.scale),) * 2, np.int64)
+    first, second = tally.value.reshape(-1, 2).T[tally.shown]
+    table[first, second] = tally.count
+    return tuple(map(tuple, table.tolist()))
 
 
 def bounds(tally: Tally, chance_beaten: bool) -> dict[str, Bounds]:

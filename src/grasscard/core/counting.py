@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grasscard.core.arrays import Bools, Ints
+from grasscard.core.arrays import Bools, Floats, Ints
 from grasscard.core.scale import YES_NO, Scale
 from grasscard.core.tally import BLANK, Tally, spans
 
 Hashes = NDArray[np.uint64]
 _MOST_REFINEMENTS = 24
+_ANSWER_REFINEMENTS = 3  # an answer's company, its raters, and their company
 _CACHED = 65_536  # entries whose working arrays stay in the processor's cache
 _DENSE_UP_TO = 16  # cells of the subjects x raters table for each rating
 
@@ -98,6 +99,17 @@ def count_anonymous(
     return counted and counted._replace(tally=replace(counted.tally, anonymous=True))
 
 
+def from_cells(size: Ints, yes: Ints, subjects: Floats) -> Tally:
+    """The anonymous yes/no tally of so many `subjects` with `size` ratings, `yes` of them yes."""
+    base = int(size.max()) + 1
+    cells, cell = np.unique(size * base + yes, return_inverse=True)
+    size, yes = np.divmod(cells, base)
+    slot = spans(np.zeros_like(size), size)
+    value = (slot < np.repeat(yes, size)).astype(np.int8)
+    count = np.bincount(cell, subjects).astype(np.int64)
+    return Tally(base - 1, np.append(0, np.cumsum(size)), slot, value, count, anonymous=True)
+
+
 def with_gold(tally: Tally, pattern: Ints, gold: Ints, weight: Ints | None = None) -> Tally:
     """The tally with the true labels (a value or BLANK) of subjects that show `pattern`.
 
@@ -180,9 +192,7 @@ def _tally(
     value = value[held].astype(np.int8)
     raw = Tally(k, start, renumbered[rater[held]], value, count[usable], scale=scale)
 
-    # Numbering the answers by how common they are gives the same order whatever they are called.
-    by_share = np.argsort(np.argsort(-raw.shares.round(12), kind="stable")).astype(np.uint64)
-    answer = by_share[value]
+    answer = _answer_order(raw)[value]
     alphabetical = np.argsort(sorted(range(len(names)), key=names.__getitem__))
     rater_order = _rater_order(raw, answer, alphabetical[raters])
     rank = np.argsort(rater_order)[raw.rater]
@@ -206,6 +216,27 @@ def _tally(
     pattern = np.full(len(size), -1, np.int32)
     pattern[usable] = place
     return Counted(tally, pattern[kind], raters)
+
+
+def _answer_order(tally: Tally) -> Hashes:
+    """Number the answers by how common they are, which is the same whatever they are called.
+
+    Equally common answers of a scale are told apart by who gave them, and beside what.
+    """
+    shares = tally.shares.round(12)
+    colour: Hashes = np.unique(shares, return_inverse=True)[1].astype(np.uint64)
+    if len(shares) > 2 and len(set(shares[shares > 0])) < np.count_nonzero(shares):
+        if tally.scale.ordinal:
+            from_middle = np.abs(2 * np.arange(len(shares)) - len(shares) + 1)
+            colour = _mix(colour) + from_middle.astype(np.uint64)
+        of_rater: Hashes = np.zeros(tally.k, np.uint64)
+        for _ in range(_ANSWER_REFINEMENTS):
+            rating = _mix(_mix(colour)[tally.value] + of_rater[tally.rater])
+            company = tally.by_pattern(rating, np.uint64) + tally.count.astype(np.uint64)
+            rating = _mix(_mix(company)[tally.pattern] + rating)
+            np.add.at(colour, tally.value, rating)
+            np.add.at(of_rater, tally.rater, rating)
+    return np.argsort(np.lexsort((colour, -shares))).astype(np.uint64)
 
 
 def _rater_order(tally: Tally, answer: Hashes, priority: Ints) -> Ints:

@@ -150,9 +150,18 @@ class Tally:
         return shares
 
     @cached_property
+    def precedence(self) -> Ints:
+        """Where each category is first stored: an order that owes nothing to the labels."""
+        first = np.full(len(self.scale), len(self.value))
+        used, where = np.unique(self.value, return_index=True)
+        first[used] = where
+        return first
+
+    @cached_property
     def split(self) -> Bools:
         """Whether each pattern holds more than one answer."""
-        split: Bools = self.votes.max(axis=1) < self.size
+        first = self.value[self.start[:-1]]
+        split: Bools = self.votes[np.arange(len(first)), first] < self.size
         return split
 
     @cached_property
@@ -196,6 +205,8 @@ class Tally:
     @cached_property
     def rated(self) -> Floats:
         """How many subjects each rater rated."""
+        if self.complete:
+            return np.full(self.k, float(self.n))
         return self.by_rater(1.0)
 
     @cached_property

@@ -1,0 +1,102 @@
+"""Where on a scale the raters agree: each category, each cut, and which answers they confuse."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grasscard.agreement.definitions import COEFFICIENTS, specific_agreement
+from grasscard.agreement.estimates import Estimate, estimates, weighted_estimates
+from grasscard.core.arrays import Bools, Floats, Interval
+from grasscard.core.counting import from_cells
+from grasscard.core.recoding import recoded
+from grasscard.core.scale import Weighting
+from grasscard.core.tally import Tally
+from grasscard.core.votes import votes_of
+
+_WEIGHTINGS: tuple[Weighting, ...] = ("none", "linear", "quadratic")
+
+
+@dataclass(frozen=True)
+class Split:
+    """Some categories against the rest: their share, how often they are confirmed, and kappa."""
+
+    share: float
+    specific_agreement: float | None
+    kappa: float | None
+    kappa_ci: Interval | None
+
+
+def kappa_name(tally: Tally) -> str:
+    """Cohen's for two named raters, and otherwise Fleiss'."""
+    return "cohen_kappa" if len(tally.raters) == 2 else "fleiss_kappa"
+
+
+def kappa_by_weights(tally: Tally, seed: int) -> dict[str, Estimate]:
+    kappa = COEFFICIENTS[kappa_name(tally)]
+    found = weighted_estimates(tally, [(kappa, weighting) for weighting in _WEIGHTINGS], seed)
+    return dict(zip(_WEIGHTINGS, found, strict=True))
+
+
+def categories(tally: Tally, seed: int) -> dict[str, Split]:
+    """Each category against the rest."""
+    marks = np.eye(len(tally.scale), dtype=np.bool_)
+    labels = tally.scale.labels
+    return {label: _split(tally, yes, seed) for label, yes in zip(labels, marks, strict=True)}
+
+
+def cuts(tally: Tally, seed: int) -> dict[str, Split]:
+    """Each grade or above against those below it."""
+    marks, labels = _cut_marks(tally), tally.scale.labels[1:]
+    return {label: _split(tally, yes, seed) for label, yes in zip(labels, marks, strict=True)}
+
+
+def _cut_marks(tally: Tally) -> Bools:
+    grades = np.arange(len(tally.scale))
+    return grades >= grades[1:, None]
+
+
+def _split(tally: Tally, yes: Bools, seed: int) -> Split:
+    def compute() -> Split:
+        if not tally.shares[yes].any():
+            return Split(0.0, None, None, None)
+        name, votes = kappa_name(tally), votes_of(tally)
+        if name == "cohen_kappa":
+            cut = recoded(tally, yes).tally
+        else:  # Fleiss' kappa needs no names, and so no pass over the patterns
+            cut = from_cells(votes.size, votes.counts[:, yes].sum(axis=1), votes.subjects)
+        # The lowest grade and the lowest cut are one split, and so have one kappa.
+        sides = ("split kappa", seed, (yes == yes[0]).tobytes())
+        kappa = tally.once(sides, lambda: estimates(cut, [name], seed)[name])
+        return Split(cut.pi_hat, specific_agreement(cut)[0], *kappa)
+
+    return tally.once(("split", seed, yes.tobytes()), compute)
+
+
+def confusion(tally: Tally) -> Floats:
+    """How often two of a subject's ratings are these two answers. Symmetric, with a sum of 1."""
+    votes = votes_of(tally)
+    weight = votes.subjects / (votes.size * (votes.size - 1) * tally.n)
+    pairs: Floats = (votes.counts.T * weight) @ votes.counts
+    np.fill_diagonal(pairs, weight @ (votes.counts * (votes.counts - 1)))
+    return (pairs + pairs.T) / 2
+
+
+def within_one(tally: Tally) -> float:
+    """How often two ratings are the same grade, or neighbours in the scale's order."""
+    return min(float(np.triu(np.tril(confusion(tally), 1), -1).sum()), 1.0)
+
+
+def most_even_split(tally: Tally) -> Bools:
+    """The rarer side of the cut, or the category against the rest, that is nearest to half.
+
+    Of equally even sides, it is the one confirmed least often, and then the highest.
+    """
+    if tally.scale.ordinal:
+        marks = _cut_marks(tally)[::-1]
+    else:
+        marks = np.eye(len(tally.scale), dtype=np.bool_)[::-1]
+    sides = np.vstack([marks, ~marks])
+    share = (sides @ tally.shares).round(12)
+    confirmed = ((sides @ confusion(tally)) * sides).sum(axis=1).round(12)
+    rarer: Bools = sides[np.lexsort((confirmed, -share, share > 0.5))[0]]
+    return rarer

@@ -1,0 +1,93 @@
+"""The Bayesian bootstrap's 95% intervals on a scale of three or more, without draws.
+
+To first order, 1 - coefficient is sum(G_i d_i) / sum(G_i e_i): independent gamma weights on the
+vote vectors, each with its disagreement d_i and its part e_i in the chance disagreement. That ratio
+is below r when the positive terms of sum(G_i (d_i - r e_i)) are outweighed by the negative ones.
+Each side is taken as one gamma variable with its mean and variance (Satterthwaite 1946), so the
+probability is an incomplete beta function.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import betainc
+
+from grasscard.agreement.definitions import Coefficient, Pooled, disagreement
+from grasscard.agreement.intervals import (
+    SPLIT_PRIOR_FOR_HIGH,
+    SPLIT_PRIOR_FOR_LOW,
+    TAIL,
+    UNANIMOUS_PRIOR,
+    around,
+)
+from grasscard.core.arrays import Floats, Interval
+
+_MOST_SPLITS = 4  # ways to divide an unseen subject's ratings between two categories
+_SMALLEST, _LARGEST = 1e-15, 16.0  # of a ratio: its limits are sought between these
+_HALVINGS = 26  # which leave a relative error below one in a million
+_TINY = 1e-100  # stands in for a side with no terms
+
+
+class Terms(NamedTuple):
+    """d_i and e_i of the vote vectors and of unseen ones, and their subjects for each limit."""
+
+    observed: Floats
+    by_chance: Floats
+    for_low: Floats
+    for_high: Floats
+    seen: float
+
+
+def terms(coefficient: Coefficient, pooled: Pooled) -> Terms:
+    """The prior is that of yes and no, with its split subjects spread over pairs of categories."""
+    votes, distance = pooled.votes, pooled.distance
+    of_category = coefficient.chance_disagreement(pooled.tangent()) * np.ones(len(distance))
+    k = round(votes.tally.design.ratings / votes.tally.n)
+    said = np.linspace(1, k - 1, min(k - 1, _MOST_SPLITS))[:, None]
+    first, second = np.triu_indices(len(distance), 1)
+    split_d = (disagreement(k, said) * distance[first, second]).ravel()
+    split_e = ((said * of_category[first] + (k - said) * of_category[second]) / k).ravel()
+    own_d, own_e = pooled.weight * pooled.apart, pooled.weight * (votes.share @ of_category)
+
+    def subjects(unanimous: Floats, split: float) -> Floats:
+        unseen = np.full(len(split_d), split / len(split_d))
+        return np.concatenate([votes.subjects, unanimous, unseen])
+
+    # The upper limit must allow for agreement on the category in which it would count most.
+    evenly = np.full(len(distance), 2 * UNANIMOUS_PRIOR / len(distance))
+    extremes = np.bincount([of_category.argmin(), of_category.argmax()], minlength=len(distance))
+    return Terms(
+        np.concatenate([own_d, np.zeros(len(distance)), split_d]),
+        np.concatenate([own_e, of_category, split_e]),
+        subjects(evenly, SPLIT_PRIOR_FOR_LOW),
+        subjects(UNANIMOUS_PRIOR * extremes, SPLIT_PRIOR_FOR_HIGH),
+        float(votes.subjects @ own_d / (votes.subjects @ own_e)),
+    )
+
+
+def ratio_intervals(each: list[Terms], values: list[float]) -> list[Interval]:
+    """The intervals of several coefficients of one tally, each moved to its own value."""
+    observed, by_chance, for_low, for_high, seen = map(np.array, zip(*each, strict=True))
+    subjects = np.array([for_low, for_low, for_high, for_high])
+    levels = np.array([1 - TAIL, 0.5, 0.5, TAIL])[:, None]
+    top, middle_for_low, middle_for_high, bottom = _quantiles(observed, by_chance, subjects, levels)
+    below = top - np.minimum(seen, middle_for_low)
+    above = np.maximum(seen, middle_for_high) - bottom
+    return [around(*arms) for arms in zip(values, below.tolist(), above.tolist(), strict=True)]
+
+
+def _quantiles(observed: Floats, by_chance: Floats, subjects: Floats, levels: Floats) -> Floats:
+    """Levels x coefficients, by bisection on the ratio's logarithm."""
+    ratio = np.full(subjects.shape[:2], np.sqrt(_SMALLEST * _LARGEST))
+    step = np.sqrt(_LARGEST / _SMALLEST)
+    sides = np.array([1.0, -1.0])[:, None, None, None]
+    for _ in range(_HALVINGS):
+        parts = np.maximum(sides * (observed - ratio[..., None] * by_chance), _TINY)
+        weighted = parts * subjects
+        mean, variance = weighted.sum(axis=-1), np.einsum("...v,...v", weighted, parts)
+        scale = variance / mean
+        shape = mean / scale
+        below = betainc(shape[0], shape[1], scale[1] / (scale[0] + scale[1]))
+        step = np.sqrt(step)
+        ratio *= np.where(below < levels, step, 1 / step)
+    return ratio

@@ -1,0 +1,105 @@
+"""On nominal and ordinal scales: do the intervals cover, and do the checks keep their size?"""
+
+import itertools
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy.special import ndtri
+
+from grasscard.agreement.definitions import COEFFICIENTS, ON_SCALES
+from grasscard.agreement.estimates import estimates
+from grasscard.checks.chance import chance_p_value
+from grasscard.checks.contrast import contrasts
+from grasscard.checks.screening import DIVERGENT, check_raters
+from grasscard.core.counting import count_wide
+from grasscard.core.scale import Scale
+from grasscard.core.tally import BLANK, Tally
+from validation.grid import BLANK_SHARE, measure_all, survey
+
+_POPULATION = 40_000  # subjects of ten raters, whose coefficients stand for the true ones
+_RARE = 0.1  # the share of all categories but the first, where they are rare
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Equal raters. Grades are a severity plus normal `noise`; a category is guessed that often."""
+
+    k: int
+    n: int
+    kind: str
+    categories: int
+    noise: float
+    rare: bool = False
+    blanks: bool = False
+
+    def __str__(self) -> str:
+        design = f"{self.k} x {self.n:,}, {self.categories} {self.kind}, noise {self.noise}"
+        return ", ".join([design, *(name for name in ("rare", "blanks") if getattr(self, name))])
+
+    def draw(self, rng: np.random.Generator, shift: float = 0) -> np.ndarray:
+        """A simulated panel, whose last rater sees severity higher by `shift`."""
+        edges = np.arange(1, self.categories) / self.categories
+        if self.rare:
+            edges = np.linspace(1 - _RARE, 1, self.categories)[:-1]
+        severity, own = rng.normal(size=(self.n, 1)), rng.normal(size=(self.n, self.k))
+        if self.kind == "ordinal":
+            seen = severity + self.noise * own
+            seen[:, -1] += shift
+        else:
+            seen = np.where(rng.random(own.shape) < self.noise, own, severity)
+        calls = np.searchsorted(ndtri(edges), seen).astype(np.int8)
+        if self.blanks:
+            calls[1:][rng.random((self.n - 1, self.k)) < BLANK_SHARE] = BLANK
+        return calls
+
+    def tally(self, calls: np.ndarray) -> Tally:
+        weights = "quadratic" if self.kind == "ordinal" else None
+        scale = Scale(self.kind, tuple(map(str, range(self.categories))), weights)
+        return count_wide(calls, [f"R{j + 1}" for j in range(self.k)], scale=scale).tally
+
+
+def panels(count: int) -> list[Panel]:
+    """A seeded part of the full grid."""
+    levels = (2, 3, 5, 25), (20, 50, 200), ("nominal", "ordinal"), (3, 5, 10), (0.02, 0.2, 0.6)
+    grid = list(itertools.product(*levels, (False, True), (False, True)))
+    return [Panel(*grid[i]) for i in np.random.default_rng(0).permutation(len(grid))[:count]]
+
+
+@cache
+def true_values(*model: object) -> dict[str, float]:
+    population = Panel(10, _POPULATION, *model)
+    tally = population.tally(population.draw(np.random.default_rng(0)))
+    return {name: COEFFICIENTS[name].value(tally) for name in ON_SCALES}
+
+
+def interval_trial(panel: Panel, rng: np.random.Generator) -> dict[str, float]:
+    truth = true_values(panel.kind, panel.categories, panel.noise, panel.rare)
+    found = estimates(panel.tally(panel.draw(rng)), ON_SCALES, 0)
+    return {f"`{name}`": ci[0] <= truth[name] <= ci[1] for name, (_, ci) in found.items() if ci}
+
+
+def size_trial(panel: Panel, rng: np.random.Generator) -> dict[str, float]:
+    calls, seed = panel.draw(rng), int(rng.integers(2**31))
+    found = {"Equal raters: divergent": check_raters(panel.tally(calls), seed).flag == DIVERGENT}
+    for column in calls.T:
+        column[column != BLANK] = rng.permutation(column[column != BLANK])
+    return found | {"Chance check passes noise": chance_p_value(panel.tally(calls), seed) <= 0.05}
+
+
+def shift_trial(panel: Panel, rng: np.random.Generator) -> dict[str, float]:
+    tally = panel.tally(panel.draw(rng, shift=0.4))
+    found = contrasts(tally, check_raters(tally, 0).stand_out)
+    return {"named": {name: how.kind for name, how in found.items()} == {f"R{panel.k}": "higher"}}
+
+
+def run(scale: float) -> str:
+    shifted = measure_all(shift_trial, [Panel(5, 150, "ordinal", 4, 0.4)], round(500 * scale))
+    return "\n\n".join(
+        [
+            survey(interval_trial, panels(120), round(200 * scale), lambda _: True),
+            survey(size_trial, panels(40), round(50 * scale), lambda _: False),
+            "At 5 x 150 with four grades and noise 0.4, a rater shifted by 0.4 is named alone, as "
+            f"higher, in {shifted[0]['named'][0]:.0%}.",
+        ]
+    )
