@@ -159,7 +159,7 @@ class Coefficient:
 
         def compute() -> Pooled:
             votes, distance = votes_of(tally), 1 - tally.scale.credit(weighting)
-            weight: Floats = np.ones(len(votes.size))
+            weight: Any = np.ones(len(votes.size))
             if self.weighs_ratings:
                 weight = votes.size * (tally.n / tally.design.ratings)
             shares = (votes.subjects * weight) @ votes.share / tally.n

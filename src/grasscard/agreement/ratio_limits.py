@@ -60,7 +60,7 @@ def terms(coefficient: Coefficient, pooled: Pooled) -> Terms:
         np.concatenate([own_d, np.zeros(len(distance)), split_d]),
         np.concatenate([own_e, of_category, split_e]),
         subjects(evenly, SPLIT_PRIOR_FOR_LOW),
-        subjects(UNANIMOUS_PRIOR * extremes, SPLIT_PRIOR_FOR_HIGH),
+        subjects(UNANIMOUS_PRIOR * extremes.astype(np.float64), SPLIT_PRIOR_FOR_HIGH),
         float(votes.subjects @ own_d / (votes.subjects @ own_e)),
     )
 

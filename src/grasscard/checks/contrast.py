@@ -78,17 +78,19 @@ def contrasts(tally: Tally, named: Collection[str]) -> dict[str, Contrast]:
 class _Shared(NamedTuple):
     """So many subjects on which a rater gave this value, and the rest had these shares."""
 
-    count: Ints
+    subjects: Ints
     value: Ints
     rest: Floats
 
     def mean(self, values: Floats) -> Any:
-        return self.count @ values / self.count.sum()
+        return self.subjects @ values / self.subjects.sum()
 
     def table(self) -> Floats:
         """Shares of subjects by the rater's answer (rows) and that of one of the rest."""
-        columns = [np.bincount(self.value, self.count * s, len(self.rest.T)) for s in self.rest.T]
-        table: Floats = np.column_stack(columns) / self.count.sum()
+        columns = [
+            np.bincount(self.value, self.subjects * s, len(self.rest.T)) for s in self.rest.T
+        ]
+        table: Floats = np.column_stack(columns) / self.subjects.sum()
         return table
 
 
@@ -100,7 +102,7 @@ def _contrast(
     scale: Scale, shared: _Shared, rest_d: float, rest_apart: float
 ) -> tuple[Contrast, float]:
     """The contrast, and its size in subjects."""
-    n, table = int(shared.count.sum()), shared.table()
+    n, table = int(shared.subjects.sum()), shared.table()
     rate, rest_rate, d = table.sum(axis=1), table.sum(axis=0), max(1 - float(table.trace()), 0.0)
     gap, excess = rate - rest_rate, d - rest_d
 

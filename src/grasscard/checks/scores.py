@@ -213,7 +213,7 @@ class ScaleScores:
         A large study is sampled systematically, in proportion to a guess at each pattern's term.
         """
         tally, votes, teams = self.tally, votes_of(self.tally), teams_of(self.tally)
-        subjects: Floats = tally.count * tally.split.astype(np.float64)
+        subjects: Floats = (tally.count * tally.split).astype(np.float64)
         if tally.size @ tally.split > _MOST_IN_MOMENTS:
             variance = self._grouped * (1 - self._grouped)
             rarity = variance @ _inverse_root(votes.subjects @ variance, 0) ** 2

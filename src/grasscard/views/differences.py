@@ -36,6 +36,8 @@ def described(card: Card) -> str:
 
 def _contrast(name: str, how: Contrast) -> str:
     if how.kind in ("more_yes", "less_yes"):
+        assert how.yes_rate is not None
+        assert how.rest_yes_rate is not None
         own, rest = percents(how.yes_rate, how.rest_yes_rate)
         often = "more" if how.kind == "more_yes" else "less"
         text = f"{name} says yes {often} often than the rest: on {own} of subjects against {rest}"
@@ -109,7 +111,7 @@ def _throughout(card: Card) -> str:
     text = f"The {who}s differ, and not just one or two of them."
     if len(gaps) < 2:
         return text
-    low, *_, high = sorted(gaps, key=lambda name: gaps[name].yes_gap)
+    low, *_, high = sorted(gaps, key=lambda name: gaps[name].yes_gap or 0)
     more, fewer = percents(rate[high], rate[low])
     if card._ratings.tally.complete:
         text += (
@@ -118,9 +120,9 @@ def _throughout(card: Card) -> str:
         )
     else:  # they saw different subjects, so their own rates are not comparable
         text += (
-            f" {called(high, who.title())} says yes most readily ({points(gaps[high].yes_gap)} "
+            f" {called(high, who.title())} says yes most readily ({points(gaps[high].yes_gap or 0)} "
             f"above others on the same subjects) and {called(low, who)} least "
-            f"({points(gaps[low].yes_gap)} below)."
+            f"({points(gaps[low].yes_gap or 0)} below)."
         )
     agreement = {name: card._agreement[name].agreement for name in gaps}
     worst, *_, best = sorted(agreement, key=agreement.__getitem__)
@@ -168,6 +170,7 @@ def _caution(card: Card) -> str:
 def _furthest(card: Card) -> str:
     assert card.rater_check
     name, rater = max(card.rater_check.per_rater.items(), key=lambda item: item[1].term)
+    assert rater.yes_gap is not None
     if abs(rater.yes_gap) >= abs(rater.error_gap):
         how = f"says yes {'more' if rater.yes_gap > 0 else 'less'} often than the others"
     else:

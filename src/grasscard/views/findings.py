@@ -242,6 +242,8 @@ def _stand_out(card: Card) -> list[str]:
 
 def _contrast(name: str, how: Contrast) -> str:
     if how.kind in ("more_yes", "less_yes"):
+        assert how.yes_rate is not None
+        assert how.rest_yes_rate is not None
         own, rest = percents(how.yes_rate, how.rest_yes_rate)
         return f"The share rated yes was {own} for {name}, against {rest} for the rest."
     own, rest = percents(how.disagreement, how.rest_disagreement)

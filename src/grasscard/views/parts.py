@@ -122,7 +122,13 @@ def rater_check_blocks(check: "RaterCheck") -> list[Block]:
         raters = sorted(raters, key=lambda item: -item[1].term)[:_MOST_ROWS]
         rest = [Paragraph(f"The {_MOST_ROWS} most different are shown; to_frame() has them all.")]
     rows = [
-        [name, f"{r.n:,}", f"{100 * r.yes_gap:+.1f}", f"{100 * r.error_gap:+.1f}", f"{r.term:.1f}"]
+        [
+            name,
+            f"{r.n:,}",
+            f"{100 * (r.yes_gap or 0):+.1f}",
+            f"{100 * r.error_gap:+.1f}",
+            f"{r.term:.1f}",
+        ]
         for name, r in raters
     ]
     facts = [("Test", rater_check_text(check)), ("Stand out", listed(check.stand_out) or "no one")]

@@ -138,8 +138,8 @@ def locate(
 def implied_disagreement(observed: float, metric: str, study: Study) -> float:
     """s, rounded so that coefficients that imply the same disagreement give the same number."""
     coefficient = COEFFICIENTS[metric]
-    if study.tally and coefficient.own_scale and not study.tally.anonymous:
-        s = (1 - observed) * coefficient.own_scale(study.tally)
+    if study.tally and coefficient.own_chance and not study.tally.anonymous:
+        s = (1 - observed) * coefficient.own_chance(coefficient.pooled(study.tally))
     else:
         s = coefficient.implied_disagreement(observed, study.pi_hat, study.design.ratings)
     return round(float(s), 14)
