@@ -119,8 +119,9 @@ def _throughout(card: Card) -> str:
             f"{called(low, who)} least ({fewer})."
         )
     else:  # they saw different subjects, so their own rates are not comparable
+        above = points(gaps[high].yes_gap or 0)
         text += (
-            f" {called(high, who.title())} says yes most readily ({points(gaps[high].yes_gap or 0)} "
+            f" {called(high, who.title())} says yes most readily ({above} "
             f"above others on the same subjects) and {called(low, who)} least "
             f"({points(gaps[low].yes_gap or 0)} below)."
         )
