@@ -49,9 +49,12 @@ def terms(coefficient: Coefficient, pooled: Pooled) -> Terms:
     split_e = ((said * of_category[first] + (k - said) * of_category[second]) / k).ravel()
     own_d, own_e = pooled.weight * pooled.apart, pooled.weight * (votes.share @ of_category)
 
+    # Rare grades have almost the same mid-rank, and a prior spent on their splits would be lost.
+    by_rank = coefficient.weighs_ratings and votes.tally.scale.ordinal
+    of_split = np.tile(distance[first, second], len(said)) if by_rank else np.ones(len(split_d))
+
     def subjects(unanimous: Floats, split: float) -> Floats:
-        unseen = np.full(len(split_d), split / len(split_d))
-        return np.concatenate([votes.subjects, unanimous, unseen])
+        return np.concatenate([votes.subjects, unanimous, split * of_split / of_split.sum()])
 
     # The upper limit must allow for agreement on the category in which it would count most.
     evenly = np.full(len(distance), 2 * UNANIMOUS_PRIOR / len(distance))
