@@ -29,3 +29,12 @@ def draw(rng, n, se, sp=None, prevalence=0.5, blanks=0.0, hard=0.0, hard_quality
     calls = ((rng.random(right.shape) < right) == truth[:, None]).astype(float)
     calls[rng.random(calls.shape) < blanks] = np.nan
     return calls, truth.astype(int)
+
+
+def graded(rng, n, shifts, noise=0.4, cuts=(-0.8, 0, 0.8), blanks=0.0):
+    """Simulated grades from 1 up, and the true ones. Raters add a shift and noise to severity."""
+    severity = rng.normal(size=n)
+    seen = severity[:, None] + np.asarray(shifts) + rng.normal(0, noise, (n, len(shifts)))
+    calls = np.searchsorted(cuts, seen) + 1.0
+    calls[rng.random(calls.shape) < blanks] = np.nan
+    return calls, np.searchsorted(cuts, severity) + 1

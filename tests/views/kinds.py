@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 import grasscard as gc
-from tests.support import draw, panel
+from tests.support import draw, graded, panel
 
 ODD_NAMES = ["<b>Ann</b>", "$x$ & *y*", "a|b [c](d)", "=1+1", "1. www.example.org"]
 
@@ -68,6 +68,21 @@ def _adjudicated(calls):
     return _disputed(calls) | (np.arange(len(calls)) < 60)
 
 
+def _grades(shifts, n=200, gold=False, **options):
+    calls, truth = graded(np.random.default_rng(1), n, shifts, **options)
+    return calls, {"scale": "ordinal", "gold": truth if gold else None}
+
+
+def _topics(k=4, n=300, habit=0.0, right=0.8):
+    """Raters who often call arts travel. The last has a `habit` of calling it sport."""
+    rng, topics = np.random.default_rng(1), np.array(["arts", "science", "sport", "travel"])
+    truth = rng.integers(4, size=(n, 1))
+    calls = np.where(rng.random((n, k)) < right, truth, rng.integers(4, size=(n, k)))
+    calls[(truth == 0) & (rng.random((n, k)) < 0.3)] = 3
+    calls[(truth[:, 0] == 0) & (rng.random(n) < habit), -1] = 2
+    return topics[calls], {}
+
+
 _STUDIES = {
     "aligned": lambda: (panel("symmetric"), {}),
     "caution": lambda: (panel("headline"), {}),
@@ -100,6 +115,16 @@ _STUDIES = {
     "undetected": lambda: _with_truth([0.05] * 3, [0.98] * 3, prevalence=0.06),
     "adjudicated": lambda: _with_truth([0.88] * 3, labelled=_adjudicated, prevalence=0.3),
     "labels_lacking": lambda: _with_truth([0.88] * 3, labelled=_disputed),
+    "ordinal": lambda: _grades([0] * 5),
+    "ordinal_shifted": lambda: _grades([0, 0, 0.6, 0, 0]),
+    "ordinal_throughout": lambda: _grades([-0.6, -0.2, 0.2, 0.6], 500),
+    "ordinal_two": lambda: _grades([0, 0.4]),
+    "ordinal_gold": lambda: _grades([0] * 3, gold=True, blanks=0.1),
+    "ordinal_noise": lambda: _grades([0] * 3, noise=50),
+    "nominal": _topics,
+    "nominal_habit": lambda: _topics(habit=0.8),
+    "nominal_two": lambda: _topics(2, habit=0.8),
+    "nominal_weak": lambda: _topics(right=0.4),
     "odd_names": lambda: (dict(zip(ODD_NAMES, panel("two_overcallers").T, strict=True)), {}),
 }
 KINDS = tuple(_STUDIES)

@@ -12,7 +12,7 @@ from scipy import stats
 import grasscard as gc
 from grasscard.cli import main
 from grasscard.views.paragraph import paper
-from tests.support import draw, panel
+from tests.support import draw
 from tests.views.kinds import card_of, study_of
 
 README = Path(__file__).parents[2] / "README.md"
@@ -336,17 +336,6 @@ def test_frames_withhold_what_the_card_withholds():
     own = card.rater_frame()["agreement"].tolist()
     assert own == pytest.approx(with_the_others(calls_of("stand_out")))
     assert card_of("two_prompts").rater_frame().loc[0, "gold_behind_best"] < -0.05
-
-
-def test_an_overview_gives_the_range_and_what_is_wrong():
-    parts = {"fine": panel("three_raters"), "rare": calls_of("unconfirmed")}
-    table = {"code": np.repeat(list(parts), [len(calls) for calls in parts.values()])}
-    table |= dict(zip("ABC", np.vstack(list(parts.values())).T, strict=True))
-    cards = gc.grass_report_by(table, by="code")
-    overview = " ".join(str(cards).split("===")[0].split())
-    fine, rare = overview.split(" fine ")[1].split(" rare ")
-    assert between(cards["fine"])[8:].replace(" and ", "-") in fine
-    assert ("unreliable" in fine, "unreliable" in rare) == (False, True)
 
 
 def test_the_readmes_card_is_real_output(capsys):

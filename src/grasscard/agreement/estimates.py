@@ -10,7 +10,7 @@ from grasscard.agreement.ratio_limits import ratio_intervals, terms
 from grasscard.core.arrays import Interval
 from grasscard.core.codes import Code
 from grasscard.core.results import Note, Tabular, plain
-from grasscard.core.scale import Weighting
+from grasscard.core.scale import Scale, Weighting
 from grasscard.core.tally import Tally
 
 
@@ -31,6 +31,7 @@ class Coefficients(Tabular, Mapping[str, Estimate]):
     positive_agreement: float | None
     negative_agreement: float | None
     notes: tuple[Note, ...]
+    scale: Scale
 
     def __getitem__(self, name: str) -> Estimate:
         return self._estimates[name]

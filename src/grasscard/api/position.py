@@ -13,7 +13,7 @@ from grasscard.agreement.definitions import (
     split,
 )
 from grasscard.api.arguments import checked_k, checked_n, checked_value
-from grasscard.api.reading import need_raters, usable_ratings
+from grasscard.api.reading import need_raters, need_yes_no, usable_ratings
 from grasscard.checks.screening import chance_beaten
 from grasscard.core.errors import InputError, Remedy, choice, number
 from grasscard.core.proportions import Z_ONE_SIDED
@@ -97,6 +97,8 @@ def position_on_surface(
     icc_method = choice("icc_method", icc_method, icc.METHODS)
     profile = _checked_profile(metric, reference, profile)
     read = None if ratings is None else usable_ratings(ratings)
+    if read is not None:
+        need_yes_no(read, "A position on the GRASS surface")
     if read is None:
         given = {"the observed value": observed, "pi_hat": pi_hat, "k": k, "n": n}
         if lacking := [name for name, value in given.items() if value is None]:

@@ -73,6 +73,14 @@ def need_raters(ratings: Ratings, what: str) -> None:
         )
 
 
+def need_yes_no(ratings: Ratings, what: str) -> None:
+    if not ratings.tally.scale.binary:
+        raise InputError(
+            f"{what} is for yes/no ratings, and these have {len(ratings.tally.scale)} categories.",
+            Remedy("Say which of them mean yes with {}.", "positive"),
+        )
+
+
 def _without_tie_breakers(ratings: Ratings) -> Ratings:
     aside = tie_breakers(ratings.tally)
     if aside.any() and (rest := ratings.of_raters(~aside)):

@@ -2,8 +2,8 @@
 
 from typing import Any, Unpack
 
-from grasscard.agreement.definitions import needs_raters
-from grasscard.api.reading import need_raters, usable_ratings
+from grasscard.agreement.definitions import ON_SCALES, needs_raters
+from grasscard.api.reading import need_raters, need_yes_no, usable_ratings
 from grasscard.card.build import Request
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
@@ -128,6 +128,8 @@ def grass_report_by(
 
 
 def _card(request: Request, ratings: Ratings) -> Card:
+    if request.metric not in ("auto", *ON_SCALES):
+        need_yes_no(ratings, request.metric)
     if request.metric != "auto" and needs_raters(request.metric):
         need_raters(ratings, request.metric)
     return request.card(ratings)

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from grasscard.agreement.definitions import COEFFICIENTS, IccForm, specific_agreement
+from grasscard.agreement.definitions import COEFFICIENTS, ON_SCALES, IccForm, specific_agreement
 from grasscard.agreement.estimates import Coefficients, estimates, undefined_notes
 from grasscard.api.arguments import checked_k, checked_n
-from grasscard.api.reading import need_raters, usable_ratings
+from grasscard.api.reading import need_raters, need_yes_no, usable_ratings
 from grasscard.checks import screening
 from grasscard.checks.asymmetry import Asymmetry, Thresholds, asymmetry, thresholds
 from grasscard.checks.latent_class import LatentClassFit, checked_bootstrap, latent_class
@@ -44,9 +44,10 @@ def coefficients(ratings: Any, *, seed: int = 0) -> Coefficients:
     """
     read = usable_ratings(ratings)
     tally = read.tally
-    found = estimates(tally, COEFFICIENTS, seed)
+    found = estimates(tally, COEFFICIENTS if tally.scale.binary else ON_SCALES, seed)
     notes = (*read.notes, *undefined_notes(tally, found))
-    return Coefficients(found, tally.k, *specific_agreement(tally), notes)
+    specific = specific_agreement(tally) if tally.scale.binary else (None, None)
+    return Coefficients(found, tally.k, *specific, notes, tally.scale)
 
 
 def icc(
@@ -85,6 +86,7 @@ def icc(
     method = choice("ICC method", method, icc_model.METHODS)
     seed = checked_seed(seed)
     held = usable_ratings(ratings)
+    need_yes_no(held, "The latent ICC")
     if form != "1,1":
         need_raters(held, f"ICC form {form}")
     return icc_model.estimate(held.tally, form, method, seed)
@@ -145,6 +147,7 @@ def check_asymmetry(ratings: Any, *, seed: int = 0) -> Asymmetry:
     'divergent'
     """
     read = usable_ratings(ratings)
+    need_yes_no(read, "delta_hat")
     need_raters(read, "delta_hat")
     return asymmetry(read.tally, checked_seed(seed))
 
@@ -242,5 +245,6 @@ def latent_class_fit(ratings: Any, *, bootstrap: int = 1000, seed: int = 0) -> L
     """
     resamples, seed = checked_bootstrap(bootstrap), checked_seed(seed)
     study = usable_ratings(ratings)
+    need_yes_no(study, "The latent-class fit")
     need_raters(study, "The latent-class fit")
     return latent_class(study.tally, resamples, seed)

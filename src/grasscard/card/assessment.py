@@ -109,7 +109,8 @@ def _case(card: "Card") -> Case:
     if card.low_agreement:
         return Case.TEAMS
     if card.flag == CAUTION:
-        return Case.TRIVIAL if DIVERGENT in (check.flag, card.delta.flag) else Case.CAUTION
+        flags = (check.flag, card.delta and card.delta.flag)
+        return Case.TRIVIAL if DIVERGENT in flags else Case.CAUTION
     return Case.ALIGNED
 
 
@@ -134,8 +135,8 @@ def _caveats_of_range(card: "Card") -> set[Caveat]:
         Caveat.LINKED: bool(card.linked_raters),
         Caveat.BELOW_BEST_CASE: best_case is not None and bounds.floor <= at_most < best_case,
         Caveat.BAND_ABOVE_RANGE: band is not None and band.low > bounds.high,
-        Caveat.NO_QUALITY_FITS: band is None and card.flag != DIVERGENT,
-        Caveat.CLUSTERED_DISAGREEMENT: card.dispersion > 1,
-        Caveat.RARE_ANSWER: card._rarer.share < _RARE_BELOW,
+        Caveat.NO_QUALITY_FITS: card.scale.binary and not band and card.flag != DIVERGENT,
+        Caveat.CLUSTERED_DISAGREEMENT: (card.dispersion or 1) > 1,
+        Caveat.RARE_ANSWER: card._ratings.tally.shares.max() > 1 - _RARE_BELOW,
     }
     return {caveat for caveat in holds if holds[caveat]}

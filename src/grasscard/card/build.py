@@ -57,56 +57,64 @@ class Request:
         primary = primary_metric(tally, self.axis) if self.metric == "auto" else self.metric
         progress.report("Checking the raters")
         rater_check = None if tally.anonymous else check_raters(tally, seed)
-        chance, delta = check_chance(tally, seed), asymmetry(tally, seed)
+        chance = check_chance(tally, seed)
+        delta, study = None, None
+        if tally.scale.binary:  # GRASS is defined for yes and no
+            delta, study = asymmetry(tally, seed), Study.of(tally)
         progress.report("Placing the coefficients")
-        study = Study.of(tally)
         metrics = row_metrics(tally, self.axis, primary)
         table, notes = rows(tally, metrics, self.settings, study if chance.beaten else None)
-        for name in table.keys() & delta.panel.keys():
-            table[name] = replace(table[name], in_delta_hat=delta.panel[name].in_delta_hat)
+        if delta:
+            for name in table.keys() & delta.panel.keys():
+                table[name] = replace(table[name], in_delta_hat=delta.panel[name].in_delta_hat)
+            notes += delta.notes
         if tally.anonymous:
             notes.append(Note("anonymous"))
         flag, low = _flag(delta, rater_check), {}
         if rater_check and chance.beaten and flag != DIVERGENT:
-            low = low_agreement(tally, study.dispersion, rater_check.matters_from)
+            low = low_agreement(tally, study.dispersion if study else 1, rater_check.matters_from)
         gold = against_gold(tally, seed)
         if tally.gold is not None and gold is None:
             notes.append(Note("gold_unused"))
-        sample = Sample(
-            tally.k,
-            tally.n,
-            tally.pi_hat,
-            tau2_hat(tally),
-            tally.design.ratings,
-            ratings.left_out,
-            ratings.raters,
-            *specific_agreement(tally),
-        )
         return Card(
             axis=self.axis,
             primary=primary,
             flag=CAUTION if low else flag,
             settings=self.settings,
             input=ratings.record,
-            sample=sample,
+            sample=_sample(ratings),
             coefficients=table,
             delta=delta,
             rater_check=rater_check,
             chance_check=chance,
-            dispersion=study.dispersion,
+            dispersion=study.dispersion if study else None,
             low_agreement=low,
             gold=gold,
             _ratings=ratings,
-            _notes=(*ratings.notes, *notes, *delta.notes),
+            _notes=(*ratings.notes, *notes),
             _min_quality=self.min_quality,
+            _card_of=self.card,
         )
 
 
-def _flag(delta: Asymmetry, rater_check: RaterCheck | None) -> Flag:
+def _sample(ratings: Ratings) -> Sample:
+    tally = ratings.tally
+    pi_hat = tau2 = positive = negative = None
+    if tally.scale.binary:
+        pi_hat, tau2, (positive, negative) = (
+            tally.pi_hat,
+            tau2_hat(tally),
+            specific_agreement(tally),
+        )
+    used, left_out = tally.design.ratings, ratings.left_out
+    return Sample(tally.k, tally.n, pi_hat, tau2, used, left_out, tally.raters, positive, negative)
+
+
+def _flag(delta: Asymmetry | None, rater_check: RaterCheck | None) -> Flag:
     """The worse of the two tests, but only a caution where no rater's gap matters."""
     if rater_check is None:
         return NOT_APPLICABLE
-    flags = (delta.flag, rater_check.flag)
+    flags = (delta and delta.flag, rater_check.flag)
     if DIVERGENT in flags and rater_check.matters:
         return DIVERGENT
     return CAUTION if DIVERGENT in flags or CAUTION in flags else ALIGNED

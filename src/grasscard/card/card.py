@@ -1,6 +1,6 @@
 """The card itself. Its costly parts are worked out on first use."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -9,13 +9,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from grasscard import __version__
+from grasscard.agreement import categories as by_category
 from grasscard.agreement.accuracy import (
     AccuracyRange,
     RaterAgreement,
     accuracy_range,
     confirmed,
+    exact_agreement,
     rater_agreement,
 )
+from grasscard.agreement.categories import Split
+from grasscard.agreement.estimates import Estimate
 from grasscard.card.assessment import Assessment, assess
 from grasscard.card.gate import Gate, checked_quality, judge
 from grasscard.card.records import FORMAT, MOST_PAIRS, Axis, Rarer, Rater, Row, Sample, Settings
@@ -29,6 +33,8 @@ from grasscard.checks.independence import linked_raters
 from grasscard.checks.latent_class import LatentClassFit, latent_class
 from grasscard.checks.pairwise import Pair, majority_table, pairs
 from grasscard.checks.screening import DIVERGENT, ChanceCheck, Flag, RaterCheck, chance_beaten
+from grasscard.core.arrays import Bools
+from grasscard.core.errors import InputError
 from grasscard.core.results import Note, Tabular, plain
 from grasscard.core.scale import Scale
 from grasscard.data.ratings import Ratings, Record
@@ -44,7 +50,7 @@ if TYPE_CHECKING:
 _KEYS = """format version axis primary flag assessment verdict reading next_step band accuracy_range
     scale settings input sample coefficients delta rater_check chance_check dispersion differences
     without_stand_out latent_class pairs_omitted pairwise table per_rater linked_raters
-    low_agreement gold gate notes"""
+    low_agreement kappa_by_weights within_one categories cuts confusion gold gate notes"""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -74,15 +80,16 @@ class Card(Tabular):
     input: Record
     sample: Sample
     coefficients: Mapping[str, Row]
-    delta: Asymmetry
+    delta: Asymmetry | None
     rater_check: RaterCheck | None
     chance_check: ChanceCheck
-    dispersion: float
+    dispersion: float | None
     low_agreement: Mapping[str, LowAgreement]
     gold: Gold | None
     _ratings: Ratings
     _notes: tuple[Note, ...]
     _min_quality: float | None
+    _card_of: "Callable[[Ratings], Card]"  # other ratings, under the same settings
 
     format = FORMAT
     version = __version__
@@ -117,8 +124,51 @@ class Card(Tabular):
         """The coefficients of the remaining raters, who were chosen after the fact."""
         if not (rest := self.rater_check and self.rater_check._rest):
             return None
-        study = Study.of(rest) if chance_beaten(rest, self.settings.seed) else None
+        placed = self.scale.binary and chance_beaten(rest, self.settings.seed)
+        study = Study.of(rest) if placed else None
         return rows(rest, list(self.coefficients), self.settings, study)[0]
+
+    @cached_property
+    def kappa_by_weights(self) -> Mapping[str, Estimate] | None:
+        """An ordinal scale's kappa with no weights, and with linear and quadratic ones."""
+        tally, seed = self._ratings.tally, self.settings.seed
+        return by_category.kappa_by_weights(tally, seed) if self.scale.ordinal else None
+
+    @cached_property
+    def within_one(self) -> float | None:
+        """How often two ratings are the same grade or neighbours."""
+        return by_category.within_one(self._ratings.tally) if self.scale.ordinal else None
+
+    @cached_property
+    def categories(self) -> Mapping[str, Split] | None:
+        """Each category of a scale against the rest."""
+        tally, seed = self._ratings.tally, self.settings.seed
+        return None if self.scale.binary else by_category.categories(tally, seed)
+
+    @cached_property
+    def cuts(self) -> Mapping[str, Split] | None:
+        """Each grade or above against those below it."""
+        tally, seed = self._ratings.tally, self.settings.seed
+        return by_category.cuts(tally, seed) if self.scale.ordinal else None
+
+    @cached_property
+    def confusion(self) -> tuple[tuple[float, ...], ...] | None:
+        """The share of pairs of ratings that are each two answers, by `scale.labels`."""
+        if self.scale.binary:
+            return None
+        return tuple(map(tuple, by_category.confusion(self._ratings.tally).tolist()))
+
+    def category(self, label: object) -> "Card":
+        """The whole yes/no card, GRASS included, of this category against the rest."""
+        return self._cut_at(np.arange(len(self.scale)) == self.scale.place(label))
+
+    def cut(self, label: object) -> "Card":
+        """The whole yes/no card, GRASS included, of this grade or above against those below."""
+        if self.scale.kind == "nominal":
+            raise InputError("Categories without an order have no cuts. Use category().")
+        if not (lowest := self.scale.place(label)):
+            raise InputError(f"Every rating is {label!r} or above. Cut at a higher grade.")
+        return self._cut_at(np.arange(len(self.scale)) >= lowest)
 
     @property
     def latent_class(self) -> LatentClassFit | None:
@@ -136,7 +186,7 @@ class Card(Tabular):
 
     @property
     def table(self) -> two.Table | None:
-        """Two raters' [[both no, only the second yes], [only the first yes, both yes]]."""
+        """Two raters' counts: a row for each answer of the first, a column for the second's."""
         return two.two_by_two(self._ratings.tally) if len(self.sample.raters) == 2 else None
 
     @cached_property
@@ -147,11 +197,11 @@ class Card(Tabular):
         parts: list[Mapping[str, Any]] = [self._agreement, self.rater_check.per_rater]
         if self._fit:
             parts += [majority_table(tally) or {}, self._fit.per_rater]
-        else:
+        elif self.scale.binary:
             parts.append(two.bounds(tally, self.chance_check.beaten))
         return {
             name: Rater(
-                positive_rate=self._rate_of_yes[name],
+                positive_rate=self._rate_of_yes.get(name),
                 **{key: value for part in parts for key, value in vars(part[name]).items()},
             )
             for name in tally.raters
@@ -160,7 +210,7 @@ class Card(Tabular):
     @cached_property
     def linked_raters(self) -> tuple[tuple[str, ...], ...] | None:
         """Groups of raters who agree more than two classes explain. None if not checked."""
-        if not self.sample.raters:
+        if not (self.sample.raters and self.scale.binary):
             return None
         return linked_raters(self._ratings.tally, self.settings.seed)
 
@@ -209,9 +259,9 @@ class Card(Tabular):
 
     def paragraph(self) -> str:
         """Methods and results text to paste into a paper."""
-        from grasscard.views.paragraph import paragraph
+        from grasscard.views.paragraph import paper
 
-        return paragraph(self)
+        return str(paper(self))
 
     def disputed(self, *, limit: int | None = None) -> "pd.DataFrame":
         """The subjects on which raters differ, most uncertain first; at most `limit` of them.
@@ -225,8 +275,8 @@ class Card(Tabular):
     def plot(self, kind: str = "diagnostic", *, ax: "Axes | None" = None) -> "Figure":
         """A picture. The default, "diagnostic", puts those that matter for this card on one page.
 
-        The others are accuracy, intervals, per_rater, pairwise, thermometer, surface, sweep and
-        panel.
+        The others are accuracy, intervals and pairwise; for a scale, confusion and categories; and
+        for yes and no, per_rater, thermometer, surface, sweep and panel.
         """
         from grasscard.views.plots import plot_card
 
@@ -252,6 +302,9 @@ class Card(Tabular):
 
         return rater_frame(self)
 
+    def _cut_at(self, yes: Bools) -> "Card":
+        return self._card_of(self._ratings.recoded(yes))
+
     def _read_from(self, table: Mapping[str, Row]) -> Row:
         """The row that the reading rests on: the primary's or, if that has no band, PABAK's."""
         return table[self._reads_metric(table)]
@@ -261,14 +314,19 @@ class Card(Tabular):
 
     @property
     def _kappa(self) -> Row:
-        return self.coefficients["cohen_kappa" if len(self.sample.raters) == 2 else "fleiss_kappa"]
+        return self.coefficients[by_category.kappa_name(self._ratings.tally)]
 
     @cached_property
     def _rarer(self) -> Rarer:
-        tally, labels = self._ratings.tally, np.array(self.scale.labels)
-        marked = np.array([tally.pi_hat > 0.5, tally.pi_hat <= 0.5])
-        side, rest = tuple(labels[marked].tolist()), tuple(labels[~marked].tolist())
-        return Rarer(side, rest, marked, float(tally.shares @ marked), confirmed(tally, marked))
+        tally = self._ratings.tally
+        marked = by_category.most_even_split(tally)
+        side = tuple(self.scale.labels[c] for c in np.flatnonzero(marked))
+        return Rarer(side, marked, float(tally.shares @ marked), confirmed(tally, marked))
+
+    @cached_property
+    def _exact_agreement(self) -> float:
+        tally = self._ratings.tally
+        return float(tally.count @ exact_agreement(tally) / tally.n)
 
     @cached_property
     def _agreement(self) -> Mapping[str, RaterAgreement]:
@@ -277,6 +335,8 @@ class Card(Tabular):
     @cached_property
     def _rate_of_yes(self) -> Mapping[str, float]:
         tally = self._ratings.tally
+        if not self.scale.binary:
+            return {}
         return tally.by_name(lambda j: float(tally.said_yes[j] / tally.rated[j]))
 
     @cached_property
@@ -305,7 +365,7 @@ class Card(Tabular):
         return self._fit_with(self.settings.bootstrap)
 
     def _fit_with(self, bootstrap: int) -> LatentClassFit | None:
-        if len(self.sample.raters) < 3:
+        if len(self.sample.raters) < 3 or not self.scale.binary:
             return None
         return latent_class(self._ratings.tally, bootstrap, self.settings.seed)
 

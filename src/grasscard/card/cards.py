@@ -69,6 +69,19 @@ class Cards(Tabular, Mapping[str, Card]):
 
         return summary(self)
 
+    def paragraph(self) -> str:
+        """Methods and results text for the whole set, to paste into a paper."""
+        from grasscard.views.overview import set_paper
+
+        return str(set_paper(self))
+
+    def overview(self) -> "pd.DataFrame":
+        """One row a group, with the figures of the printed table."""
+        from grasscard.views.frames import flat_frame
+        from grasscard.views.overview import overview_records
+
+        return flat_frame(overview_records(self))
+
     def disputed(self, *, limit: int | None = None) -> "pd.DataFrame":
         """Each group's disputed subjects, at most `limit` a group, under a `group` column."""
         from grasscard.views.frames import disputed_frame

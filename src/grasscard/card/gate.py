@@ -56,14 +56,15 @@ def judge(card: "Card", q: float) -> Gate:
 def _lack_of_signal(card: "Card") -> Note | None:
     found, gold = card.assessment, card.gold
     if gold and found._rarer_by_truth:
-        fields = {"side": gold.rarer, "f1": gold.rarer_f1}
+        fields = {"side": gold.rarer, "scale": card.scale, "f1": gold.rarer_f1}
         return None if found.rarer_confirmed else Note("gate_undetected", fields)
     if not found.has_signal:
         return Note("gate_chance", {"case": found.case})
     if Caveat.LINKED in found.caveats:
         return Note("gate_linked", {"groups": card.linked_raters})
     if not found.rarer_confirmed:
-        return Note("gate_unconfirmed", {"side": card._rarer.side, "share": card._rarer.confirmed})
+        fields = {"side": card._rarer.side, "scale": card.scale, "share": card._rarer.confirmed}
+        return Note("gate_unconfirmed", fields)
     return None
 
 
@@ -105,6 +106,7 @@ def _each_rater(card: "Card", q: float) -> tuple[bool, Note]:
     short = [name for name in ranked if low[name] < q]
     unconfirmed = [name for name in f1 if f1[name] is not None and not is_confirmed(f1[name])]
     if unconfirmed and not short:
-        return False, Note("gate_raters_unconfirmed", {"raters": unconfirmed, "side": side})
-    fields = {"rater": ranked[0], "limit": low[ranked[0]], "q": q, "short": short}
-    return not short, Note("gate_raters", fields | {"by_truth": gold is not None})
+        fields = {"raters": unconfirmed, "side": side, "scale": card.scale}
+        return False, Note("gate_raters_unconfirmed", fields)
+    lowest = {"rater": ranked[0], "limit": low[ranked[0]], "q": q, "short": short}
+    return not short, Note("gate_raters", lowest | {"by_truth": gold is not None})

@@ -22,11 +22,14 @@ class Settings:
 
 @dataclass(frozen=True)
 class Sample:
-    """`ratings` counts the ratings used, and `left_out` the subjects with fewer than two."""
+    """`ratings` counts the ratings used, and `left_out` the subjects with fewer than two.
+
+    Only yes and no have `pi_hat`, `tau2_hat` and positive and negative agreement.
+    """
 
     k: int
     n: int
-    pi_hat: float
+    pi_hat: float | None
     tau2_hat: float | None
     ratings: int
     left_out: int
@@ -37,10 +40,9 @@ class Sample:
 
 @dataclass(frozen=True)
 class Rarer:
-    """The rarer answer: its labels, the `rest`, its share and how often it is confirmed."""
+    """The rarer side of the scale's most even split, its share, and how often it is confirmed."""
 
     side: tuple[str, ...]
-    rest: tuple[str, ...]
     marked: Bools
     share: float
     confirmed: float | None
@@ -71,17 +73,17 @@ class Rater:
     """
 
     n: int
-    positive_rate: float
+    positive_rate: float | None
     agreement: float
     agreement_low: float
     rarer_f1: float | None
-    yes_gap: float
+    yes_gap: float | None
     error_gap: float
     term: float
     matters: bool
-    category_gap: float | None = None
-    gap_label: str | None = None
-    grade_gap: float | None = None
+    category_gap: float | None
+    gap_label: str | None
+    grade_gap: float | None
     se_tilde: float | None = None
     sp_tilde: float | None = None
     n_pos: int | None = None

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from grasscard.agreement.categories import kappa_name
 from grasscard.agreement.definitions import COEFFICIENTS, ICC_FORMS
 from grasscard.agreement.estimates import Estimate, estimates, undefined_notes
 from grasscard.card.records import Axis, Row, Settings
@@ -13,10 +14,12 @@ from grasscard.models.reference.position import Study, locate
 
 
 def _ac1(tally: Tally) -> str:
-    return "gwet_ac1" if tally.anonymous else "mean_ac1"
+    return "mean_ac1" if tally.scale.binary and not tally.anonymous else "gwet_ac1"
 
 
 def primary_metric(tally: Tally, axis: Axis) -> str:
+    if not tally.scale.binary:  # PABAK and AC1 move with the number of categories, used or not
+        return kappa_name(tally)
     if axis == "intra":
         return "icc"
     rarer = round(min(tally.pi_hat, 1 - tally.pi_hat), 12)
@@ -24,9 +27,10 @@ def primary_metric(tally: Tally, axis: Axis) -> str:
 
 
 def row_metrics(tally: Tally, axis: Axis, primary: str) -> list[str]:
-    kappa = "cohen_kappa" if tally.k == 2 and not tally.anonymous else "fleiss_kappa"
-    usual = ["pabak", _ac1(tally), kappa]
-    if tally.k > 2 or axis == "intra":
+    usual = ["pabak", _ac1(tally), kappa_name(tally)]
+    if not tally.scale.binary:
+        usual.append("krippendorff_a")
+    elif tally.k > 2 or axis == "intra":
         usual.append("icc")
     return usual if primary in usual else [*usual, primary]
 

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from grasscard.core.arrays import Floats
+from grasscard.core.errors import InputError
 
 Kind = Literal["binary", "nominal", "ordinal"]
 Weighting = Literal["none", "linear", "quadratic"]
@@ -39,6 +40,14 @@ class Scale:
     def scores(self) -> Floats:
         """x_c."""
         return np.array(self._numbers or range(len(self)), np.float64)
+
+    def place(self, label: object) -> int:
+        """The value of a label, which may come in any letter case, or as a number."""
+        wanted = str(label).strip().casefold()
+        for value, own in enumerate(self.labels):
+            if own.casefold() == wanted or (self._numbers and self._numbers[value] == label):
+                return value
+        raise InputError(f"Unknown label {label!r}. The labels are {', '.join(self.labels)}.")
 
     def credit(self, weighting: Weighting | None = None) -> Floats:
         """w_cl: how far two answers count as agreeing. By default, under the scale's own weights.

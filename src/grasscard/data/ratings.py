@@ -10,6 +10,7 @@ import numpy as np
 from grasscard.core import counting
 from grasscard.core.arrays import Bools, Ints
 from grasscard.core.errors import InputError, whole
+from grasscard.core.recoding import recoded
 from grasscard.core.results import Note, Result, plain
 from grasscard.core.tally import MOST_SUBJECTS, Tally
 
@@ -98,7 +99,7 @@ class HeldIndex:
 
 @dataclass(frozen=True, eq=False)
 class _MergedIndex:
-    """The way back to the subjects, once leaving raters aside has `merged` their patterns."""
+    """The way back to the subjects, once fewer raters or answers have `merged` their patterns."""
 
     index: SubjectIndex
     merged: Ints
@@ -222,6 +223,21 @@ class Ratings(Result):
             index=self.index and _MergedIndex(self.index, counted.pattern),
             left_out=self.left_out + self.n - counted.tally.n,
         )
+
+    def recoded(self, yes: Bools) -> "Ratings":
+        """The yes/no ratings in which the marked categories are yes."""
+        tally, pattern, _ = recoded(self.tally, yes)
+        labels = np.array(self.tally.scale.labels)
+        meaning = {"yes": tuple(labels[yes].tolist()), "no": tuple(labels[~yes].tolist())}
+        record = replace(
+            self.record,
+            positive=meaning["yes"],
+            negative=meaning["no"],
+            _to_explain={**self.record._to_explain, **meaning},
+            _labels=None,
+        )
+        index = self.index and _MergedIndex(self.index, pattern)
+        return replace(self, tally=tally, index=index, record=record)
 
 
 def assemble(

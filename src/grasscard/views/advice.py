@@ -1,11 +1,11 @@
 """What to do next about a card."""
 
-from grasscard.agreement.definitions import label
 from grasscard.card.assessment import Case, Caveat
 from grasscard.card.card import Card
 from grasscard.card.disputed import disputed_count
 from grasscard.core.terms import option
-from grasscard.views.names import answer, called, noun
+from grasscard.views.categories import mix_ups
+from grasscard.views.names import answer, called, metric_name, noun, quoted
 from grasscard.views.numbers import counted
 from grasscard.views.truth import kinds_unlabelled
 from grasscard.views.verdict import MOST_NAMED, gives_best_case, reversed_raters
@@ -24,10 +24,11 @@ def next_step(card: Card, hints: bool = False) -> str:
     if not (found.has_signal or (found._rarer_by_truth and found.rarer_confirmed)):
         return _without_signal(card)
     if not found.rarer_confirmed:
-        rarer = answer(card.gold.rarer if card.gold and found._rarer_by_truth else card._rarer.side)
+        by_truth = card.gold.rarer if card.gold and found._rarer_by_truth else None
+        weak = answer(by_truth or card._rarer.side, card.scale)
         return (
-            f"Do not report these ratings as reliable for {rarer}. Report kappa and how often each "
-            f"answer is confirmed. Go through {disputed} to agree on what counts as {rarer}, then "
+            f"Do not report these ratings as reliable for {weak}. Report kappa and how often each "
+            f"answer is confirmed. Go through {disputed} to agree on what counts as {weak}, then "
             "rate a fresh sample."
         )
     steps = [_what_to_report(card), _follow_up(card, disputed)]
@@ -40,7 +41,7 @@ def next_step(card: Card, hints: bool = False) -> str:
 
 
 def _what_to_report(card: Card) -> str:
-    metric, found = label(card.primary, card.sample.k), card.assessment
+    metric, found = metric_name(card, card.primary), card.assessment
     if card.gold and card.gold.accuracy is not None:
         each = f", each {noun(card)}'s too," if found.raters_differ else ""
         return f"Report accuracy against the true labels{each} and {metric}, with their intervals."
@@ -63,7 +64,7 @@ def _follow_up(card: Card, disputed: str) -> str:
         named = called(list(card.differences), who, MOST_NAMED)
         return f"Find out why {named} rated differently, starting from {disputed}."
     if found.case in (Case.DIFFER, Case.TWO_DIFFER):
-        return f"Go through {disputed} to agree on where the line is."
+        return f"Go through {disputed} to agree on {_the_line(card)}."
     if found.case is Case.TEAMS:
         named = called(list(card.low_agreement), who, MOST_NAMED)
         return f"Have others rate again a sample of the subjects of {named}."
@@ -72,15 +73,24 @@ def _follow_up(card: Card, disputed: str) -> str:
         steps.append(f"Mention the caution, and see whether it recurs in the {who}s' next batch.")
     if card.band and card.band.high - card.band.low > _WIDE_BAND:
         steps.append("More subjects would narrow the band; the study planner says how many.")
-    if disputed_count(card._ratings):
+    if disputed_count(card._ratings) and card.scale.binary:
         steps.append(f"For final labels, adjudicate {disputed}.")
+    elif disputed_count(card._ratings):
+        steps.append(f"To agree better, go through {disputed} and settle {_the_line(card)}.")
     return " ".join(steps)
+
+
+def _the_line(card: Card) -> str:
+    if card.scale.binary:
+        return "what counts as yes"
+    pair = mix_ups(card)[0]
+    return f"where {quoted(pair.first)} ends and {quoted(pair.second)} begins"
 
 
 def _without_signal(card: Card) -> str:
     who, case, start = noun(card), card.assessment.case, "Do not report these ratings as reliable."
     if case is Case.ONE_ANSWER:
-        return f"Add subjects that are likely to be {answer(card._rarer.side)}, and rate again."
+        return "Add subjects that are likely to get another answer, and rate again."
     if case is Case.BELOW_CHANCE:
         return f"Check that every {who} codes the answers the same way, and rerun."
     if case is Case.TOO_FEW:

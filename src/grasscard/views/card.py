@@ -3,16 +3,21 @@
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
-from grasscard.agreement.definitions import ICC_FORMS, label
-from grasscard.card.assessment import Case
+from grasscard.agreement.definitions import ICC_FORMS
+from grasscard.card.assessment import Case, Caveat
 from grasscard.card.card import Card
 from grasscard.card.records import Row
-from grasscard.views import raters
+from grasscard.views import categories, raters
 from grasscard.views.advice import next_step
 from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Table, Title
 from grasscard.views.gate import gate_blocks
 from grasscard.views.input import what_was_read
-from grasscard.views.names import called, noun
+from grasscard.views.names import (
+    answer_noun,
+    called,
+    metric_name,
+    noun,
+)
 from grasscard.views.numbers import (
     UNKNOWN,
     coefficient_digits,
@@ -46,6 +51,7 @@ def card_blocks(card: Card) -> list[Block]:
         title(card),
         *reading_blocks(card, hints=True),
         *coefficient_blocks(card),
+        *categories.category_blocks(card),
         *check_blocks(card),
         *raters.gold_blocks(card),
         *(raters.rater_blocks(card) if shows_raters(card) and not card.gold else ()),
@@ -66,7 +72,9 @@ def audit_blocks(card: Card) -> list[Block]:
         *reading_blocks(card, hints=True),
         *coefficient_blocks(card),
         *rest_blocks(card),
-        *_implied_blocks(card),
+        *categories.category_blocks(card, None),
+        *categories.confusion_blocks(card),
+        *_figures_blocks(card),
         *check_blocks(card, everything=True),
         *raters.gold_blocks(card, None),
         *raters.rater_blocks(card, None),
@@ -81,7 +89,9 @@ def audit_blocks(card: Card) -> list[Block]:
 
 def stamp_blocks(card: Card) -> list[Block]:
     settings = card.settings
-    chosen = f"seed {settings.seed}, {settings.bootstrap:,} resamples, ICC by {settings.icc_method}"
+    chosen = f"seed {settings.seed}"
+    if card.scale.binary:
+        chosen += f", {settings.bootstrap:,} resamples, ICC by {settings.icc_method}"
     made = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S} UTC by grasscard {card.version}"
     return [Heading("Run"), Facts([("Settings", f"axis {card.axis}, {chosen}"), ("Made", made)])]
 
@@ -98,14 +108,17 @@ def design(card: Card) -> str:
     sample, cells = card.sample, card.sample.k * card.sample.n
     who = counted(sample.k, noun(card))
     if not sample.raters:
-        who = f"{'up to ' * (sample.ratings < cells)}{sample.k:,} ratings a subject"
+        who = f"{'up to ' if sample.ratings < cells else ''}{sample.k:,} ratings a subject"
     blank = f", {percent(1 - sample.ratings / cells)} blank" if sample.ratings < cells else ""
     subjects = counted(sample.n, "subject") + (blank if sample.raters else "")
-    return f"{who}, {subjects}, {percent(sample.pi_hat)} of ratings yes"
+    if card.scale.binary:
+        return f"{who}, {subjects}, {percent(sample.pi_hat)} of ratings yes"
+    return f"{who}, {subjects}, {len(card.scale)} {answer_noun(card, len(card.scale))}"
 
 
 def title(card: Card) -> Title:
-    return Title("GRASS Report Card" + " (intra-rater)" * (card.axis == "intra"), design(card))
+    name = "GRASS Report Card" if card.scale.binary else "Report Card"
+    return Title(f"{name} (intra-rater)" if card.axis == "intra" else name, design(card))
 
 
 def reading_blocks(card: Card, hints: bool = False) -> list[Block]:
@@ -119,8 +132,8 @@ def reading_blocks(card: Card, hints: bool = False) -> list[Block]:
 
 def coefficient_blocks(card: Card) -> list[Block]:
     lead = card.primary if card.assessment.has_signal else None
-    table = _coefficients(card.coefficients, card.sample.k, card.band is not None, lead)
-    return [Heading("Agreement"), table]
+    table = _coefficients(card, card.coefficients, card.sample.k, card.band is not None, lead)
+    return [Heading("Agreement"), table, *categories.weights_blocks(card)]
 
 
 def rest_blocks(card: Card) -> list[Block]:
@@ -129,52 +142,53 @@ def rest_blocks(card: Card) -> list[Block]:
         return []
     named = card.rater_check.stand_out
     heading = Heading(f"Without {called(named, noun(card), 5)} (chosen after the fact)")
-    return [heading, _coefficients(rest, card.sample.k - len(named), False, None)]
+    return [heading, _coefficients(card, rest, card.sample.k - len(named), False, None)]
 
 
-def _coefficients(rows: Mapping[str, Row], k: int, placed: bool, lead: str | None) -> Table:
+def _coefficients(
+    card: Card, rows: Mapping[str, Row], k: int, placed: bool, lead: str | None
+) -> Table:
     bands = [(row.band.low, row.band.high) for row in rows.values() if row.band]
     band_digits = max((digits_for(*band) for band in bands), default=2)
     table = []
     for name, row in rows.items():
         digits = coefficient_digits(row.observed, row.ci)
+        value = "undefined" if row.observed is None else decimal(row.observed, digits)
+        cells = [metric_name(card, name, k), value, span(row.ci, digits)]
+        if placed:
+            cells += [ordinal(row.percentile), band_text(row.band, band_digits)]
         remark = "distribution-sensitive" if name in ICC_FORMS and row.observed is not None else ""
         if name == lead:
             remark = f"<- report; {remark}" if remark else "<- report this one"
-        table.append(
-            [
-                label(name, k),
-                "undefined" if row.observed is None else decimal(row.observed, digits),
-                span(row.ci, digits),
-                *[ordinal(row.percentile), band_text(row.band, band_digits)] * placed,
-                remark,
-            ]
-        )
-    marked = list(rows).index(lead) if lead else None
-    return Table(
-        ["", "value", "95% CI", *["percentile", "quality at best"] * placed, ""], table, marked
-    )
+        table.append([*cells, remark])
+    header = ["", "value", "95% CI", *(("percentile", "quality at best") if placed else ()), ""]
+    return Table(header, table, list(rows).index(lead) if lead else None)
 
 
-def _implied_blocks(card: Card) -> list[Block]:
-    sample = card.sample
+def _figures_blocks(card: Card) -> list[Block]:
+    """The figures behind the words, with more digits."""
+    sample, found = card.sample, card.assessment
     facts = [
-        ("Ratings", f"{sample.ratings:,} used; {counted(sample.left_out, 'subject')} left out"),
-        ("pi_hat", decimal(sample.pi_hat, 4)),
-        ("tau2_hat", decimal(sample.tau2_hat, 4)),
-        ("Positive agreement", decimal(sample.positive_agreement, 4)),
-        ("Negative agreement", decimal(sample.negative_agreement, 4)),
+        ("Ratings", f"{sample.ratings:,} used; {counted(sample.left_out, 'subject')} left out")
     ]
+    if card.scale.binary:
+        facts += [
+            ("pi_hat", decimal(sample.pi_hat, 4)),
+            ("tau2_hat", decimal(sample.tau2_hat, 4)),
+            ("Positive agreement", decimal(sample.positive_agreement, 4)),
+            ("Negative agreement", decimal(sample.negative_agreement, 4)),
+        ]
     if bounds := card.accuracy_range:
         text = ", ".join(f"{name} {decimal(end, 4)}" for name, end in vars(bounds).items())
         facts.append(("Accuracy range", text))
-    found = card.assessment
     facts.append(("Assessment", ", ".join([found.case, *found.caveats])))
     if fit := card.latent_class:
         outcome = "converged" if fit.converged else "not converged"
         facts.append(
             ("Latent-class fit", f"log-likelihood {decimal(fit.log_likelihood, 3)}, {outcome}")
         )
+    if not card.scale.binary:
+        return [Heading("Figures"), Facts(facts)]
     rows = [
         [
             name,
@@ -186,7 +200,7 @@ def _implied_blocks(card: Card) -> list[Block]:
         for name, row in card.coefficients.items()
     ]
     header = ["metric", "observed", "q_hat", "stderr", "percentile", "band", "clamped", "in delta"]
-    aside = " (not for reporting)" if card.assessment.has_signal and not card.band else ""
+    aside = " (not for reporting)" if found.has_signal and not card.band else ""
     return [Heading(f"Implied quality{aside}"), Table(header, rows), Facts(facts)]
 
 
@@ -198,11 +212,11 @@ def check_blocks(card: Card, everything: bool = False) -> list[Block]:
     facts = [("Chance", text + ")")]
     if check and everything:
         facts += [(f"{who.title()}s", card.flag), ("", f"{who} check {rater_check_text(check)}")]
-        if card.delta.delta_hat is not None:
+        if card.delta and card.delta.delta_hat is not None:
             facts.append(("", f"delta {delta_text(card.delta)}"))
     elif check:
         evidence = f"{who} check {p_value(check.p_value)}, largest gap {points(check.gap)}"
-        if card.delta.delta_hat is not None:
+        if card.delta and card.delta.delta_hat is not None:
             evidence += f"; delta at the {ordinal(card.delta.percentile)} percentile"
         facts.append((f"{who.title()}s", f"{card.flag} ({evidence})"))
     if card.low_agreement:
@@ -213,7 +227,7 @@ def check_blocks(card: Card, everything: bool = False) -> list[Block]:
         facts.append(
             ("", f"against the true labels: {differ} ({p_value(card.gold.raters_p_value)})")
         )
-    if everything and card.dispersion > 1 and chance.beaten:
+    if everything and Caveat.CLUSTERED_DISAGREEMENT in card.assessment.caveats:
         widened = ", so the band is widened" if card.band else ""
         text = f"disagreement clusters on some (dispersion {card.dispersion:.2f}){widened}"
         facts.append(("Subjects", text))

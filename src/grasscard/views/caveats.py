@@ -2,7 +2,11 @@
 
 from grasscard.card.assessment import Case, Caveat
 from grasscard.card.card import Card
-from grasscard.views.names import answer, noun
+from grasscard.views.names import (
+    commonest,
+    noun,
+    rarer,
+)
 from grasscard.views.numbers import percent, percent_span
 
 _CASES = {
@@ -37,9 +41,11 @@ def withheld(card: Card) -> str:
     """Why a card has no band, as a clause."""
     found = card.assessment
     if found.case is Case.ONE_ANSWER:
-        return f"every rating is {answer(card._rarer.rest)}"
+        return f"every rating is {commonest(card)}"
     if not found.has_signal:
         return "chance is not beaten"
+    if not card.scale.binary:
+        return "GRASS is defined for yes and no"
     if Caveat.NO_QUALITY_FITS in found.caveats:
         return "no quality fits"
     return f"the {noun(card)}s differ"
@@ -49,18 +55,21 @@ def caveat(card: Card) -> str:
     """What a picture of quality must say, so that it claims no more than the printed card."""
     found, who, gold = card.assessment, noun(card), card.gold
     if not found.has_signal:
-        return f"No quality or percentile is given: {withheld(card)}."
+        return f"No quality is given: {withheld(card)}."
     if card.band:
         said = ["The band is the best case, judged from agreement alone."]
+    elif not card.scale.binary:
+        said = []
     else:
         said = [f"There is no GRASS band or percentile: {withheld(card)}."]
     if Caveat.BAND_ABOVE_RANGE in found.caveats:
         said.append("It is higher than any truth would allow.")
     if Caveat.RARER_UNCONFIRMED in found.caveats:
-        rarer = answer(card._rarer.side)
-        said.append(f"The ratings of {rarer} are not reliable, so a high quality says little.")
+        said.append(
+            f"The ratings of {rarer(card)} are not reliable, so a high quality says little."
+        )
     elif Caveat.RARE_ANSWER in found.caveats:
-        said.append(f"With {answer(card._rarer.side)} so rare, quality mostly reflects the rest.")
+        said.append(f"With {rarer(card)} so rare, quality mostly reflects the rest.")
     if Caveat.LINKED in found.caveats:
         said.append(f"Some {who}s are linked, so quality may be lower.")
     if card.band and found.raters_differ:

@@ -1,12 +1,21 @@
 """How a card's raters differ, by their agreement, in plain words."""
 
-from grasscard.agreement.definitions import label
+from collections.abc import Mapping
+
+import numpy as np
+
 from grasscard.card.assessment import Case
 from grasscard.card.card import Card
 from grasscard.checks.contrast import Contrast
-from grasscard.views.names import called, noun
+from grasscard.checks.screening import RaterGap
+from grasscard.views.names import (
+    called,
+    metric_name,
+    noun,
+    quoted,
+)
 from grasscard.views.numbers import counted, decimal, outer, p_value, percents, points
-from grasscard.views.verdict import MOST_NAMED
+from grasscard.views.verdict import MOST_NAMED, gap_answer, shifts, two_leanings
 
 
 def how_raters_differ(card: Card) -> list[str]:
@@ -35,9 +44,11 @@ def described(card: Card) -> str:
 
 
 def _contrast(name: str, how: Contrast) -> str:
-    if how.kind in ("more_yes", "less_yes"):
-        assert how.yes_rate is not None
-        assert how.rest_yes_rate is not None
+    if how.shift is not None and how.kind in ("higher", "lower"):
+        text = f"{name} grades {abs(how.shift):.2f} {how.kind} than the rest on average"
+    elif how.kind == "prefers":
+        text = _prefers(name, how)
+    elif how.yes_rate is not None and how.rest_yes_rate is not None and "yes" in how.kind:
         own, rest = percents(how.yes_rate, how.rest_yes_rate)
         often = "more" if how.kind == "more_yes" else "less"
         text = f"{name} says yes {often} often than the rest: on {own} of subjects against {rest}"
@@ -55,6 +66,16 @@ def _contrast(name: str, how: Contrast) -> str:
     return text + (", and follows them no better than guessing would." if how.unrelated else ".")
 
 
+def _prefers(name: str, how: Contrast) -> str:
+    assert how.says is not None
+    assert how.others_say is not None
+    own, rest = percents(how.rate or 0, how.rest_rate or 0)
+    return (
+        f"{name} often says {quoted(how.says)} where the rest say {quoted(how.others_say)}, using "
+        f"it on {own} of subjects against {rest}"
+    )
+
+
 def _the_rest(card: Card) -> str:
     who, rest = noun(card), card.without_stand_out
     assert card.rater_check
@@ -65,7 +86,7 @@ def _the_rest(card: Card) -> str:
     text = (
         f"Without {'them' if named[1:] else called(named, who)}, the other "
         f"{card.sample.k - len(named):,} {who}s show no clear difference that matters, and "
-        f"{label(metric, card.sample.k)} goes from {decimal(before)} to {decimal(after)}"
+        f"{metric_name(card, metric)} goes from {decimal(before)} to {decimal(after)}"
     )
     if bounds := card._range_of_rest:
         low, high = outer((bounds.low, bounds.high))
@@ -82,26 +103,45 @@ def _the_rest(card: Card) -> str:
 def _two_differ(card: Card) -> str:
     assert card.table
     assert card.rater_check
-    fewer, more = sorted((card.table[0][1], card.table[1][0]))
-    return (
-        f"{_two_rates(card)} Of their {more + fewer:,} disagreements, {more:,} go that way "
-        f"({p_value(card.rater_check.p_value)}). Their agreement cannot show which is right."
-    )
+    text, p = _two_rates(card), p_value(card.rater_check.p_value)
+    high, _, _ = two_leanings(card)
+    if card.scale.binary or shifts(card, card.rater_check.per_rater[high]):
+        above, below = np.tril(card.table, -1).sum(), np.triu(card.table, 1).sum()
+        that_way = above if high == card.sample.raters[0] else below
+        text += f" Of their {above + below:,} disagreements, {that_way:,} go that way ({p})."
+    else:
+        text += f" That is more than chance explains ({p})."
+    return f"{text} Their agreement cannot show which is right."
 
 
 def _two_rates(card: Card) -> str:
-    who, rate = noun(card), card._rate_of_yes
-    low, high = sorted(rate, key=rate.__getitem__)
+    assert card.rater_check
+    who, (high, low, _) = noun(card), two_leanings(card)
+    first, second = called(high, who.title()), called(low, who)
+    if not card.scale.binary:
+        return f"{first} {leaning(card, card.rater_check.per_rater[high], second)}."
+    rate = card._rate_of_yes
     more, fewer = percents(rate[high], rate[low])
     return (
-        f"{called(high, who.title())} says yes on {more} of subjects and {called(low, who)} on "
-        f"{fewer}, a gap of {points(rate[high] - rate[low])}."
+        f"{first} says yes on {more} of subjects and {second} on {fewer}, a gap of "
+        f"{points(rate[high] - rate[low])}."
     )
+
+
+def leaning(card: Card, gap: RaterGap, others: str = "the others", past: bool = False) -> str:
+    """Which way a rater leans from the others on the same subjects, and how far."""
+    grades, says = ("graded", "said") if past else ("grades", "says")
+    if gap.grade_gap is not None and shifts(card, gap):
+        way = "higher" if gap.grade_gap > 0 else "lower"
+        return f"{grades} {abs(gap.grade_gap):.2f} {way} than {others} on average"
+    size = gap.yes_gap or gap.category_gap or 0.0
+    said = "yes" if card.scale.binary else gap_answer(card, gap)
+    return f"{says} {said} {'more' if size > 0 else 'less'} often than {others}, by {points(size)}"
 
 
 def _throughout(card: Card) -> str:
     """The extremes, among the raters who rated enough to be named."""
-    who, rate = noun(card), card._rate_of_yes
+    who = noun(card)
     assert card.rater_check
     gaps = {
         name: gap
@@ -111,26 +151,36 @@ def _throughout(card: Card) -> str:
     text = f"The {who}s differ, and not just one or two of them."
     if len(gaps) < 2:
         return text
-    low, *_, high = sorted(gaps, key=lambda name: gaps[name].yes_gap or 0)
-    more, fewer = percents(rate[high], rate[low])
-    if card._ratings.tally.complete:
-        text += (
-            f" {called(high, who.title())} says yes most readily ({more} of subjects) and "
-            f"{called(low, who)} least ({fewer})."
-        )
-    else:  # they saw different subjects, so their own rates are not comparable
-        above = points(gaps[high].yes_gap or 0)
-        text += (
-            f" {called(high, who.title())} says yes most readily ({above} "
-            f"above others on the same subjects) and {called(low, who)} least "
-            f"({points(gaps[low].yes_gap or 0)} below)."
-        )
+    text += f" {_extremes(card, gaps)}"
     agreement = {name: card._agreement[name].agreement for name in gaps}
     worst, *_, best = sorted(agreement, key=agreement.__getitem__)
     least, most = percents(agreement[worst], agreement[best])
     return (
         f"{text} Agreement with the others runs from {least} ({called(worst, who)}) to {most} "
         f"({called(best, who)})."
+    )
+
+
+def _extremes(card: Card, gaps: Mapping[str, RaterGap]) -> str:
+    who = noun(card)
+    if card.scale.kind == "nominal":
+        name = max(gaps, key=lambda name: gaps[name].term)
+        return f"{called(name, who.title())} {leaning(card, gaps[name])}."
+    lean = {name: gap.yes_gap or gap.grade_gap or 0.0 for name, gap in gaps.items()}
+    low, *_, high = sorted(lean, key=lean.__getitem__)
+    first, last = called(high, who.title()), called(low, who)
+    if card.scale.ordinal:
+        return (
+            f"{first} grades highest ({lean[high]:.2f} above others on the same subjects) and "
+            f"{last} lowest ({-lean[low]:.2f} below)."
+        )
+    if card._ratings.tally.complete:
+        more, fewer = percents(card._rate_of_yes[high], card._rate_of_yes[low])
+        return f"{first} says yes most readily ({more} of subjects) and {last} least ({fewer})."
+    # They saw different subjects, so their own rates are not comparable.
+    return (
+        f"{first} says yes most readily ({points(lean[high])} above others on the same subjects) "
+        f"and {last} least ({points(lean[low])} below)."
     )
 
 
@@ -171,10 +221,8 @@ def _caution(card: Card) -> str:
 def _furthest(card: Card) -> str:
     assert card.rater_check
     name, rater = max(card.rater_check.per_rater.items(), key=lambda item: item[1].term)
-    assert rater.yes_gap is not None
-    if abs(rater.yes_gap) >= abs(rater.error_gap):
-        how = f"says yes {'more' if rater.yes_gap > 0 else 'less'} often than the others"
-    else:
-        how = f"disagrees with the others {'more' if rater.error_gap > 0 else 'less'} than is usual"
-    gap = max(abs(rater.yes_gap), abs(rater.error_gap))
-    return f"The furthest out is {called(name, noun(card))}, who {how}, by {points(gap)}."
+    how = leaning(card, rater)
+    if abs(rater.error_gap) > abs(rater.yes_gap or rater.category_gap or 0):
+        more = "more" if rater.error_gap > 0 else "less"
+        how = f"disagrees with the others {more} than is usual, by {points(rater.error_gap)}"
+    return f"The furthest out is {called(name, noun(card))}, who {how}."

@@ -12,13 +12,16 @@ from grasscard.core import progress
 from grasscard.views import card as card_view
 from grasscard.views import raters
 from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Table, Title
+from grasscard.views.categories import category_blocks
 from grasscard.views.frames import disputed_table
 from grasscard.views.gate import gate_blocks
 from grasscard.views.glossary import glossary
-from grasscard.views.names import noun
+from grasscard.views.names import (
+    noun,
+)
 from grasscard.views.numbers import UNKNOWN, counted
-from grasscard.views.overview import overview_blocks
-from grasscard.views.paragraph import paper
+from grasscard.views.overview import overview_blocks, set_paper
+from grasscard.views.paragraph import Paper, paper
 from grasscard.views.saving import figure_bytes
 
 if TYPE_CHECKING:
@@ -92,7 +95,9 @@ def _overview(cards: Cards, drawn: bool) -> Chapter:
     blocks = [Heading("Overview"), *blocks, *gate_blocks(cards.gate)]
     caption = "The overview's figures for each group, with their 95% ranges."
     pictures = [Picture.of("intervals", caption, cards.plot())] if drawn else []
-    return Chapter(title, [Section("overview", blocks, pictures)])
+    return Chapter(
+        title, [Section("overview", blocks, pictures), Section("paper", _paper(set_paper(cards)))]
+    )
 
 
 def _sections(card: Card, drawn: bool) -> list[Section]:
@@ -103,6 +108,7 @@ def _sections(card: Card, drawn: bool) -> list[Section]:
             [
                 *card_view.coefficient_blocks(card),
                 *card_view.rest_blocks(card),
+                *category_blocks(card, None),
                 *card_view.check_blocks(card, everything=True),
             ],
         ),
@@ -110,7 +116,7 @@ def _sections(card: Card, drawn: bool) -> list[Section]:
         Section("pictures", pictures=_pictures(card) if drawn else []),
         _raters(card),
         Section("disputed", _disputed(card)),
-        Section("paper", _paper(card)),
+        Section("paper", _paper(paper(card))),
         Section("input", card_view.input_blocks(card)),
     ]
     return [section for section in sections if section.blocks or section.pictures]
@@ -181,8 +187,8 @@ def _chance(p: float) -> str:
     return "<1%" if p < 0.01 else ">99%" if p > 0.99 else f"{p:.0%}"
 
 
-def _paper(card: Card) -> list[Block]:
-    methods, results, references = paper(card)
+def _paper(text: Paper) -> list[Block]:
+    methods, results, references = text
     texts = Facts([("Methods", methods), ("Results", results)])
     return [Heading("For your paper"), texts, Bullets(references)]
 

@@ -7,7 +7,20 @@ from grasscard.card.assessment import Case, Caveat
 from grasscard.card.card import Card
 from grasscard.card.records import Row
 from grasscard.checks.contrast import Contrast
-from grasscard.views.names import answer, called, capital, groups_called, noun
+from grasscard.core.arrays import Interval
+from grasscard.views.categories import mix_ups, weakest_and_best
+from grasscard.views.differences import leaning
+from grasscard.views.names import (
+    answer,
+    called,
+    capital,
+    commonest,
+    groups_called,
+    metric_name,
+    noun,
+    quoted,
+    rarer,
+)
 from grasscard.views.numbers import (
     coefficient_digits,
     counted,
@@ -24,7 +37,7 @@ from grasscard.views.numbers import (
     span,
 )
 from grasscard.views.truth import kinds_unlabelled
-from grasscard.views.verdict import least_accurate
+from grasscard.views.verdict import least_accurate, two_leanings
 
 _MOST_DESCRIBED = 3
 
@@ -33,7 +46,8 @@ def findings(card: Card) -> list[str]:
     found = card.assessment
     if found.case is Case.ONE_ANSWER:
         return [_one_answer(card), _gold(card)]
-    sentences = [_rates(card), _coefficients(card), _chance(card), _gold(card), _unconfirmed(card)]
+    sentences = [_rates(card), _coefficients(card), _chance(card), _categories(card)]
+    sentences += [_gold(card), _unconfirmed(card)]
     if not found.has_signal:
         return sentences
     sentences += [_position(card), _accuracy_range(card), _differences(card), *_stand_out(card)]
@@ -47,9 +61,11 @@ def findings(card: Card) -> list[str]:
 
 
 def reported_metrics(card: Card) -> list[str]:
-    """The primary, then PABAK if the band is read from it, and the kappa that readers expect."""
+    """The primary, PABAK if the band is read from it, and what readers expect: kappa, or alpha."""
     if card.assessment.case is Case.ONE_ANSWER:
         return [card.primary]
+    if not card.scale.binary:
+        return list(dict.fromkeys([card.primary, "krippendorff_a"]))
     read = card._reads_metric(card.coefficients) if card.band else card.primary
     return list(
         dict.fromkeys([card.primary, read, "cohen_kappa" if card.table else "fleiss_kappa"])
@@ -64,41 +80,64 @@ def gives_latent_class(card: Card) -> bool:
 
 
 def _one_answer(card: Card) -> str:
-    said = "yes" if card.sample.pi_hat else "no"
     return (
-        f"All {card.sample.ratings:,} ratings were {said}. Agreement was therefore complete but no "
-        "better than chance, and reliability could not be assessed."
+        f"All {card.sample.ratings:,} ratings were {commonest(card)}. Agreement was therefore "
+        "complete but no better than chance, and reliability could not be assessed."
     )
 
 
 def _rates(card: Card) -> str:
     sample = card.sample
+    agreement = f"Observed {'pairwise ' if sample.k > 2 else ''}agreement was"
+    agreement += f" {percent(card._exact_agreement)}"
+    if card.within_one is not None and len(card.scale) > 2:
+        return f"{agreement} for the exact grade and {percent(card.within_one)} within one grade."
+    if not card.scale.binary:
+        return f"{agreement}."
     # With unequal numbers of ratings, pi_hat weighs subjects alike and is not the share of ratings.
     uneven = len(card._ratings.tally.design.size) > 1
-    text = f"{'Averaged over subjects' if uneven else 'Overall'}, {percent(sample.pi_hat)} of "
-    pabak = card.coefficients["pabak"].observed
-    assert pabak is not None
     return (
-        f"{text}ratings were yes. Observed {'pairwise ' * (sample.k > 2)}agreement was "
-        f"{percent((1 + pabak) / 2)} (positive agreement {percent(sample.positive_agreement)}, "
+        f"{'Averaged over subjects' if uneven else 'Overall'}, {percent(sample.pi_hat)} of ratings "
+        f"were yes. {agreement} (positive agreement {percent(sample.positive_agreement)}, "
         f"negative agreement {percent(sample.negative_agreement)})."
     )
 
 
 def _coefficients(card: Card) -> str:
-    names = reported_metrics(card)
-    text = listed([_estimate(name, card.coefficients[name], card.sample.k) for name in names])
-    return f"{capital(text)}."
+    estimates = [_estimate(card, name, card.coefficients[name]) for name in reported_metrics(card)]
+    text = f"{capital(listed(estimates))}."
+    if card.kappa_by_weights:
+        text += f" Unweighted kappa was {with_interval(*card.kappa_by_weights['none'])}."
+    return text
 
 
-def _estimate(metric: str, row: Row, k: int) -> str:
-    name = "the " * (metric in ICC_FORMS) + label(metric, k)
-    if row.observed is None:
-        return f"{name} was undefined"
-    if row.ci is None:
-        return f"{name} was {decimal(row.observed)}"
-    digits = coefficient_digits(row.observed, row.ci)
-    return f"{name} was {decimal(row.observed, digits)} (95% CI {span(row.ci, digits)})"
+def _estimate(card: Card, metric: str, row: Row, k: int | None = None) -> str:
+    name = f"the {label(metric)}" if metric in ICC_FORMS else metric_name(card, metric, k)
+    return f"{name} was {with_interval(row.observed, row.ci)}"
+
+
+def with_interval(value: float | None, interval: Interval | None) -> str:
+    """0.41 (95% CI 0.35-0.48)."""
+    if value is None or interval is None:
+        return "undefined" if value is None else decimal(value)
+    digits = coefficient_digits(value, interval)
+    return f"{decimal(value, digits)} (95% CI {span(interval, digits)})"
+
+
+def _categories(card: Card) -> str:
+    sentences = []
+    if ends := weakest_and_best(card):
+        (weak, low), (best, high) = ends
+        sentences.append(
+            f"Across {'cuts of the scale' if card.cuts else 'categories'}, kappa ranged from "
+            f"{decimal(low.kappa)} ({quoted(weak)}) to {decimal(high.kappa)} ({quoted(best)})."
+        )
+    if len(card.scale) > 2 and (pairs := mix_ups(card)):
+        sentences.append(
+            f"The commonest disagreement was between {quoted(pairs[0].first)} and "
+            f"{quoted(pairs[0].second)} ({percent(pairs[0].share)} of disagreements)."
+        )
+    return " ".join(sentences)
 
 
 def _chance(card: Card) -> str:
@@ -108,7 +147,7 @@ def _chance(card: Card) -> str:
         if card.assessment.case is Case.BELOW_CHANCE:
             text += f" It was below chance, which suggests that some {who}s coded in reverse."
         return (
-            f"{text} No percentile or quality is therefore given, and this agreement does not "
+            f"{text} No quality is therefore given, and this agreement does not "
             "establish that the ratings are reliable."
         )
     if check.p_value_of_rest is None:
@@ -124,12 +163,10 @@ def _unconfirmed(card: Card) -> str:
     if Caveat.RARER_UNCONFIRMED not in card.assessment.caveats:
         return ""
     if card.gold and card.assessment._rarer_by_truth:
-        return (
-            f"The F1 for {answer(card.gold.rarer)} was only {decimal(card.gold.rarer_f1)}, so "
-            "that accuracy does not show that it was detected."
-        )
+        missed, f1 = answer(card.gold.rarer, card.scale), decimal(card.gold.rarer_f1)
+        return f"The F1 for {missed} was only {f1}, so that accuracy does not show its detection."
     return (
-        f"Only {percent(card._rarer.confirmed)} of ratings of {answer(card._rarer.side)} were "
+        f"Only {percent(card._rarer.confirmed)} of ratings of {rarer(card)} were "
         "confirmed, so the figures below do not show that it was rated reliably."
     )
 
@@ -141,7 +178,7 @@ def _position(card: Card) -> str:
     if card.band is None:
         return ""
     metric = card._reads_metric(card.coefficients)
-    name = f"the {label(metric)}" if metric in ICC_FORMS else label(metric, card.sample.k)
+    name = f"the {label(metric)}" if metric in ICC_FORMS else metric_name(card, metric)
     text = (
         f"{capital(name)} lay {_at_percentile(card.coefficients[metric].percentile)} for this "
         f"design, with a consistency band of {span((card.band.low, card.band.high))}"
@@ -161,7 +198,7 @@ def _accuracy_range(card: Card) -> str:
         f"Without a model, agreement placed the share of correct ratings between {low} and {high}"
     )
     if Caveat.RARE_ANSWER in card.assessment.caveats:
-        rare, common = answer(card._rarer.side), answer(card._rarer.rest)
+        rare, common = rarer(card), commonest(card)
         return f"{text}; as {rare} was rare, this mostly reflects the ratings of {common}."
     return f"{text}."
 
@@ -175,9 +212,10 @@ def _at_percentile(percentile: float | None) -> str:
 def _differences(card: Card) -> str:
     check, who, found = card.rater_check, noun(card), card.assessment.case
     if check is None:
-        return f"The {who}s could not be compared, and the band assumes that they are alike."
-    evidence = f"{'McNemar' if card.table else 'interchangeability'} {p_value(check.p_value)}"
-    if card.delta.delta_hat is not None:
+        return f"The {who}s could not be compared, so these figures are their average."
+    test = "McNemar" if card.table and card.scale.binary else "interchangeability"
+    evidence = f"{test} {p_value(check.p_value)}"
+    if card.delta and card.delta.delta_hat is not None:
         evidence += f"; delta-hat {_at_percentile(card.delta.percentile)}"
     evidence = f"({evidence})"
     if found is Case.DIFFER_ON_TRUTH:
@@ -195,13 +233,14 @@ def _differences(card: Card) -> str:
         return (
             f"The {who}s differed detectably {evidence}, but none was clearly apart from the "
             f"others by {_points(check.matters_from)} or more, the software's threshold for "
-            "withholding the band."
+            "a difference that matters."
         )
     rates = f" {_yes_rates(card)}" if card.table or found is Case.DIFFER else ""
     if found is Case.CAUTION:
         caution = ", so the band should be read with caution" if card.band else ""
         return f"There was some evidence that the {who}s differed {evidence}{caution}.{rates}"
-    return f"The {who}s differed {evidence}, so no consistency band is given.{rates}"
+    withheld = ", so no consistency band is given" if card.scale.binary else ""
+    return f"The {who}s differed {evidence}{withheld}.{rates}"
 
 
 def _points(gap: float) -> str:
@@ -210,6 +249,8 @@ def _points(gap: float) -> str:
 
 def _yes_rates(card: Card) -> str:
     """In a sparse design raters see different subjects, so their raw rates are not compared."""
+    if not card.scale.binary:
+        return _leanings(card)
     if 2 * card.sample.ratings <= card.sample.k * card.sample.n:
         return ""
     rate = card._rate_of_yes
@@ -219,6 +260,18 @@ def _yes_rates(card: Card) -> str:
     if card.table:
         return f"The share rated yes was {rates[0]} for {low} and {rates[1]} for {high}."
     return f"The share rated yes ranged from {rates[0]} ({low}) to {rates[1]} ({high})."
+
+
+def _leanings(card: Card) -> str:
+    assert card.rater_check
+    who, gaps = noun(card), card.rater_check.per_rater
+    if card.table:
+        name, other, _ = two_leanings(card)
+        how = leaning(card, gaps[name], called(other, who), past=True)
+    else:
+        name = max(gaps, key=lambda name: gaps[name].term)
+        how = leaning(card, gaps[name], past=True)
+    return f"{called(name, who.title())} {how}."
 
 
 def _stand_out(card: Card) -> list[str]:
@@ -232,7 +285,7 @@ def _stand_out(card: Card) -> list[str]:
     else:
         them = called(named, who)
         described = [_contrast(called(name, who), how) for name, how in card.differences.items()]
-    estimate = _estimate(card.primary, rest[card.primary], card.sample.k - len(named))
+    estimate = _estimate(card, card.primary, rest[card.primary], card.sample.k - len(named))
     text = f"In a post hoc analysis without {them}, {estimate}"
     if bounds := card._range_of_rest:
         low, high = outer((bounds.low, bounds.high))
@@ -241,15 +294,21 @@ def _stand_out(card: Card) -> list[str]:
 
 
 def _contrast(name: str, how: Contrast) -> str:
-    if how.kind in ("more_yes", "less_yes"):
-        assert how.yes_rate is not None
-        assert how.rest_yes_rate is not None
+    if how.shift is not None and how.kind in ("higher", "lower"):
+        return (
+            f"Grades from {name} were on average {abs(how.shift):.2f} {how.kind} than the rest's."
+        )
+    if how.kind == "prefers":
+        own, rest = percents(how.rate or 0, how.rest_rate or 0)
+        said = quoted(str(how.says))
+        return f"The share rated {said} was {own} for {name}, against {rest} for the rest."
+    if how.yes_rate is not None and how.rest_yes_rate is not None and "yes" in how.kind:
         own, rest = percents(how.yes_rate, how.rest_yes_rate)
         return f"The share rated yes was {own} for {name}, against {rest} for the rest."
     own, rest = percents(how.disagreement, how.rest_disagreement)
     return (
         f"Ratings from {name} disagreed with the rest in {own} of comparisons, against {rest} "
-        f"among the rest{', which suggests reversed coding' * (how.kind == 'reversed')}."
+        f"among the rest{', which suggests reversed coding' if how.kind == 'reversed' else ''}."
     )
 
 
@@ -292,7 +351,9 @@ def _linked(card: Card) -> str:
 def _gold(card: Card) -> str:
     if not (gold := card.gold):
         return ""
-    labelled = f"reference labels for {counted(gold.n, 'subject')} ({gold.n_yes:,} yes)"
+    labelled = f"reference labels for {counted(gold.n, 'subject')}"
+    if card.scale.binary:
+        labelled += f" ({gold.n_yes:,} yes)"
     if gold.accuracy is None:
         return (
             f"Against {labelled}, {percent(gold.plain_accuracy)} of ratings were correct. There "

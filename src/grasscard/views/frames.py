@@ -26,7 +26,11 @@ def frame(rows: Iterable[Any], columns: Sequence[str] | None = None) -> "pd.Data
 
 
 def keyed_frame(key: str, table: Mapping[str, Mapping[str, Any]]) -> "pd.DataFrame":
-    return frame({key: name, **_flat(row)} for name, row in table.items())
+    return flat_frame({key: name, **row} for name, row in table.items())
+
+
+def flat_frame(rows: Iterable[Mapping[str, Any]]) -> "pd.DataFrame":
+    return frame(map(_flat, rows))
 
 
 def _flat(row: Mapping[str, Any]) -> dict[str, Any]:
@@ -52,8 +56,8 @@ def card_records(result: Card | Cards) -> Records:
         "n": sample.n,
         "pi_hat": sample.pi_hat,
         "flag": result.flag,
-        "delta_hat": result.delta.delta_hat,
-        "delta_flag": result.delta.flag,
+        "delta_hat": result.delta and result.delta.delta_hat,
+        "delta_flag": result.delta and result.delta.flag,
         "rater_check_flag": check and check.flag,
         "chance_beaten": result.chance_check.beaten,
         "dispersion": result.dispersion,
@@ -62,6 +66,7 @@ def card_records(result: Card | Cards) -> Records:
         "raters_differ": found.raters_differ,
         "rarer_confirmed": found.rarer_confirmed,
         "caveats": " ".join(found.caveats),
+        "scale": result.scale.kind,
     }
     records = []
     for name, row in result.coefficients.items():
@@ -83,7 +88,7 @@ def card_records(result: Card | Cards) -> Records:
 
 def card_frame(result: Card | Cards) -> "pd.DataFrame":
     numbers = ["observed", "ci_low", "ci_high", "q_hat", "percentile", "band_low", "band_high"]
-    numbers += ("delta_hat", *(f"accuracy_{end}" for end in _ENDS))
+    numbers += ("pi_hat", "dispersion", "delta_hat", *(f"accuracy_{end}" for end in _ENDS))
     return frame(card_records(result)).astype(dict.fromkeys(numbers, float))
 
 

@@ -75,13 +75,14 @@ NOTES: dict[str, Callable[..., str]] = {
         f"Linked raters ({groups_called(groups)}) make estimates from agreement unsafe. True "
         "labels for a sample, with ten or more of each answer, would settle it."
     ),
-    "gate_unconfirmed": lambda side, share: (
-        f"{answer(side)} is confirmed only {percent(share)} of the time, and it takes more than "
-        "half. True labels for a sample, with ten or more of that answer, would settle it."
+    "gate_unconfirmed": lambda side, scale, share: (
+        f"A {answer(side, scale)} is confirmed only {percent(share)} of the time, and it takes "
+        "more than half. True labels for a sample, with ten or more of that answer, would "
+        "settle it."
     ),
-    "gate_undetected": lambda side, f1: (
-        f"Against the true labels, the F1 for {answer(side)} is {decimal(f1)}, and it takes more "
-        "than 0.5. The raters must detect that answer better."
+    "gate_undetected": lambda side, scale, f1: (
+        f"Against the true labels, the F1 for {answer(side, scale)} is {decimal(f1)}, and it "
+        "takes more than 0.5. The raters must detect that answer better."
     ),
     "gate_panel": _panel,
     "gate_out_of_reach": lambda limit: (
@@ -95,9 +96,9 @@ NOTES: dict[str, Callable[..., str]] = {
         "subject."
     ),
     "gate_raters": _raters,
-    "gate_raters_unconfirmed": lambda raters, side: (
+    "gate_raters_unconfirmed": lambda raters, side, scale: (
         f"The raters differ, so each must pass alone, and the F1 of {called(raters)} for "
-        f"{answer(side)} is not above 0.5. Find out why they miss or over-call it."
+        f"{answer(side, scale)} is not above 0.5. Find out why they miss or over-call it."
     ),
     "gate_groups": _groups,
 }

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from grasscard.agreement.definitions import ICC_FORMS
+from grasscard.card.assessment import Caveat
 from grasscard.card.card import Card
 from grasscard.views.blocks import Facts
 
@@ -11,6 +12,8 @@ def glossary(cards: Collection[Card]) -> Facts:
     """Only the terms that these cards use."""
     metrics = {metric for card in cards for metric in card.coefficients}
     placed = any(card.chance_check.beaten for card in cards)
+    yes_no = any(card.scale.binary for card in cards)
+    scaled = not all(card.scale.binary for card in cards)
     terms = [
         (
             "Quality",
@@ -29,10 +32,15 @@ def glossary(cards: Collection[Card]) -> Facts:
             "Percentile",
             "Where the coefficient falls among the values that a study of this design would give "
             "with raters of quality 0.55 to 0.99. It is not a rank among published studies.",
-            placed,
+            any(card.band for card in cards),
         ),
         ("95% CI", "Confidence interval: the values that the data leave plausible.", True),
-        ("PABAK", "Agreement rescaled so that coin flips give 0 and full agreement gives 1.", True),
+        (
+            "PABAK",
+            "Agreement rescaled so that coin flips give 0 and full agreement gives 1.",
+            yes_no,
+        ),
+        ("Brennan-Prediger", "Agreement beyond that of picking any answer at random.", scaled),
         (
             "AC1",
             "Agreement beyond chance, in a form that stays steady when one answer is rare.",
@@ -40,10 +48,16 @@ def glossary(cards: Collection[Card]) -> Facts:
         ),
         (
             "Kappa",
-            "Agreement beyond what the rates of yes would give by chance. For the same raters, it "
-            "falls as one answer gets rarer.",
+            "Agreement beyond what the rate of each answer would give by chance. For the same "
+            "raters, it falls as one answer gets rarer.",
             True,
         ),
+        (
+            "Weighted",
+            "Near misses on an ordered scale count as partial agreement. AC2 is weighted AC1.",
+            any(card.scale.ordinal for card in cards),
+        ),
+        ("Confirmed", "When one rater gives this answer, how often another does.", scaled),
         ("Alpha", "Krippendorff's coefficient, a close kin of kappa.", "krippendorff_a" in metrics),
         (
             "ICC",
@@ -54,20 +68,20 @@ def glossary(cards: Collection[Card]) -> Facts:
         (
             "Flag",
             "Aligned: no sign that the raters differ. Caution: a weak sign, or a small difference. "
-            "Divergent: they differ by enough that no single band describes them.",
+            "Divergent: they differ by enough that it matters.",
             any(card.rater_check for card in cards),
         ),
         (
             "Delta",
             "How far apart the qualities implied by PABAK, AC1 and kappa are, in percentage "
             "points. It is near 0 for raters who are alike.",
-            any(card.delta.delta_hat is not None for card in cards),
+            any(card.delta and card.delta.delta_hat is not None for card in cards),
         ),
         (
             "Dispersion",
             "Above 1 when disagreement clusters on some subjects: they may be hard, or one answer "
             "harder than the other.",
-            any(card.dispersion > 1 and card.chance_check.beaten for card in cards),
+            any(Caveat.CLUSTERED_DISAGREEMENT in card.assessment.caveats for card in cards),
         ),
         (
             "Linked",
@@ -77,7 +91,7 @@ def glossary(cards: Collection[Card]) -> Facts:
         (
             "Sensitivity",
             "How often a rater says yes when the truth is yes. Specificity is the same for no.",
-            any(card.per_rater or card.gold for card in cards),
+            any(card.scale.binary and (card.sample.raters or card.gold) for card in cards),
         ),
     ]
     return Facts([(term, meaning) for term, meaning, used in terms if used])

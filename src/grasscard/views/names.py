@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from grasscard.agreement.definitions import label
 from grasscard.card.card import Card
+from grasscard.core.scale import Scale
 from grasscard.views.numbers import counted, listed
 
 
@@ -28,9 +30,44 @@ def groups_called(groups: Sequence[Sequence[str]]) -> str:
     return "; ".join(listed(group) for group in groups[:3]) + more
 
 
-def answer(side: Sequence[str]) -> str:
-    """The labels on one side of a split, as one answer."""
-    return f'"{side[0]}"' if len(side) == 1 else f'"{side[0]}" to "{side[-1]}"'
+def answer_noun(card: Card, count: int = 1) -> str:
+    one, several = ("grade", "grades") if card.scale.ordinal else ("category", "categories")
+    return one if count == 1 else several
+
+
+def metric_name(card: Card, metric: str, k: int | None = None) -> str:
+    """A coefficient's name on this card's scale, for its raters or for `k` of them."""
+    return label(metric, k or card.sample.k, card.scale)
+
+
+def quoted(text: str) -> str:
+    return f'"{text}"'
+
+
+def answer(side: Sequence[str], scale: Scale) -> str:
+    """One side of a split of the scale, as one answer.
+
+    >>> print(answer(("2", "3"), Scale("ordinal", ("1", "2", "3"))))
+    "2 or above"
+    """
+    if len(side) == 1:
+        return quoted(side[0])
+    if not scale.ordinal:
+        return quoted(f"not {next(other for other in scale.labels if other not in side)}")
+    return quoted(f"{side[-1]} or below" if side[0] == scale.labels[0] else f"{side[0]} or above")
+
+
+def rarer(card: Card) -> str:
+    return answer(card._rarer.side, card.scale)
+
+
+def commoner(card: Card) -> str:
+    rest = [other for other in card.scale.labels if other not in card._rarer.side]
+    return answer(rest, card.scale)
+
+
+def commonest(card: Card) -> str:
+    return quoted(card.scale.labels[card._ratings.tally.shares.argmax()])
 
 
 def capital(text: str) -> str:

@@ -22,8 +22,8 @@ NOTES: dict[str, Callable[..., str]] = {
         f"No value for {_labels(metrics, k)}: the input does not say who gave each rating."
     ),
     "anonymous": lambda: (
-        "The input does not say who gave each rating, so the raters cannot be compared. The band "
-        "assumes that they are alike."
+        "The input does not say who gave each rating, so the raters cannot be compared. The "
+        "figures are their average."
     ),
     "clamped": lambda metrics, k: (
         f"{_labels(metrics, k)} is at or below the least that raters of any quality are expected "

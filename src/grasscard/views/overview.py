@@ -1,66 +1,118 @@
-"""Several cards laid out for reading: one table over them, then what each one says."""
+"""Many questions or groups: one table with a row each, and one paragraph for the whole set."""
 
-from grasscard.agreement.definitions import label
+from collections.abc import Mapping
+from statistics import median
+from typing import Any
+
+from grasscard.agreement.categories import kappa_name
+from grasscard.agreement.definitions import COEFFICIENTS
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
 from grasscard.views import card as card_view
+from grasscard.views import references as cite
 from grasscard.views.blocks import Block, Bullets, Heading, Paragraph, Table, Title
 from grasscard.views.caveats import what_is_wrong
 from grasscard.views.gate import gate_blocks
 from grasscard.views.names import noun
-from grasscard.views.numbers import UNKNOWN, coefficient, counted, ordinal, outer, percent
-from grasscard.views.parts import band_text
-from grasscard.views.text import render
+from grasscard.views.numbers import UNKNOWN, coefficient, decimal, listed, outer, percent
+from grasscard.views.paragraph import Paper
+from grasscard.views.text import printable, render
 
 _MOST_PRINTED_WHOLE = 12
 
 
+def overview_records(cards: Cards) -> list[dict[str, Any]]:
+    """The overview's figures, unrounded."""
+    return [{"group": group, **_figures(card)} for group, card in cards.items()]
+
+
+def _figures(card: Card) -> dict[str, Any]:
+    tally, bounds, gold = card._ratings.tally, card.accuracy_range, card.gold
+    answer = 1 if card.scale.binary else int(tally.shares.argmax())
+    return {
+        "k": card.sample.k,
+        "n": card.sample.n,
+        "scale": card.scale.kind,
+        "answer": card.scale.labels[answer],
+        "share": float(tally.shares[answer]),
+        "agreement": card._exact_agreement,
+        "kappa": card._kappa.observed,
+        "kappa_ci": card._kappa.ci,
+        "alpha": COEFFICIENTS["krippendorff_a"].value(tally),
+        "accuracy_low": bounds and bounds.low,
+        "accuracy_high": bounds and bounds.high,
+        "gold_accuracy": gold and gold.accuracy,
+        "remarks": ", ".join(what_is_wrong(card)),
+    }
+
+
 def overview_blocks(cards: Cards) -> list[Block]:
-    who = noun(next(iter(cards.values())))
-    header = [cards.by, f"{who}s", "subjects", "yes", "coefficient (95% CI)", "percentile"]
-    header += ["at best", "range", "remarks", *["gate"] * (cards.gate is not None)]
-    blocks: list[Block] = [
-        Title(
-            f"GRASS Report Cards by {cards.by}", counted(len(cards) + len(cards.errors), "group")
-        ),
-        Table(header, [_row(group, card) for group, card in cards.items()]),
-    ]
+    rows = overview_records(cards)
+    columns = {
+        cards.by: [row["group"] for row in rows],
+        "n": [f"{row['n']:,}" for row in rows],
+        "share": [f"{percent(row['share'])} {row['answer']}" for row in rows],
+        "agreement": [percent(row["agreement"]) for row in rows],
+        "kappa (95% CI)": [coefficient(row["kappa"], row["kappa_ci"]) for row in rows],
+        "alpha": [decimal(row["alpha"]) for row in rows],
+        "quality": [_range(row["accuracy_low"], row["accuracy_high"]) for row in rows],
+    }
+    if any(card.gold for card in cards.values()):
+        columns["accuracy"] = [decimal(row["gold_accuracy"]) for row in rows]
+    columns["remarks"] = [row["remarks"] or UNKNOWN for row in rows]
+    if cards.gate is not None:
+        columns["gate"] = ["passed" if card.gate else "not met" for card in cards.values()]
+    title = Title(f"Report Cards by {cards.by}", f"{len(cards) + len(cards.errors):,} in all")
+    blocks: list[Block] = [title, Table.of_columns(columns), Paragraph(_legend(cards))]
     if cards.errors:
         lines = [f"{group}: {message}" for group, message in cards.errors.items()]
         blocks += [Heading("No card"), Bullets(lines)]
     return blocks
 
 
-def _row(group: str, card: Card) -> list[str]:
-    row, sample, bounds = card.coefficients[card.primary], card.sample, card.accuracy_range
-    return [
-        group,
-        f"{sample.k:,}",
-        f"{sample.n:,}",
-        percent(sample.pi_hat),
-        f"{label(card.primary, sample.k)} {coefficient(row.observed, row.ci)}",
-        ordinal(card._read_from(card.coefficients).percentile if card.band else None),
-        band_text(card.band),
-        "-".join(outer((bounds.low, bounds.high))) if bounds else UNKNOWN,
-        ", ".join(what_is_wrong(card)) or UNKNOWN,
-        *([] if card.gate is None else ["passed" if card.gate.passed else "not met"]),
+def _range(low: float | None, high: float | None) -> str:
+    return UNKNOWN if low is None or high is None else "-".join(outer((low, high)))
+
+
+def _legend(cards: Cards) -> str:
+    every, who = list(cards.values()), noun(next(iter(cards.values())))
+    share = (
+        "of yes" if all(card.scale.binary for card in every) else "of yes or the commonest answer"
+    )
+    text = (
+        f"n is the number of subjects, with {_span([card.sample.k for card in every])} {who}s. The "
+        f"share is that {share}. Kappa is {_kappas(cards, cited=False)}, and alpha Krippendorff's. "
+        "Quality is the share of calls that are right, from agreement alone: at worst to at most."
+    )
+    if any(card.gold for card in every):
+        return f"{text} Accuracy is against the true labels."
+    return text
+
+
+def _kappas(cards: Cards, cited: bool) -> str:
+    owners = {"cohen_kappa": ("Cohen's", cite.COHEN), "fleiss_kappa": ("Fleiss'", cite.FLEISS)}
+    used = sorted({kappa_name(card._ratings.tally) for card in cards.values()})
+    names = [
+        f"{name} ({source})" if cited else name for name, source in map(owners.__getitem__, used)
     ]
+    text = f"{names[0]} for two raters and {names[1]} for more" if names[1:] else names[0]
+    weights = {card.scale.weights for card in cards.values()} - {None}
+    return f"{text}, with {weights.pop()} weights for grades" if weights else text
+
+
+def _span(counts: list[int]) -> str:
+    return (
+        f"{min(counts):,}" if min(counts) == max(counts) else f"{min(counts):,} to {max(counts):,}"
+    )
 
 
 def groups_blocks(cards: Cards) -> list[Block]:
     blocks = overview_blocks(cards)
-    if len(cards) <= _MOST_PRINTED_WHOLE:
+    if len(cards) > _MOST_PRINTED_WHOLE:
+        blocks.append(Paragraph("The summary, the JSON and a saved report give every card."))
+    else:
         for group, card in cards.items():
             blocks += [_title(cards, group), *card_view.card_blocks(card)[1:]]
-    else:
-        lines = [
-            f"{group}: {card.verdict}" + ("" if card.gate is None else f" {card.gate.reason}")
-            for group, card in cards.items()
-        ]
-        blocks += [
-            Bullets(lines),
-            Paragraph("The summary, the JSON and a saved report give every card."),
-        ]
     return [*blocks, *gate_blocks(cards.gate)]
 
 
@@ -74,3 +126,57 @@ def summary(cards: Cards) -> str:
 
 def _title(cards: Cards, group: str) -> Title:
     return Title(f"=== {cards.by}: {group}", card_view.design(cards[group]))
+
+
+def set_paper(cards: Cards) -> Paper:
+    every, first = list(cards.values()), next(iter(cards.values()))
+    methods = (
+        f"{first.axis.title()}-rater agreement was assessed separately for each {cards.by} "
+        f"({len(cards):,} in all), on {_span([card.sample.n for card in every])} subjects and "
+        f"{_span([card.sample.k for card in every])} {noun(first)}s. We report the observed "
+        f"agreement, Krippendorff's alpha ({cite.ALPHA}) and kappa, with a 95% confidence "
+        f"interval from a Bayesian bootstrap. Kappa was {_kappas(cards, cited=True)}. "
+        f"Analyses used grasscard {first.version} (random seed {first.settings.seed})."
+    )
+    return Paper(printable(methods), printable(" ".join(_findings(cards))), cite.cited_in(methods))
+
+
+def _findings(cards: Cards) -> list[str]:
+    rows = {row["group"]: row for row in overview_records(cards)}
+    agreement = [row["agreement"] for row in rows.values()]
+    sentences = [
+        f"Observed agreement was {_from_to(percent(min(agreement)), percent(max(agreement)))}."
+    ]
+    sentences += [
+        _extremes(name, {g: row[name] for g, row in rows.items()}) for name in ("kappa", "alpha")
+    ]
+    by_remark: dict[str, list[str]] = {}
+    for group, card in cards.items():
+        for remark in what_is_wrong(card):
+            by_remark.setdefault(remark, []).append(group)
+    if by_remark:
+        found = "; ".join(f"{remark} ({listed(groups)})" for remark, groups in by_remark.items())
+        sentences.append(f"The checks called for caution as follows: {found}.")
+    else:
+        sentences.append("Agreement exceeded chance throughout, and no check called for caution.")
+    if cards.errors:
+        sentences.append(f"Agreement could not be assessed for {listed(list(cards.errors))}.")
+    return list(filter(None, sentences))
+
+
+def _from_to(low: str, high: str) -> str:
+    return low if low == high else f"between {low} and {high}"
+
+
+def _extremes(name: str, values: Mapping[str, float | None]) -> str:
+    known = {group: value for group, value in values.items() if value is not None}
+    if not known:
+        return ""
+    low, high = min(known, key=known.__getitem__), max(known, key=known.__getitem__)
+    if decimal(known[low]) == decimal(known[high]):
+        return f"{name.title()} was {decimal(known[low])}."
+    middle = f", with a median of {decimal(median(known.values()))}" if len(known) > 2 else ""
+    return (
+        f"{name.title()} ranged from {decimal(known[low])} ({low}) to {decimal(known[high])} "
+        f"({high}){middle}."
+    )

@@ -3,12 +3,15 @@
 from typing import NamedTuple
 
 from grasscard.agreement.definitions import ICC_FORMS, label
-from grasscard.card.assessment import Case
+from grasscard.card.assessment import Case, Caveat
 from grasscard.card.card import Card
 from grasscard.card.rows import primary_metric
 from grasscard.views import references as cite
 from grasscard.views.findings import findings, gives_latent_class, reported_metrics
-from grasscard.views.names import noun
+from grasscard.views.names import (
+    metric_name,
+    noun,
+)
 from grasscard.views.numbers import counted, listed
 from grasscard.views.text import printable
 
@@ -22,18 +25,10 @@ class Paper(NamedTuple):
     results: str
     references: list[str]
 
-
-def paragraph(card: Card) -> str:
-    """Methods, results and references as plain text to paste.
-
-    >>> from grasscard import grass_report, simulate_panel
-    >>> paragraph(grass_report(simulate_panel(n=200, se=[0.85] * 5, prevalence=0.3)))[:55]
-    'Methods. Five raters each rated 200 subjects yes or no.'
-    """
-    methods, results, references = paper(card)
-    return "\n".join(
-        [f"Methods. {methods}", "", f"Results. {results}", "", "References", *references]
-    )
+    def __str__(self) -> str:
+        """As plain text to paste."""
+        parts = [f"Methods. {self.methods}", "", f"Results. {self.results}", "", "References"]
+        return "\n".join([*parts, *self.references])
 
 
 def paper(card: Card) -> Paper:
@@ -50,16 +45,20 @@ def _design(card: Card) -> str:
     sample, sizes = card.sample, card._ratings.tally.design.size
     k, subjects, cells = sample.k, counted(sample.n, "subject"), sample.k * sample.n
     fewest, most = min(sizes), max(sizes)
-    each = f"{fewest:,}" + f" {'to' if most > fewest + 1 else 'or'} {most:,}" * (most > fewest)
+    each = f"{fewest:,}"
+    if most > fewest:
+        each += f" {'to' if most > fewest + 1 else 'or'} {most:,}"
     many = _SMALL_NUMBERS[k - 2] if k - 2 < len(_SMALL_NUMBERS) else f"A total of {k:,}"
     if not sample.raters:
         source = "the same rater" if card.axis == "intra" else "unidentified raters"
         whose = f"Each of {subjects}" if sample.n > 1 else "One subject"
-        return f"{whose} received {each} yes/no ratings from {source}."
+        ratings = "yes/no ratings" if card.scale.binary else f"ratings {_scale(card)}"
+        return f"{whose} received {each} {ratings} from {source}."
     if card.axis == "intra":
-        text = f"One rater rated {subjects} yes or no on {many.lower()} occasions"
+        text = f"One rater rated {subjects} {_scale(card)} on {many.lower()} occasions"
     else:
-        text = f"{many} raters {'each ' * (sample.ratings == cells)}rated {subjects} yes or no"
+        rated = "each rated" if sample.ratings == cells else "rated"
+        text = f"{many} raters {rated} {subjects} {_scale(card)}"
     if sample.ratings == cells:
         return text + "."
     if 2 * sample.ratings <= cells:
@@ -74,6 +73,15 @@ def _design(card: Card) -> str:
     )
 
 
+def _scale(card: Card) -> str:
+    labels = card.scale.labels
+    if card.scale.binary:
+        return "yes or no"
+    if card.scale.ordinal:
+        return f"on an ordinal scale of {len(labels)} grades ({labels[0]} to {labels[-1]})"
+    return f"in {len(labels)} unordered categories"
+
+
 def _coding(card: Card) -> str:
     """The study's own labels, and what they were taken to mean."""
     parts = [
@@ -86,11 +94,12 @@ def _coding(card: Card) -> str:
 def _exclusions(card: Card) -> str:
     subjects = card.sample.left_out
     raters = sum(len(n.fields["raters"]) for n in card._notes if n.code == "raters_left_out")
-    parts = [
-        *[f"{counted(subjects, 'subject')} with fewer than two ratings"] * bool(subjects),
-        *[f"{counted(raters, noun(card))} with no usable rating"] * bool(raters),
-    ]
-    text = f"A further {listed(parts)} {_was(subjects + raters)} excluded." * bool(parts)
+    parts = []
+    if subjects:
+        parts.append(f"{counted(subjects, 'subject')} with fewer than two ratings")
+    if raters:
+        parts.append(f"{counted(raters, noun(card))} with no usable rating")
+    text = f"A further {listed(parts)} {_was(subjects + raters)} excluded." if parts else ""
     if any(note.code == "tie_breakers" for note in card._notes):
         text += " Tie-breaking ratings, given only to disputed subjects, were not analysed."
     return text.strip()
@@ -102,6 +111,12 @@ def _was(count: int) -> str:
 
 def _coefficients(card: Card) -> list[str]:
     primary, *others = (_introduced(card, metric) for metric in reported_metrics(card))
+    software = f"grasscard {card.version} (random seed {card.settings.seed})"
+    if not card.scale.binary:
+        return [
+            f"{card.axis.title()}-rater agreement was measured by {listed([primary, *others])}, in "
+            f"{software}."
+        ]
     if card.primary != primary_metric(card._ratings.tally, card.axis):
         why = "chosen by the analyst"
     elif card.axis == "intra":
@@ -111,17 +126,22 @@ def _coefficients(card: Card) -> list[str]:
         why = f"as GRASS recommends when {rare} rare"
     return [
         f"{card.axis.title()}-rater agreement was assessed with the Guide for Rater Agreement "
-        f"under Structural Skew (GRASS; {cite.GRASS}), as implemented in grasscard "
-        f"{card.version} (random seed {card.settings.seed}).",
+        f"under Structural Skew (GRASS; {cite.GRASS}), as implemented in {software}.",
         f"The primary coefficient, {why}, was {primary}.",
         f"For comparison, {listed(others)} {'are' if others[1:] else 'is'} also given."
-        * bool(others),
+        if others
+        else "",
     ]
 
 
 def _introduced(card: Card, metric: str) -> str:
     """A coefficient's full name and source."""
-    name, k = label(metric, card.sample.k), card.sample.k
+    name, k = metric_name(card, metric), card.sample.k
+    if card.scale.ordinal and metric != "krippendorff_a":
+        name = f"{label(metric, k)} with {card.scale.weights} weights"
+    if metric == "pabak" and not card.scale.binary:
+        weights = f" with {card.scale.weights} weights" if card.scale.ordinal else ""
+        return f"the Brennan-Prediger coefficient{weights} ({cite.BRENNAN})"
     if metric in ICC_FORMS:
         return (
             f"the latent-scale intraclass correlation ({name}; {cite.ICC}) of a logistic model "
@@ -130,7 +150,8 @@ def _introduced(card: Card, metric: str) -> str:
         )
     return {
         "pabak": f"the prevalence-adjusted bias-adjusted kappa (PABAK; {cite.PABAK})",
-        "mean_ac1": f"AC1 ({cite.AC1})" + f" averaged over pairs of {noun(card)}s" * (k > 2),
+        "mean_ac1": f"AC1 ({cite.AC1})"
+        + (f" averaged over pairs of {noun(card)}s" if k > 2 else ""),
         "gwet_ac1": f"{name} ({cite.AC1})",
         "fleiss_kappa": f"{name} ({cite.FLEISS})",
         "cohen_kappa": f"{name} ({cite.CONGER if k > 2 else cite.COHEN})",
@@ -141,7 +162,7 @@ def _introduced(card: Card, metric: str) -> str:
 def _grass(card: Card) -> list[str]:
     """What is Semmel and Gidaro's, as far as the results use it."""
     who = noun(card)
-    if not card.chance_check.beaten:
+    if not (card.scale.binary and card.assessment.has_signal):
         return []
     sentences = [
         "GRASS reads agreement against a model in which errors are independent and every rating "
@@ -153,7 +174,7 @@ def _grass(card: Card) -> list[str]:
             "at qualities from 0.55 to 0.99, and the 95% consistency band holds the qualities "
             "compatible with it."
         )
-    if card.delta.delta_hat is not None:
+    if card.delta and card.delta.delta_hat is not None:
         sentences.append(
             f"Differences among {who}s are screened with delta-hat, the spread of the qualities "
             "implied by PABAK, AC1 and Fleiss' kappa, which is flagged from the 95th percentile "
@@ -170,7 +191,8 @@ def _grass(card: Card) -> list[str]:
 def _additions(card: Card) -> str:
     """What is grasscard's own, and must not be credited to the authors of GRASS."""
     who, found = noun(card), card.assessment.case
-    chance = "Fisher's exact test (one-sided)" if card.table else "a one-sided test"
+    two_by_two = card.table and card.scale.binary
+    chance = "Fisher's exact test (one-sided)" if two_by_two else "a one-sided test"
     parts = [
         "95% confidence intervals (CI) for the coefficients from a Bayesian bootstrap of subjects",
         f"{chance} of agreement beyond chance",
@@ -180,13 +202,13 @@ def _additions(card: Card) -> str:
             "a range for accuracy (from the observed agreement to the share of ratings that match "
             "their subject's commonest answer, with 95% limits)"
         )
-        if card.table:
+        if two_by_two:
             parts.append(f"McNemar's exact test of a difference between the two {who}s")
         elif card.rater_check:
             parts.append(f"a test that the {who}s are interchangeable")
         if card.linked_raters is not None:
             parts.append(f"a check for dependence between {who}s")
-        if card.dispersion > 1 and card.band:
+        if Caveat.CLUSTERED_DISAGREEMENT in card.assessment.caveats and card.band:
             parts.append("a widening of the band when disagreement clusters on some subjects")
     if card.gold:
         weighted = (
@@ -197,4 +219,6 @@ def _additions(card: Card) -> str:
         parts.append(f"a comparison with reference labels{weighted if partly else ''}")
     if card.sample.ratings < card.sample.k * card.sample.n and found is not Case.ONE_ANSWER:
         parts.append("the handling of incomplete designs")
+    if not card.scale.binary:
+        return f"The analysis included {listed(parts)}."
     return f"The following are the software's additions to GRASS: {listed(parts)}."

@@ -56,7 +56,7 @@ def _notes(notes: Sequence[Note]) -> list[Block]:
 
 def coefficients_blocks(result: "Coefficients") -> list[Block]:
     rows = [
-        [label(name, result.k), name, decimal(observed), span(ci)]
+        [label(name, result.k, result.scale), name, decimal(observed), span(ci)]
         for name, (observed, ci) in result.items()
     ]
     specific = [
@@ -64,7 +64,8 @@ def coefficients_blocks(result: "Coefficients") -> list[Block]:
         ("Negative agreement", decimal(result.negative_agreement)),
     ]
     table = Table(["", "metric", "value", "95% CI"], rows)
-    return [Title("Agreement coefficients"), table, Facts(specific), *_notes(result.notes)]
+    facts = [Facts(specific)] if result.scale.binary else []
+    return [Title("Agreement coefficients"), table, *facts, *_notes(result.notes)]
 
 
 def position_blocks(at: "Position") -> list[Block]:
@@ -125,14 +126,14 @@ def rater_check_blocks(check: "RaterCheck") -> list[Block]:
         [
             name,
             f"{r.n:,}",
-            f"{100 * (r.yes_gap or 0):+.1f}",
+            f"{100 * (r.yes_gap or r.category_gap or 0):+.1f} {r.gap_label or ''}".strip(),
             f"{100 * r.error_gap:+.1f}",
             f"{r.term:.1f}",
         ]
         for name, r in raters
     ]
     facts = [("Test", rater_check_text(check)), ("Stand out", listed(check.stand_out) or "no one")]
-    header = ["rater", "subjects", "yes gap (points)", "disagreement gap (points)", "term"]
+    header = ["rater", "subjects", "answer gap (points)", "disagreement gap (points)", "term"]
     return [Title("Rater check", check.flag), Facts(facts), Table(header, rows), *rest]
 
 

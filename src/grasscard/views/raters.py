@@ -4,10 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from grasscard.card.card import Card
 from grasscard.card.records import Rater
-from grasscard.checks.gold import AgainstGold
+from grasscard.checks.gold import Gold
 from grasscard.checks.pairwise import AgainstMajority, Pair
 from grasscard.views.blocks import Block, Heading, Paragraph, Table
-from grasscard.views.names import noun
+from grasscard.views.categories import MOST_CATEGORIES_SHOWN
+from grasscard.views.names import (
+    noun,
+)
 from grasscard.views.numbers import (
     UNKNOWN,
     counted,
@@ -22,6 +25,7 @@ from grasscard.views.numbers import (
 MOST_IN_TABLE = 12
 _MOST_IN_MATRIX = 8
 _EXTREME_PAIRS = 4
+_ENOUGH_SHARED = 30  # subjects, for a pair to count as an extreme
 
 
 def shown_raters(card: Card, most: int | None = MOST_IN_TABLE) -> list[str]:
@@ -43,7 +47,14 @@ def rater_blocks(card: Card, most: int | None = MOST_IN_TABLE) -> list[Block]:
     columns = {who: [f"{name} *" if name in marked else name for name in names]}
     if not card._ratings.tally.complete:
         columns["subjects"] = [f"{r.n:,}" for r in raters]
-    columns["says yes"] = [percent(r.positive_rate) for r in raters]
+    if card.scale.binary:
+        columns["says yes"] = [percent(r.positive_rate) for r in raters]
+    elif card.scale.ordinal:
+        columns["grades above the others"] = [f"{r.grade_gap:+z.2f}" for r in raters]
+    else:
+        columns["furthest from the others (points)"] = [
+            f"{r.gap_label} {100 * (r.category_gap or 0):+z.0f}" for r in raters
+        ]
     columns["agreement"] = [_at_least(r.agreement, r.agreement_low) for r in raters]
     remarks = ["* stands out."] if marked else []
     remarks.append(f"Agreement is with the other {who}s, with its lower 95% limit.")
@@ -75,7 +86,7 @@ def _at_least(value: float | None, limit: float | None) -> str:
 
 
 def card_majority_blocks(card: Card, most: int | None = MOST_IN_TABLE) -> list[Block]:
-    if len(card.per_rater) < 3:
+    if len(card.per_rater) < 3 or not card.scale.binary:
         return []
     return majority_blocks({n: card.per_rater[n] for n in shown_raters(card, most)}, noun(card))
 
@@ -95,20 +106,28 @@ def majority_blocks(raters: Mapping[str, Rater | AgainstMajority], who: str) -> 
 
 
 def calls_blocks(card: Card) -> list[Block]:
-    """Two raters' table of calls."""
-    if not card.table:
+    """Two raters' table of calls, yes first. A long scale's does not fit a page."""
+    if not card.table or len(card.scale) > MOST_CATEGORIES_SHOWN:
         return []
-    (first, second), labels = card.sample.raters, card.scale.labels[::-1]
+    (first, second), labels = card.sample.raters, card.scale.labels
+    if card.scale.binary:
+        rows = [
+            [f"{first}: {labels[a]}", *(f"{card.table[a][b]:,}" for b in (1, 0))] for a in (1, 0)
+        ]
+        return [Heading("Their calls"), Table(["", f"{second}: yes", f"{second}: no"], rows)]
     rows = [
-        [f"{first}: {said}", *(f"{count:,}" for count in reversed(row))]
-        for said, row in zip(labels, reversed(card.table), strict=True)
+        [label, *(f"{count:,}" for count in row)]
+        for label, row in zip(labels, card.table, strict=True)
     ]
-    return [Heading("Their calls"), Table(["", *(f"{second}: {said}" for said in labels)], rows)]
+    return [
+        Heading(f"Their calls: {first} in rows, {second} in columns"),
+        Table(["", *labels], rows),
+    ]
 
 
 def bounds_blocks(card: Card) -> list[Block]:
     """What two raters' calls imply for their sensitivity and specificity."""
-    if not card.table:
+    if not (card.table and card.scale.binary):
         return []
     who = noun(card)
     rows = [
@@ -136,7 +155,7 @@ def card_pair_blocks(card: Card, everything: bool = False) -> list[Block]:
     """Two raters have one pair, and its PABAK is the card's."""
     if len(card.sample.raters) < 3:
         return []
-    placed = card.chance_check.beaten
+    placed = card.assessment.has_signal
     return pair_blocks(card.pairwise, card.sample.raters, card.pairs_omitted, placed, everything)
 
 
@@ -147,58 +166,80 @@ def pair_blocks(
     placed: bool = True,
     everything: bool = False,
 ) -> list[Block]:
-    """A matrix for a few raters, and otherwise the extremes. `placed` adds the percentiles."""
+    """A matrix for a few raters, and otherwise the extremes. `placed` adds any percentiles."""
+    yes_no = all(pair.percentile is not None for pair in pairs)
+    figure = "agreement" if not yes_no else "PABAK (percentile)" if placed else "PABAK"
+
+    def cell(pair: Pair) -> str:
+        if not yes_no:
+            return percent(pair.agreement)
+        return decimal(pair.pabak) + (f" ({ordinal(pair.percentile)})" if placed else "")
+
     if len(raters) <= _MOST_IN_MATRIX and not everything:
-        cells = {
-            (p.b, p.a): decimal(p.pabak) + f" ({ordinal(p.percentile)})" * placed for p in pairs
-        }
+        cells = {(pair.b, pair.a): cell(pair) for pair in pairs}
         matrix = [
-            [b, *(cells.get((b, a), UNKNOWN * (j <= i)) for j, a in enumerate(raters[:-1]))]
+            [b, *(cells.get((b, a), UNKNOWN if j <= i else "") for j, a in enumerate(raters[:-1]))]
             for i, b in enumerate(raters[1:])
         ]
-        heading = Heading("Each pair: PABAK" + " (percentile)" * placed)
-        return [heading, Table(["", *raters[:-1]], matrix)]
+        return [Heading(f"Each pair: {figure}"), Table(["", *raters[:-1]], matrix)]
     shown, total, remarks = list(pairs), len(pairs) + omitted, []
     if not everything and len(pairs) > 2 * _EXTREME_PAIRS:
-        enough = min(30, max(pair.n for pair in pairs))
-        ranked = sorted((p for p in pairs if p.n >= enough), key=lambda p: p.pabak)
+        enough = min(_ENOUGH_SHARED, max(pair.n for pair in pairs))
+        ranked = sorted((pair for pair in pairs if pair.n >= enough), key=lambda p: p.agreement)
         shown = ranked[:_EXTREME_PAIRS] + ranked[_EXTREME_PAIRS:][-_EXTREME_PAIRS:]
         remarks.append(
             f"The lowest and highest of the pairs that share {counted(enough, 'subject')} or more."
         )
     if len(shown) < total:
         remarks.append(f"The Python library gives all {total:,} pairs.")
-    rows = [
-        [f"{p.a} and {p.b}", f"{p.n:,}", decimal(p.pabak), *[ordinal(p.percentile)] * placed]
-        for p in shown
-    ]
-    return [
-        Heading("Pairs"),
-        Table(["pair", "subjects", "PABAK", *["percentile"] * placed], rows),
-        *[Paragraph(" ".join(remarks))] * bool(remarks),
-    ]
+    rows = [[f"{pair.a} and {pair.b}", f"{pair.n:,}", cell(pair)] for pair in shown]
+    blocks: list[Block] = [Heading("Pairs"), Table(["pair", "subjects", figure], rows)]
+    return [*blocks, Paragraph(" ".join(remarks))] if remarks else blocks
 
 
 def gold_blocks(card: Card, most: int | None = MOST_IN_TABLE) -> list[Block]:
     if not (gold := card.gold):
         return []
-
-    def row(name: str, r: AgainstGold) -> list[str]:
-        figures = ((r.se, r.se_ci), (r.sp, r.sp_ci), (r.accuracy, r.accuracy_ci))
-        return [name, f"{r.n:,}", *(estimate(*figure) for figure in figures)]
-
-    rows = [row(name, gold.per_rater[name]) for name in shown_raters(card, most)]
+    scored = [(name, gold.per_rater[name]) for name in shown_raters(card, most)]
     if card.sample.k > 2:
-        rows.append(row("majority vote", gold.majority))
-    rows.append(["all ratings", f"{gold.n:,}", "", "", estimate(gold.accuracy, gold.accuracy_ci)])
-    remarks = [f"{gold.n_yes:,} of the {gold.n:,} are truly yes."]
+        scored.append(("majority vote", gold.majority))
+    panel = estimate(gold.accuracy, gold.accuracy_ci)
+    remarks = [f"{gold.n_yes:,} of the {gold.n:,} are truly yes."] if card.scale.binary else []
     if gold.accuracy is None:
-        rows[-1][-1] = decimal(gold.plain_accuracy)
+        panel = decimal(gold.plain_accuracy)
         remarks.append("These figures are for the labelled subjects only.")
     if gold.majority_ties and card.sample.k > 2:
         remarks.append(f"The majority vote leaves out {counted(gold.majority_ties, 'tie')}.")
-    return [
+    columns = {
+        noun(card): [*(name for name, _ in scored), "all ratings"],
+        "subjects": [*(f"{r.n:,}" for _, r in scored), f"{gold.n:,}"],
+    }
+    if card.scale.binary:
+        columns["sensitivity"] = [*(estimate(r.se, r.se_ci) for _, r in scored), ""]
+        columns["specificity"] = [*(estimate(r.sp, r.sp_ci) for _, r in scored), ""]
+    columns["accuracy"] = [*(estimate(r.accuracy, r.accuracy_ci) for _, r in scored), panel]
+    blocks: list[Block] = [
         Heading("Against the true labels (95% intervals)"),
-        Table([noun(card), "subjects", "sensitivity", "specificity", "accuracy"], rows),
-        Paragraph(" ".join(remarks)),
+        Table.of_columns(columns),
     ]
+    if remarks:
+        blocks.append(Paragraph(" ".join(remarks)))
+    return blocks if card.scale.binary else [*blocks, *_true_categories(gold, most)]
+
+
+def _true_categories(gold: Gold, most: int | None) -> list[Block]:
+    commonest = sorted(gold.categories, key=lambda label: -gold.categories[label].n)[:most]
+    rows = [
+        [
+            label,
+            f"{one.n:,}",
+            estimate(gold.shares[label].estimate, gold.shares[label].ci),
+            estimate(one.recall, one.recall_ci),
+            estimate(one.precision, one.precision_ci),
+        ]
+        for label, one in gold.categories.items()
+        if label in commonest
+    ]
+    some = f" (the {len(rows)} commonest)" if len(rows) < len(gold.categories) else ""
+    header = ["", "labelled", "share of all", "found (recall)", "right if given (precision)"]
+    return [Heading(f"Each true label{some}"), Table(header, rows)]

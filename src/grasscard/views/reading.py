@@ -3,8 +3,17 @@
 from grasscard.agreement.definitions import label
 from grasscard.card.assessment import Case, Caveat
 from grasscard.card.card import Card
+from grasscard.views.categories import where_raters_disagree
 from grasscard.views.differences import described, how_raters_differ
-from grasscard.views.names import answer, called, groups_called, noun
+from grasscard.views.names import (
+    answer_noun,
+    called,
+    commoner,
+    commonest,
+    groups_called,
+    noun,
+    rarer,
+)
 from grasscard.views.numbers import counted, p_value, percent, span
 from grasscard.views.truth import against_truth
 from grasscard.views.verdict import gives_best_case, quality, reversed_raters
@@ -29,11 +38,11 @@ def reading(card: Card) -> list[str]:
 
 
 def _one_answer(card: Card) -> str:
-    said, other = answer(card._rarer.rest), answer(card._rarer.side)
+    said, other = commonest(card), rarer(card) if card.scale.binary else "any other answer"
     return (
         f"All {card.sample.ratings:,} ratings are {said}. The {noun(card)}s agree completely, but "
         f"no more than chance: so would any who always say {said}. Their agreement does not show "
-        f"whether they can recognise {other}, so there is no quality, percentile or band."
+        f"whether they can recognise {other}, so no quality is given."
     )
 
 
@@ -55,6 +64,8 @@ def _chance(card: Card) -> str:
 def _quality(card: Card) -> str:
     """The percentile, and what the figures of quality mean and need."""
     caveats, sentences = card.assessment.caveats, []
+    if not card.scale.binary:
+        sentences.append(_same_answer(card))
     if card.gold or reversed_raters(card) or Caveat.RARER_UNCONFIRMED in caveats:
         sentences.append(f"From agreement alone, quality is {quality(card)}.")
     if card.band:
@@ -78,8 +89,8 @@ def _quality(card: Card) -> str:
             )
         return " ".join(sentences)
     sentences.append(
-        "Quality is the share of calls that are right. No truth could put it above that range, and "
-        f"the lower end needs only that {mistakes}."
+        f"Quality is the share of calls that are {'exactly ' if card.scale.ordinal else ''}right. "
+        f"No truth could put it above that range, and the lower end needs only that {mistakes}."
     )
     if card.band:
         best = f"The GRASS band, {span((card.band.low, card.band.high))}, is the best case"
@@ -95,6 +106,16 @@ def _quality(card: Card) -> str:
             f"No GRASS band fits, as the {noun(card)}s disagree more than coins would."
         )
     return " ".join(sentences)
+
+
+def _same_answer(card: Card) -> str:
+    text = (
+        f"Two {noun(card)}s give the same {answer_noun(card)} {percent(card._exact_agreement)} of "
+        "the time"
+    )
+    if card.within_one is not None and len(card.scale) > 2:
+        return f"{text}, and are within one grade {percent(card.within_one)}."
+    return f"{text}."
 
 
 def _percentile(card: Card) -> str:
@@ -123,20 +144,29 @@ def _linked(card: Card) -> str:
 def _confirmation(card: Card) -> str:
     """How often each answer is confirmed, and what follows if the rarer one is not."""
     sample, caveats = card.sample, card.assessment.caveats
-    again = "the rater says yes, they say so again" if card.axis == "intra" else None
-    text = (
-        f"When {again or 'one rater says yes, another agrees'} "
-        f"{percent(sample.positive_agreement)} of the time; on a no, "
-        f"{percent(sample.negative_agreement)}."
-    )
-    rarer, commoner = answer(card._rarer.side), answer(card._rarer.rest)
-    if Caveat.RARER_UNCONFIRMED in caveats and not card.assessment._rarer_by_truth:
-        return (
-            f"{text} Always saying {commoner} would agree with these {noun(card)}s as well as they "
-            f"do with each other. So the quality does not show that "
-            f"they can recognise {rarer}, and even its worst case may be too high."
+    if not card.scale.binary:
+        text = where_raters_disagree(card)
+    else:
+        again = "the rater says yes, they say so again" if card.axis == "intra" else None
+        text = (
+            f"When {again or 'one rater says yes, another agrees'} "
+            f"{percent(sample.positive_agreement)} of the time; on a no, "
+            f"{percent(sample.negative_agreement)}."
         )
+    if Caveat.RARER_UNCONFIRMED in caveats and not card.assessment._rarer_by_truth:
+        if not card.scale.binary:
+            text += (
+                f" Even on the scale's most even split, {rarer(card)} is confirmed only "
+                f"{percent(card._rarer.confirmed)} of the time."
+            )
+        return (
+            f"{text} Always saying {commoner(card)} would agree with these {noun(card)}s as well "
+            "as they do with each other. So the quality does not show that they can recognise "
+            f"{rarer(card)}, and even its worst case may be too high."
+        ).strip()
     if Caveat.RARE_ANSWER in caveats:
         given = counted(round(card._rarer.share * sample.n), "subject")
-        return f"{text} With {rarer} so rare (about {given}), quality mostly reflects the rest."
+        return (
+            f"{text} With {rarer(card)} so rare (about {given}), quality mostly reflects the rest."
+        )
     return text

@@ -7,6 +7,7 @@ FLEISS = "Fleiss, 1971"
 COHEN = "Cohen, 1960"
 CONGER = "Conger, 1980"
 ALPHA = "Hayes and Krippendorff, 2007"
+BRENNAN = "Brennan and Prediger, 1981"
 ICC = "Nakagawa and Schielzeth, 2010"
 LATENT_CLASS = "Dawid and Skene, 1979"
 
@@ -27,6 +28,9 @@ _WORKS = {
     ALPHA: "Hayes AF, Krippendorff K (2007). Answering the call for a standard reliability measure "
     "for coding data. Communication Methods and Measures 1(1), 77-89. "
     "doi:10.1080/19312450709336664",
+    BRENNAN: "Brennan RL, Prediger DJ (1981). Coefficient kappa: some uses, misuses, and "
+    "alternatives. Educational and Psychological Measurement 41(3), 687-699. "
+    "doi:10.1177/001316448104100307",
     ICC: "Nakagawa S, Schielzeth H (2010). Repeatability for Gaussian and non-Gaussian data: a "
     "practical guide for biologists. Biological Reviews 85(4), 935-956. "
     "doi:10.1111/j.1469-185X.2010.00141.x",

@@ -1,10 +1,25 @@
 """What the true labels say, in plain words."""
 
-from grasscard.card.assessment import Caveat
+from collections.abc import Mapping
+
+from grasscard.card.assessment import FEWEST_RARER_LABELS, Caveat
 from grasscard.card.card import Card
 from grasscard.checks.gold import Gold, Unlabelled
-from grasscard.views.names import answer, called, noun
-from grasscard.views.numbers import counted, decimal, listed, percent, percent_span, points
+from grasscard.views.names import (
+    answer,
+    called,
+    noun,
+    quoted,
+)
+from grasscard.views.numbers import (
+    coefficient,
+    counted,
+    decimal,
+    listed,
+    percent,
+    percent_span,
+    points,
+)
 from grasscard.views.verdict import least_accurate
 
 _MOST_KINDS = 2
@@ -31,20 +46,42 @@ def _accuracy(card: Card, gold: Gold) -> str:
 
 
 def _detection(card: Card, gold: Gold) -> str:
-    yes, no = gold.categories["yes"], gold.categories["no"]
-    if yes.recall is None or no.recall is None:
-        return f"Every true label is {'no' if yes.recall is None else 'yes'}."
-    text = (
-        f"A true yes is called yes {percent(yes.recall)} of the time, and a true no is called no "
-        f"{percent(no.recall)}."
-    )
+    recall = {name: one.recall for name, one in gold.categories.items() if one.recall is not None}
+    if len(recall) == 1:
+        return f"Every true label is {quoted(*recall)}."
+    if card.scale.binary:
+        text = (
+            f"A true yes is called yes {percent(recall['yes'])} of the time, and a true no is "
+            f"called no {percent(recall['no'])}."
+        )
+    else:
+        text = _most_missed(card, gold, recall)
     found = card.assessment
     if found._rarer_by_truth and not found.rarer_confirmed:
         text += (
-            f" So {answer(gold.rarer)} is missed or wrongly given at least twice as often as it is "
-            f"found (F1 {decimal(gold.rarer_f1)})."
+            f" A {answer(gold.rarer, card.scale)} is missed or wrongly given at least twice as "
+            f"often as it is found (F1 {decimal(gold.rarer_f1)})."
         )
     return text
+
+
+def _most_missed(card: Card, gold: Gold, recall: Mapping[str, float]) -> str:
+    """Of the categories with enough true labels to tell, the one that is found least often."""
+    kappa = f"{'Weighted kappa' if card.scale.ordinal else 'Kappa'} against them is "
+    kappa += f"{coefficient(gold.kappa, gold.kappa_ci)}."
+    enough = [name for name in recall if gold.categories[name].n >= FEWEST_RARER_LABELS]
+    worst = min(enough, key=recall.__getitem__, default=None)
+    if worst is None or recall[worst] == 1:
+        return kappa
+    called_as = dict(
+        zip(card.scale.labels, gold.confusion[card.scale.labels.index(worst)], strict=True)
+    )
+    mistake = max((name for name in called_as if name != worst), key=called_as.__getitem__)
+    return (
+        f"{kappa} A true {quoted(worst)} is found least often ({percent(recall[worst])}), and is "
+        f"called {quoted(mistake)} {percent(called_as[mistake] / sum(called_as.values()))} of the "
+        "time."
+    )
 
 
 def _beside_agreement(card: Card) -> str:
@@ -82,14 +119,18 @@ def _who_is_behind(card: Card, gold: Gold) -> str:
 def _sampling(card: Card, gold: Gold) -> str:
     if gold.n >= card.sample.n:
         return ""
-    yes = gold.shares["yes"]
     text = f"These figures are weighted to stand for all {card.sample.n:,} subjects"
     if gold.weighted:
         text += f" (on the labelled ones alone, {percent(gold.plain_accuracy)} are right)"
+    if card.scale.binary:
+        yes = gold.shares["yes"]
+        text += (
+            f", of which an estimated {percent(yes.estimate)} are truly yes "
+            f"({percent_span(yes.ci)})"
+        )
     return (
-        f"{text}, of which an estimated {percent(yes.estimate)} are truly yes "
-        f"({percent_span(yes.ci)}). They assume that subjects were picked for labelling by their "
-        "ratings or at random, not by their truth."
+        f"{text}. They assume that subjects were picked for labelling by their ratings or at "
+        "random, not by their truth."
     )
 
 
@@ -111,7 +152,7 @@ def kinds_unlabelled(card: Card) -> str:
 
 
 def _kind(card: Card, kind: Unlabelled) -> str:
-    won = "" if kind.winner is None else f" for {answer([kind.winner])}"
+    won = "" if kind.winner is None else f" for {quoted(kind.winner)}"
     if kind.unanimous:
         parts = [f"with a unanimous vote{won}"]
     elif kind.margin is not None:
@@ -121,5 +162,5 @@ def _kind(card: Card, kind: Unlabelled) -> str:
     else:
         parts = [f"with a vote{won}"] if won else []
     if kind.rater is not None and kind.call is not None:
-        parts.append(f"that {called(kind.rater, noun(card))} called {answer([kind.call])}")
+        parts.append(f"that {called(kind.rater, noun(card))} called {quoted(kind.call)}")
     return " ".join(["subjects", *parts]) if parts else "the remaining subjects"

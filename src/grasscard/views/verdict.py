@@ -1,8 +1,17 @@
 """The line that opens a card: how good the raters are, and whether they differ."""
 
+import numpy as np
+
 from grasscard.card.assessment import FEW_SUBJECTS, Case, Caveat
 from grasscard.card.card import Card
-from grasscard.views.names import answer, called, noun
+from grasscard.checks.screening import RaterGap
+from grasscard.views.names import (
+    answer,
+    called,
+    commonest,
+    noun,
+    rarer,
+)
 from grasscard.views.numbers import (
     coefficient,
     counted,
@@ -29,7 +38,10 @@ def verdict(card: Card) -> str:
         return f"{_unconfirmed(card)}, so a quality {_between(card)} says little."
     if Caveat.LINKED in found.caveats and not found.raters_differ:
         return f"Quality {quality(card)}, but some {noun(card)}s are linked, so it may be lower."
-    return f"Quality {quality(card)}{_on_raters(card)}"
+    if card.scale.binary:
+        return f"Quality {quality(card)}{_on_raters(card)}"
+    kappa = f"{'Weighted kappa' if card.scale.ordinal else 'Kappa'} {decimal(card._kappa.observed)}"
+    return f"{kappa} and quality {_between(card)}{_on_raters(card)}"
 
 
 def quality(card: Card) -> str:
@@ -58,18 +70,15 @@ def _between(card: Card) -> str:
 
 
 def _unconfirmed(card: Card) -> str:
-    rarer = card._rarer
-    return f"A {answer(rarer.side)} is confirmed only {percent(rarer.confirmed)} of the time"
+    return f"A {rarer(card)} is confirmed only {percent(card._rarer.confirmed)} of the time"
 
 
 def _without_signal(card: Card) -> str:
     case = card.assessment.case
     if case is Case.ONE_ANSWER:
-        return f"Every rating is {answer(card._rarer.rest)}: quality cannot be judged."
+        return f"Every rating is {commonest(card)}: quality cannot be judged."
     if case is Case.TOO_FEW:
-        few = (
-            "subjects" if card.sample.n < FEW_SUBJECTS else f"ratings of {answer(card._rarer.side)}"
-        )
+        few = "subjects" if card.sample.n < FEW_SUBJECTS else f"ratings of {rarer(card)}"
         return f"Too few {few} to tell whether agreement is better than chance."
     if case is Case.BELOW_CHANCE:
         return "Agreement is worse than chance."
@@ -85,7 +94,8 @@ def _by_truth(card: Card) -> str:
     if not found.rarer_confirmed:
         weak = _unconfirmed(card)
         if found._rarer_by_truth:
-            weak = f"A true {answer(gold.rarer)} is poorly detected (F1 {decimal(gold.rarer_f1)})"
+            missed = answer(gold.rarer, card.scale)
+            weak = f"A true {missed} is poorly detected (F1 {decimal(gold.rarer_f1)})"
         return f"{weak}, so an accuracy of {decimal(gold.accuracy)} says little."
     accuracy = f"Accuracy {coefficient(gold.accuracy, gold.accuracy_ci)} against the true labels"
     if Caveat.SHARED_ERROR in found.caveats:
@@ -112,6 +122,33 @@ def least_accurate(card: Card) -> str | None:
     return min(behind, key=behind.__getitem__, default=None)
 
 
+def two_leanings(card: Card) -> tuple[str, str, str]:
+    """Which of two raters leans further, the other, and how."""
+    assert card.rater_check
+    gaps = card.rater_check.per_rater
+    low, high = sorted(gaps, key=lambda name: gaps[name].yes_gap or gaps[name].category_gap or 0)
+    if card.scale.binary:
+        return high, low, "says yes more often"
+    if shifts(card, gaps[high]):
+        return high, low, "grades higher"
+    return high, low, f"says {gap_answer(card, gaps[high])} more often"
+
+
+def shifts(card: Card, gap: RaterGap) -> bool:
+    """Whether a rater's gap at one cut is part of a shift, and not undone at the other cuts."""
+    if gap.grade_gap is None or not gap.category_gap:
+        return False
+    return bool(gap.grade_gap / gap.category_gap >= np.diff(card.scale.scores).min() / 2)
+
+
+def gap_answer(card: Card, gap: RaterGap) -> str:
+    """The category or cut at which a rater is furthest from the others."""
+    assert gap.gap_label is not None
+    labels = card.scale.labels
+    side = labels[labels.index(gap.gap_label) :] if card.scale.ordinal else [gap.gap_label]
+    return answer(side, card.scale)
+
+
 def _on_raters(card: Card) -> str:
     """The end of the opening line."""
     who, case = noun(card), card.assessment.case
@@ -122,8 +159,8 @@ def _on_raters(card: Card) -> str:
         named = called(names, who.title()) if few else counted(len(names), who)
         return f". {named} {'stand' if names[1:] else 'stands'} out from the other {who}s."
     if case is Case.TWO_DIFFER:
-        low, high = sorted(card.sample.raters, key=card._rate_of_yes.__getitem__)
-        return f". {called(high, who.title())} says yes more often than {called(low, who)}."
+        high, low, how = two_leanings(card)
+        return f". {called(high, who.title())} {how} than {called(low, who)}."
     return {
         Case.DIFFER: f". The {who}s differ throughout.",
         Case.TEAMS: ". Agreement depends on who rated.",

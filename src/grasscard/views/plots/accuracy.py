@@ -3,7 +3,9 @@
 from matplotlib.axes import Axes
 
 from grasscard.card.card import Card
-from grasscard.views.names import noun
+from grasscard.views.names import (
+    noun,
+)
 from grasscard.views.numbers import coefficient, decimal, outer
 from grasscard.views.parts import band_text
 from grasscard.views.plots.forest import GOLD, LEAD, OTHER, RANGE, ROW, Line, forest, reach

@@ -5,10 +5,14 @@ from dataclasses import replace
 
 from matplotlib.axes import Axes
 
-from grasscard.agreement.definitions import ICC_FORMS, label
+from grasscard.agreement.definitions import ICC_FORMS
 from grasscard.card.card import Card
 from grasscard.card.records import Row
-from grasscard.views.names import called, noun
+from grasscard.views.names import (
+    called,
+    metric_name,
+    noun,
+)
 from grasscard.views.numbers import (
     coefficient,
     counted,
@@ -41,7 +45,7 @@ def panel(card: Card) -> Chart:
     read = card._reads_metric(card.coefficients)
     rank = ordinal(card.coefficients[read].percentile)
     return Chart(
-        f"{label(read, card.sample.k)} is at the {rank} percentile",
+        f"{metric_name(card, read)} is at the {rank} percentile",
         f"Where each coefficient stands among what a study like this can produce{_marks(card)}.",
         draw,
         COLUMN,
@@ -92,7 +96,7 @@ def _values(card: Card) -> Chart:
         them = printable(called(named, who))
         if width(them, SMALL, True) > 85:
             them = counted(len(named), who)
-        others = _rows(rest, card.sample.k - len(named), None)
+        others = _rows(card, rest, card.sample.k - len(named), None)
         lines = [
             Line("", heading=f"All {counted(card.sample.k, who)}"),
             *lines,
@@ -108,18 +112,18 @@ def _values(card: Card) -> Chart:
 
 def _lines(card: Card) -> list[Line]:
     lead = card.primary if card.assessment.has_signal else None
-    return _rows(card.coefficients, card.sample.k, lead)
+    return _rows(card, card.coefficients, card.sample.k, lead)
 
 
-def _rows(table: Mapping[str, Row], k: int, lead: str | None) -> list[Line]:
+def _rows(card: Card, table: Mapping[str, Row], k: int, lead: str | None) -> list[Line]:
     return [
         Line(
-            label(name, k),
+            metric_name(card, name, k),
             [coefficient(row.observed, row.ci)],
             row.observed,
             row.ci,
             LEAD if name == lead else OTHER,
-            "undefined" * (row.observed is None),
+            "undefined" if row.observed is None else "",
         )
         for name, row in table.items()
     ]
@@ -130,6 +134,6 @@ def _band_digits(table: Mapping[str, Row]) -> int:
 
 
 def _marks(card: Card) -> str:
-    filled = "; the filled point is the one to report" * card.assessment.has_signal
+    filled = "; the filled point is the one to report" if card.assessment.has_signal else ""
     has_icc = card.band is not None and any(name in ICC_FORMS for name in card.coefficients)
-    return filled + ", and ICC is distribution-sensitive" * has_icc
+    return f"{filled}, and ICC is distribution-sensitive" if has_icc else filled

@@ -3,11 +3,13 @@
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from grasscard.agreement.definitions import label
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
 from grasscard.core.errors import InputError, choice
 from grasscard.views.caveats import what_is_wrong
+from grasscard.views.names import (
+    metric_name,
+)
 from grasscard.views.numbers import UNKNOWN, coefficient, listed
 from grasscard.views.parts import band_text
 from grasscard.views.plots.accuracy import range_line
@@ -80,7 +82,7 @@ def _line(name: str, card: Card | None, ranged: bool) -> Line:
     if card is None:
         return Line(name, instead="no card")
     row = card.coefficients[card.primary]
-    value = f"{label(card.primary, card.sample.k)} {coefficient(row.observed, row.ci)}"
+    value = f"{metric_name(card, card.primary)} {coefficient(row.observed, row.ci)}"
     wrong = ", ".join(what_is_wrong(card))
     if not ranged:
         return Line(name, [wrong, value], row.observed, row.ci, LEAD)

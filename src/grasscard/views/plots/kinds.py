@@ -11,11 +11,14 @@ from grasscard.card.assessment import Case
 from grasscard.card.card import Card
 from grasscard.checks.screening import CAUTION, DIVERGENT
 from grasscard.core.errors import InputError, choice
-from grasscard.views.card import design, shows_raters
+from grasscard.views.card import design, shows_raters, title
 from grasscard.views.caveats import caveat, withheld
-from grasscard.views.names import noun
+from grasscard.views.names import (
+    noun,
+)
 from grasscard.views.numbers import listed
 from grasscard.views.plots.accuracy import accuracy
+from grasscard.views.plots.categories import categories, confusion
 from grasscard.views.plots.coefficients import intervals, panel
 from grasscard.views.plots.lettering import printable, shortened
 from grasscard.views.plots.page import PAGE, Chart, page, show
@@ -28,6 +31,8 @@ from grasscard.views.raters import MOST_IN_TABLE
 
 _CHARTS: dict[str, Callable[[Card], Chart]] = {
     "accuracy": accuracy,
+    "confusion": confusion,
+    "categories": categories,
     "surface": surface,
     "sweep": sweep,
     "panel": panel,
@@ -57,11 +62,15 @@ def plot_card(card: Card, kind: str = "diagnostic", *, ax: Axes | None = None) -
 def kinds_that_matter(card: Card) -> list[str]:
     """The one to four single plots that tell this card's story, in order."""
     found, wanted = card.assessment, ["accuracy", "intervals"]
+    if not card.scale.binary:
+        last = "pairwise" if found.raters_differ else "intervals"
+        wanted = ["accuracy", "categories", "confusion", last]
+        return [kind for kind in wanted if not _obstacle(card, kind)]
     if shows_raters(card) or card.gold:
         wanted.append("per_rater")
     if (card.band is None and found.case is not Case.ONE_ANSWER) or card.linked_raters:
         wanted.append("pairwise")
-    if card.delta.flag in (CAUTION, DIVERGENT):
+    if card.delta and card.delta.flag in (CAUTION, DIVERGENT):
         wanted.append("thermometer")
     if card.band:
         wanted += ["surface", "sweep"]
@@ -72,7 +81,7 @@ def caption(card: Card, kind: str) -> str:
     """Words for a figure's legend, or to stand in for the figure."""
     kind = _checked(card, kind)
     if kind == "diagnostic":
-        return f"GRASS Report Card for {design(card)}. {card.verdict}"
+        return f"{title(card).text} for {design(card)}. {card.verdict}"
     chart = _CHARTS[kind](card)
     return f"{chart.title}. {chart.note}"
 
@@ -80,7 +89,7 @@ def caption(card: Card, kind: str) -> str:
 def _context(card: Card, kind: str) -> str:
     """The design, and the caveat unless it is about a band that this kind does not show."""
     idle = card.band is not None and kind in ("thermometer", "pairwise", "per_rater")
-    return f"{design(card).capitalize()}." + ("" if idle else f" {caveat(card)}")
+    return f"{design(card).capitalize()}. {'' if idle else caveat(card)}".strip()
 
 
 def _checked(card: Card, kind: str) -> str:
@@ -94,6 +103,10 @@ def _checked(card: Card, kind: str) -> str:
 def _obstacle(card: Card, kind: str) -> str | None:
     """Why the kind does not apply."""
     who = noun(card)
+    if kind in ("confusion", "categories") and card.scale.binary:
+        return "it shows a scale of three or more answers"
+    if kind in ("surface", "sweep", "panel", "thermometer", "per_rater") and not card.scale.binary:
+        return "it is for yes and no, such as one category or one cut of this scale"
     if kind == "accuracy" and card.accuracy_range is None:
         return f"{withheld(card)}, so it gives no quality"
     if kind in ("sweep", "panel") and card.band is None:
@@ -102,7 +115,7 @@ def _obstacle(card: Card, kind: str) -> str | None:
         return f"{withheld(card)}, which has no place on the surface"
     if kind in ("thermometer", "pairwise", "per_rater") and not card.sample.raters:
         return "the data do not say who gave each rating"
-    if kind == "thermometer":
+    if kind == "thermometer" and card.delta:
         if card.delta._null is None:
             return f"delta needs three {who}s or more"
         if not card.delta.delta_hat and card.delta._null.max() < 1e-9:

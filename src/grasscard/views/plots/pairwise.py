@@ -1,4 +1,4 @@
-"""PABAK for each pair of raters, as a heatmap in which raters who agree sit together."""
+"""Each pair of raters' agreement, as a heatmap in which raters who agree sit together."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -6,13 +6,16 @@ from matplotlib.colors import Normalize
 
 from grasscard.card.card import Card
 from grasscard.core.arrays import Floats, Ints
-from grasscard.core.pairs import pair_counts
-from grasscard.views.names import groups_called, noun
-from grasscard.views.numbers import decimal, digits_for
+from grasscard.core.pairs import pair_distances, sharing
+from grasscard.views.names import (
+    groups_called,
+    noun,
+)
+from grasscard.views.numbers import decimal, digits_for, percent
+from grasscard.views.plots.heatmap import SMALLEST, cells, name_cells, write_cells
 from grasscard.views.plots.lettering import (
     INK,
     SIZE,
-    SMALL,
     font,
     labels,
     printable,
@@ -21,42 +24,36 @@ from grasscard.views.plots.lettering import (
 )
 from grasscard.views.plots.page import COLUMN, PAGE, Chart
 from grasscard.views.plots.raters import marked
-from grasscard.views.plots.style import BLUES, RULE, colour_bar, name_ticks, write
+from grasscard.views.plots.style import colour_bar
 
 MOST_IN_HEATMAP, MOST_NAMED = 300, 45
-_SMALLEST = 5.5  # points of type
 
 
 def pairwise(card: Card, most_named: int = MOST_NAMED) -> Chart:
     if card.table:
-        return _two_by_two(card)
+        return _their_calls(card)
     who, k = noun(card), min(card.sample.k, MOST_IN_HEATMAP)
 
     def draw(ax: Axes, room: float) -> None:
-        names, pabak = matrix(card)
+        names, values = matrix(card)
         names_room = min(0.27 * room, 100)
         longest = min(max(width(printable(name[:60])) for name in names), names_room)
-        known = pabak[~np.isnan(pabak)]
+        known = values[~np.isnan(values)]
         low = float(known.min()) if (known < 1).any() else 0.0
         norm = Normalize(max(low - 0.15 * (1 - low), -1), 1)
         cell = max(room - longest - 70, 0.3 * room) / k
-        _cells(ax, pabak, norm, cell)
-        colour_bar(ax, ax.collections[-1], "PABAK")
+        cells(ax, values, norm, cell)
+        colour_bar(ax, ax.collections[-1], "PABAK" if card.scale.binary else "Same answer")
         size = min(SIZE, min(cell, ax.bbox.height * 72 / ax.figure.dpi / k) / 1.25)
-        if k > most_named or size < _SMALLEST:
+        if k > most_named or size < SMALLEST:
             ax.set(xticks=[], yticks=[])
             ax.set_xlabel(f"{k:,} {who}s", color=INK, **font(""))
             return
         shown = marked(card, names, names_room, size)
-        name_ticks(ax.yaxis, range(k), shown, size)
-        upright = max(width(name, size) for name in shown) < cell - 2
-        turned = {"rotation": 90, "ha": "right", "va": "center", "rotation_mode": "anchor"}
-        name_ticks(ax.xaxis, range(k), shown, size, **({} if upright else turned))
+        name_cells(ax, shown, cell, size)
         digits = digits_for(max(known[known < 1], default=0))
-        size = min(SMALL, SMALL * (0.9 * cell) / width(decimal(min(low, 0), digits), SMALL))
-        if size >= _SMALLEST:
-            for y, x in np.argwhere(~np.isnan(pabak)):
-                _figure(ax, decimal(pabak[y, x], digits), x, y, float(norm(pabak[y, x])), size)
+        texts = [["" if np.isnan(x) else decimal(x, digits) for x in row] for row in values]
+        write_cells(ax, texts, norm(values).data, cell)
 
     said = [f"{who.title()}s who agree sit together"]
     if not card._ratings.tally.complete:
@@ -75,17 +72,18 @@ def pairwise(card: Card, most_named: int = MOST_NAMED) -> Chart:
 
 
 def matrix(card: Card) -> tuple[list[str], Floats]:
-    """The raters in the order drawn, and each pair's PABAK. NaN where there is no pair."""
+    """The raters as drawn, and each pair's PABAK (on a scale, agreement) or NaN."""
     ratings, tally = card._ratings, card._ratings.tally
     kept = np.sort(np.argsort(-tally.rated, kind="stable")[:MOST_IN_HEATMAP])
     place = np.full(tally.k, -1)
     place[kept] = np.arange(len(kept))
-    counts = pair_counts(tally)
-    a, b = place[counts.a], place[counts.b]
-    both = (a >= 0) & (b >= 0)
-    values = 1 - 2 * (counts.yes_a + counts.yes_b - 2 * counts.both_yes) / counts.n
+    first, second, shared = sharing(tally)
+    both = np.flatnonzero((place[first] >= 0) & (place[second] >= 0))
+    [differing] = pair_distances(tally, first[both], second[both], [1 - np.eye(len(card.scale))])
+    values = 1 - (2 if card.scale.binary else 1) * differing / shared[both]
+    a, b = place[first[both]], place[second[both]]
     pabak = np.full((len(kept), len(kept)), np.nan)
-    pabak[a[both], b[both]] = pabak[b[both], a[both]] = values[both]
+    pabak[a, b] = pabak[b, a] = values
     order, given = _clustered(pabak, float(values.mean())), np.argsort(ratings.tally.shown)
     if given[kept[order[0]]] > given[kept[order[-1]]]:
         order = order[::-1]
@@ -100,42 +98,22 @@ def _clustered(pabak: Floats, usual: float) -> Ints:
     return np.asarray(leaves_list(linkage(apart, "average", optimal_ordering=True)), np.int64)
 
 
-def _cells(ax: Axes, values: Floats, norm: Normalize, cell: float) -> None:
-    k = len(values)
-    edges = np.arange(k + 1) - 0.5
-    ax.pcolormesh(
-        edges,
-        edges,
-        values,
-        cmap=BLUES,
-        norm=norm,
-        edgecolors="white" if cell > 12 else "none",
-        linewidth=0.5,
-        rasterized=k > 20,
-        gid="cells",
-    )
-    ax.set(xlim=(-0.5, k - 0.5), ylim=(k - 0.5, -0.5))
-    ax.spines[:].set(visible=cell <= 12, color=RULE)
-
-
-def _figure(ax: Axes, text: str, x: int, y: int, depth: float, size: float) -> None:
-    write(ax, text, (x, y), size, ha="center", color="white" if depth > 0.68 else INK)
-
-
-def _two_by_two(card: Card) -> Chart:
-    """Two raters make one pair, so show their calls."""
+def _their_calls(card: Card) -> Chart:
+    """Two raters make one pair, so show their calls, with yes first."""
     assert card.table
-    counts = np.array(card.table)[::-1, ::-1]
+    step = -1 if card.scale.binary else 1
+    counts, answers = np.array(card.table)[::step, ::step], card.scale.labels[::step]
+    few = len(answers) <= 4
 
     def draw(ax: Axes, room: float) -> None:
-        _cells(ax, counts / card.sample.n, Normalize(0, 1), room / 3)
-        for (y, x), count in np.ndenumerate(counts):
-            _figure(ax, f"{count:,}", x, y, count / card.sample.n, SIZE + 1)
+        cell = 0.7 * room / len(answers)
+        cells(ax, counts / card.sample.n, Normalize(0, 1), cell)
+        write_cells(ax, [[f"{n:,}" for n in row] for row in counts], counts / card.sample.n, cell)
+        name_cells(ax, labels(answers, answers, 0.25 * room), cell)
         names = labels(card.sample.raters, card.sample.raters, 100)
         for axis, name in zip((ax.yaxis, ax.xaxis), names, strict=True):
-            name_ticks(axis, (0, 1), ("yes", "no"))
             axis.set_label_text(name, color=INK, **font(name))
 
-    pabak = decimal(card.coefficients["pabak"].observed)
-    title = f"The two {noun(card)}s' calls: PABAK {pabak}"
-    return Chart(title, "The number of subjects with each pair of calls.", draw, 0.75 * COLUMN, 140)
+    title = f"The two {noun(card)}s' calls: {percent(card._exact_agreement)} agree"
+    note = "The number of subjects with each pair of calls."
+    return Chart(title, note, draw, 0.75 * COLUMN if few else PAGE, 140 if few else 330)

@@ -17,6 +17,7 @@ _FARTHEST = 6  # times the null's reach; a delta beyond that would flatten the n
 
 def thermometer(card: Card) -> Chart:
     delta, who = card.delta, noun(card)
+    assert delta
     null, check = delta._null, card.rater_check
     assert null is not None
     assert check

@@ -1,0 +1,128 @@
+"""Where on a scale the raters agree and where they do not: in words, and in tables."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from grasscard.agreement.categories import Split
+from grasscard.card.card import Card
+from grasscard.views.blocks import Block, Heading, Paragraph, Table
+from grasscard.views.names import answer_noun, quoted
+from grasscard.views.numbers import UNKNOWN, coefficient, decimal, listed, percent
+
+MOST_CATEGORIES_SHOWN = 12
+_FEWEST_SUBJECTS = 5  # in a category, for its figures to be worth a sentence
+_MOST_MIX_UPS = 2
+_WEIGHTINGS = {
+    "none": "unweighted",
+    "linear": "with linear ones",
+    "quadratic": "with quadratic ones",
+}
+
+
+class MixUp(NamedTuple):
+    """Two answers, and their `share` of all disagreements."""
+
+    first: str
+    second: str
+    share: float
+
+
+def mix_ups(card: Card) -> list[MixUp]:
+    """The pairs of answers that are confused, most often first."""
+    pairs, labels = np.triu(np.array(card.confusion), 1), card.scale.labels
+    found = [MixUp(labels[a], labels[b], pairs[a, b] / pairs.sum()) for a, b in np.argwhere(pairs)]
+    return sorted(found, key=lambda pair: -round(pair.share, 12))
+
+
+def weakest_and_best(card: Card) -> list[tuple[str, Split]]:
+    """Of the cuts or, with no order, the categories. Empty unless two can be told apart."""
+    known = [
+        (f"{label} or above" if card.cuts else label, split)
+        for label, split in (card.cuts or card.categories or {}).items()
+        if split.kappa is not None
+        and card.sample.n * min(split.share, 1 - split.share) >= _FEWEST_SUBJECTS
+    ]
+    known.sort(key=lambda item: item[1].kappa or 0)
+    if len(known) < 2 or decimal(known[0][1].kappa) == decimal(known[-1][1].kappa):
+        return []
+    return [known[0], known[-1]]
+
+
+def where_raters_disagree(card: Card) -> str:
+    sentences = []
+    if (pairs := mix_ups(card)[:_MOST_MIX_UPS]) and len(card.scale) > 2:
+        first, *others = (f"{quoted(pair.first)} and {quoted(pair.second)}" for pair in pairs)
+        text = (
+            f"The {answer_noun(card, 2)} most often mixed up are {first} "
+            f"({percent(pairs[0].share)} of disagreements)"
+        )
+        sentences.append(
+            f"{text}, then {others[0]} ({percent(pairs[1].share)})." if others else f"{text}."
+        )
+    if ends := weakest_and_best(card):
+        (weak, low), (best, high) = ends
+        sentences.append(
+            f"The weakest {'cut' if card.cuts else 'category'} is {quoted(weak)} (kappa "
+            f"{decimal(low.kappa)}, confirmed {percent(low.specific_agreement)} of the time), and "
+            f"the best is {quoted(best)} (kappa {decimal(high.kappa)})."
+        )
+    return " ".join(sentences)
+
+
+def weights_blocks(card: Card) -> list[Block]:
+    if not card.kappa_by_weights:
+        return []
+    others = [
+        f"{coefficient(*found)} {_WEIGHTINGS[weighting]}"
+        for weighting, found in card.kappa_by_weights.items()
+        if weighting != card.scale.weights
+    ]
+    return [Paragraph(f"The weights are {card.scale.weights}. Kappa is {listed(others)}.")]
+
+
+def category_blocks(card: Card, most: int | None = MOST_CATEGORIES_SHOWN) -> list[Block]:
+    if not card.categories:
+        return []
+    blocks = _splits(f"Each {answer_noun(card)} against the rest", card.categories, "", most)
+    if card.cuts:
+        blocks += _splits("Each cut", card.cuts, " or above", most)
+    return blocks
+
+
+def _splits(title: str, splits: Mapping[str, Split], suffix: str, most: int | None) -> list[Block]:
+    shown = list(splits)
+    if most is not None and len(shown) > most:
+        commonest = set(sorted(shown, key=lambda label: -splits[label].share)[:most])
+        shown = [label for label in shown if label in commonest]
+        title += f" (the {most} commonest of {len(splits)}; the summary has all)"
+    rows = [
+        [
+            label + suffix,
+            percent(splits[label].share),
+            percent(splits[label].specific_agreement),
+            coefficient(splits[label].kappa, splits[label].kappa_ci)
+            if splits[label].share
+            else UNKNOWN,
+        ]
+        for label in shown
+    ]
+    return [Heading(title), Table(["", "share", "confirmed", "kappa (95% CI)"], rows)]
+
+
+def confusion_blocks(card: Card) -> list[Block]:
+    """For the summary: the whole table, or its commonest cells if it is too wide for a page."""
+    if not card.confusion:
+        return []
+    labels = card.scale.labels
+    if len(labels) > MOST_CATEGORIES_SHOWN:
+        pairs = mix_ups(card)[:MOST_CATEGORIES_SHOWN]
+        rows = [[pair.first, pair.second, percent(pair.share)] for pair in pairs]
+        return [Heading("Most often mixed up"), Table(["", "", "of disagreements"], rows)]
+    rows = [
+        [label, *(percent(share / sum(row)) if sum(row) else UNKNOWN for share in row)]
+        for label, row in zip(labels, card.confusion, strict=True)
+    ]
+    heading = Heading("When one rating is the row's answer, how often another is the column's")
+    return [heading, Table(["", *labels], rows)]

@@ -1,0 +1,113 @@
+"""The cards of categories and grades."""
+
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import grasscard as gc
+from tests.support import graded
+from tests.test_released import differences
+from tests.views.kinds import card_of, study_of
+
+studies = st.builds(
+    lambda seed, k, blanks: graded(np.random.default_rng(seed), 60, [0] * k, blanks=blanks),
+    st.integers(0, 99),
+    st.integers(2, 5),
+    st.sampled_from([0, 0.15]),
+)
+
+
+def figures(card):
+    return json.loads(json.dumps({**card.to_dict(), "input": None}))
+
+
+@settings(max_examples=8)
+@given(studies, st.integers(2, 4))
+def test_a_cut_or_a_category_is_the_card_of_ratings_cut_by_hand(study, grade):
+    calls, truth = study
+    card = gc.grass_report(calls, scale="ordinal", gold=truth, bootstrap=40)
+    for part, yes in ((card.cut(grade), np.greater_equal), (card.category(str(grade)), np.equal)):
+        by_hand = np.where(np.isnan(calls), np.nan, yes(calls, grade))
+        expected = gc.grass_report(by_hand, gold=yes(truth, grade), bootstrap=40)
+        assert not list(differences(figures(expected), figures(part)))
+        assert part.disputed()["subject"].tolist() == expected.disputed()["subject"].tolist()
+    assert card.cuts[str(grade)].kappa == pytest.approx(card.cut(grade)._kappa.observed)
+    assert card.cut(grade).input.positive == tuple(map(str, range(grade, 5)))
+
+
+@settings(max_examples=8)
+@given(studies)
+def test_names_and_direction_change_no_figure(study):
+    calls, _ = study
+
+    def main_figures(card):
+        rows = [(row.observed, *row.ci) for row in card.coefficients.values()]
+        return [*np.ravel(rows), *vars(card.accuracy_range).values(), card.rater_check.statistic]
+
+    up, down = (gc.grass_report(calls, order=order) for order in ("1,2,3,4", "4,3,2,1"))
+    assert main_figures(down) == pytest.approx(main_figures(up))
+    plain, renamed = (gc.grass_report(c, scale="nominal") for c in (calls, 3 * calls % 5))
+    assert main_figures(renamed) == pytest.approx(main_figures(plain))
+    assert renamed.assessment == plain.assessment
+
+
+def test_what_grass_alone_has_is_null_on_a_scale():
+    found = json.loads(json.dumps(card_of("ordinal").to_dict()))
+    assert found.keys() == card_of("aligned").to_dict().keys()
+    for key in ("band", "delta", "dispersion", "latent_class", "linked_raters"):
+        assert found[key] is None
+    assert found["scale"] == {"kind": "ordinal", "labels": list("1234"), "weights": "quadratic"}
+    assert list(found["coefficients"]) == ["pabak", "gwet_ac1", "fleiss_kappa", "krippendorff_a"]
+    assert (found["primary"], card_of("ordinal_two").primary) == ("fleiss_kappa", "cohen_kappa")
+    assert np.trace(found["confusion"]) == pytest.approx(found["accuracy_range"]["floor"])
+
+
+def test_the_gate_asks_for_the_exact_grade():
+    card = card_of("ordinal")
+    assert card.meets(card.accuracy_range.low)
+    assert not card.meets(card.accuracy_range.floor)
+    assert not card_of("nominal_weak").meets(0)
+
+
+def test_methods_for_yes_and_no_refuse_a_scale():
+    ratings = gc.read_ratings(study_of("ordinal")[0], scale="ordinal")
+    for refused in (
+        gc.icc,
+        gc.check_asymmetry,
+        gc.latent_class_fit,
+        lambda ratings: gc.position_on_surface(ratings=ratings),
+        lambda ratings: gc.grass_report(ratings, metric="icc"),
+    ):
+        with pytest.raises(
+            gc.InputError, match=r"for yes/no ratings, and these have 4 .*positive="
+        ):
+            refused(ratings)
+    assert "weighted" in str(gc.coefficients(ratings)).lower()
+    assert "R5" in str(gc.check_raters(ratings)) + str(gc.pairwise_agreement(ratings))
+
+
+def test_a_label_that_gives_no_cut_is_refused():
+    with pytest.raises(gc.InputError, match="no cuts"):
+        card_of("nominal").cut("arts")
+    with pytest.raises(gc.InputError, match="Cut at a higher grade"):
+        card_of("ordinal").cut(1)
+    with pytest.raises(gc.InputError, match="The labels are arts, science, sport, travel"):
+        card_of("nominal").category("music")
+
+
+def test_small_odd_scales_give_whole_cards():
+    rng = np.random.default_rng(0)
+    for trial in range(30):
+        k, n = rng.integers(2, 5), rng.choice([1, 3, 12, 40])
+        calls, truth = graded(rng, n, rng.normal(0, 0.7, k), rng.choice([1e-9, 0.5, 9]), (-1, 2))
+        scale = {"order": "1,2,3,4"} if trial % 2 else {"scale": "nominal"}
+        card = gc.grass_report(
+            calls, gold=truth if trial % 6 == 1 else None, transpose=False, **scale
+        )
+        words = f"{card} {card.summary()} {card.paragraph()} {card.gate_at(0.7).reason}"
+        assert "None" not in words
+        assert "nan" not in words.split()
+        json.dumps(card.to_dict(), allow_nan=False)
