@@ -26,7 +26,15 @@ def read_ratings(source: Any, **options: Unpack[ReadOptions]) -> Ratings:
     count : str or int, optional
         The column that says how many subjects each row stands for.
     positive, negative, missing : label or list of labels, optional
-        What means yes, no and blank. `negative="*"` means all the rest.
+        What means yes, no and blank. `negative="*"` means all the rest. `positive=">=3"` cuts
+        numbers or ordered grades in two.
+    scale : {"nominal", "ordinal"}, optional
+        Keep three or more labels as categories or as grades. Words that are plainly categories,
+        and an ordered Categorical or Enum, need no option.
+    order : str or list, optional
+        The grades, lowest first, unused ones included. It implies an ordinal scale.
+    weights : {"quadratic", "linear"}, optional
+        How far unequal grades count as agreeing.
     gold : optional
         True labels: a column's name, a path, a mapping or Series by subject or, for wide input, a
         sequence with one value a row.

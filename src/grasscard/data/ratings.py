@@ -12,6 +12,7 @@ from grasscard.core.arrays import Bools, Ints
 from grasscard.core.errors import InputError, whole
 from grasscard.core.recoding import recoded
 from grasscard.core.results import Note, Result, plain
+from grasscard.core.scale import Scale
 from grasscard.core.tally import MOST_SUBJECTS, Tally
 
 UNKNOWN = -1
@@ -27,8 +28,8 @@ class Record:
     """How the input was read: its layout, the labels found, and the part each column played."""
 
     layout: Layout = "wide"
-    positive: tuple[str, ...] = ()
-    negative: tuple[str, ...] = ()
+    positive: tuple[str, ...] | None = ()  # None unless the ratings are yes/no
+    negative: tuple[str, ...] | None = ()
     missing: tuple[str, ...] = ()
     left_aside: tuple[str, ...] = ()
     sheet: str | None = None
@@ -132,8 +133,10 @@ class Ratings(Result):
         The raters' names; empty when the input does not say who gave which rating.
     k, n : int
         The numbers of raters and of subjects with two or more ratings.
-    pi_hat : float
-        The share of yes.
+    scale : Scale
+        Its `kind` is binary, nominal or ordinal, and its `labels` are in order.
+    pi_hat : float or None
+        The share of yes, if the ratings are yes/no.
     record : Record
         The layout, the labels found, and the part that each column played.
     left_out : int
@@ -172,9 +175,14 @@ class Ratings(Result):
         return self.tally.n
 
     @property
-    def pi_hat(self) -> float:
-        """The share of yes among a subject's ratings, averaged over subjects."""
-        return self.tally.pi_hat
+    def pi_hat(self) -> float | None:
+        """The share of yes among a subject's ratings, averaged over subjects, on a yes/no scale."""
+        return self.tally.pi_hat if self.scale.binary else None
+
+    @property
+    def scale(self) -> Scale:
+        """The answers that a rater could give."""
+        return self.tally.scale
 
     @classmethod
     def from_table(cls, table: Any, *, raters: Sequence[str] = ("R1", "R2")) -> "Ratings":

@@ -1,14 +1,15 @@
 """What a caller may say about the input. `read_ratings` describes each option."""
 
+import csv
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
-from grasscard.core.errors import InputError, Remedy
+from grasscard.core.errors import InputError, Remedy, choice
 from grasscard.io.tables.text import text_of
 
 Name = str | int
-_LABEL_OPTIONS = ("positive", "negative", "missing", "gold_positive")
+_LABEL_OPTIONS = ("positive", "negative", "missing", "gold_positive", "order")
 
 
 class ReadOptions(TypedDict, total=False):
@@ -24,6 +25,9 @@ class ReadOptions(TypedDict, total=False):
     positive: Any
     negative: Any
     missing: Any
+    scale: str | None
+    order: Any
+    weights: str | None
     sheet: Name | None
     transpose: bool | None
     encoding: str | None
@@ -43,6 +47,9 @@ class Options:
     positive: tuple[str, ...] = ()
     negative: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
+    scale: Literal["nominal", "ordinal"] | None = None
+    order: tuple[str, ...] = ()
+    weights: Literal["linear", "quadratic"] | None = None
     sheet: Name | None = None
     transpose: bool | None = None
     encoding: str | None = None
@@ -55,6 +62,14 @@ class Options:
         if unknown := sorted(options.keys() - cls.__annotations__.keys()):
             raise TypeError(f"Unexpected keyword argument {unknown[0]!r}.")
         known = {name: value for name, value in options.items() if value is not None}
+        if isinstance(known.get("order"), str):
+            known["order"] = next(csv.reader([text_of(known["order"])], skipinitialspace=True))
+        for name, values in (
+            ("scale", ("nominal", "ordinal")),
+            ("weights", ("linear", "quadratic")),
+        ):
+            if name in known:
+                known[name] = choice(name, known[name], values)
         for name in known.keys() & _LABEL_OPTIONS:
             known[name] = tuple(map(text_of, several(known[name])))
         for name in known.keys() & {"subject", "columns"}:

@@ -4,8 +4,7 @@ import io
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -21,8 +20,9 @@ from grasscard.io.counting.rows import Groups, Reading, count_rows
 from grasscard.io.counting.stacking import stacked
 from grasscard.io.encoding.labels import STRAY, Counts, Labels
 from grasscard.io.encoding.roster import ASIDE, GOLD, Roster
+from grasscard.io.encoding.scales import settle_labels
 from grasscard.io.encoding.truth import settle_truth
-from grasscard.io.encoding.yes_no import check_ticks, settle_yes_no
+from grasscard.io.encoding.yes_no import check_ticks
 from grasscard.io.gold.matching import attach, rows_or_subjects
 from grasscard.io.gold.series import load_aligned
 from grasscard.io.gold.sources import read_gold
@@ -86,7 +86,7 @@ def _read(source: Any, options: Options) -> Groups:
     table, schema = _as_one(parts, options) if layout in ("files", "transposed") else parts[0]
     roster = Roster.of(table, schema, options, layout)
     rated, true = _label_counts(table, schema, roster)
-    labels = _settle_labels(rated, parts, options)
+    labels = _settle_labels(rated, _Cells(parts, table, schema, roster), options)
     truth = None if true is None else settle_truth(true, labels, options)
     record = _record(parts, layout, labels, roster)
     reading = Reading(schema, labels, truth, roster, record, notes)
@@ -144,25 +144,50 @@ def _label_counts(table: Source, schema: Schema, roster: Roster) -> tuple[Counts
     return dict(rated), true
 
 
-def _settle_labels(counts: Counts, parts: Sequence[Part], options: Options) -> Labels:
+@dataclass(frozen=True)
+class _Cells:
+    """The evidence for settling labels: the `parts` as they came, and as one `table`."""
+
+    parts: Sequence[Part]
+    table: Source
+    schema: Schema
+    roster: Roster
+
+    @property
+    def order(self) -> tuple[str, ...]:
+        orders = {t.orders.get(t.names[j], ()) for t, s in self.parts for j in s.ratings}
+        return orders.pop() if len(orders) == 1 else ()
+
+    def locate(self, text: str) -> str:
+        holding = ((t, s, j) for t, s in self.parts for j in s.ratings if text in t.values(j))
+        source, schema, j = next(holding)
+        table, row = source.example(j, text, schema.subject)
+        return table.cell_place(row, j, schema)
+
+    def shared(self, texts: Sequence[str]) -> bool:
+        table, schema = self.table, self.schema
+        if schema.layout != "long":
+            return sum(not set(texts).isdisjoint(table.values(j)) for j in schema.ratings) > 1
+        if schema.who is None:  # of unnamed raters, any two ratings may be two raters'
+            return sum(table.profile(schema.ratings[0]).common[text] for text in texts) > 1
+        users = table.where(schema.ratings[0], set(texts)).values(schema.who)
+        return len(self.roster.numbers(users)[1]) > 1
+
+
+def _settle_labels(counts: Counts, cells: _Cells, options: Options) -> Labels:
+    parts = cells.parts
     if len(counts) > limits.LABELS:
         _, name = max((t.profile(j).distinct, t.names[j]) for t, s in parts for j in s.ratings)
         remedy = Remedy(f"Column {quoted(name)} does not hold ratings: see {{}}.", "columns")
         limits.check(len(counts), limits.LABELS, "different labels", remedy)
-    labels = settle_yes_no(counts, options, partial(_locate, parts))
+    labels = settle_labels(counts, options, cells)
     table, schema = parts[0]
-    if table.file:
+    if table.file and labels.scale.binary:
         check_ticks(labels, options)
     restacked = len(parts) > 1 or schema.layout == "transposed"
     if restacked and schema.by is None and (strays := labels.texts(STRAY)):
-        raise labels.refusal(strays[0], _locate(parts, strays[0]))  # by its own row and column
+        raise labels.refusal(strays[0], cells.locate(strays[0]))  # by its own row and column
     return labels
-
-
-def _locate(parts: Sequence[Part], text: str) -> str:
-    source, schema, j = next((t, s, j) for t, s in parts for j in s.ratings if text in t.values(j))
-    table, row = source.example(j, text, schema.subject)
-    return table.cell_place(row, j, schema)
 
 
 def _record(parts: Sequence[Part], layout: Layout, labels: Labels, roster: Roster) -> Record:
@@ -181,8 +206,8 @@ def _record(parts: Sequence[Part], layout: Layout, labels: Labels, roster: Roste
         subject = "(header)"
     return Record(
         layout=layout,
-        positive=labels.texts(YES),
-        negative=labels.texts(NO),
+        positive=labels.texts(YES) if labels.scale.binary else None,
+        negative=labels.texts(NO) if labels.scale.binary else None,
         missing=labels.texts(BLANK),
         left_aside=(*dict.fromkeys(aside), *roster.aside),
         sheet=table.sheet if len(parts) == 1 else None,

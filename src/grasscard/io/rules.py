@@ -34,6 +34,9 @@ SPELLINGS = {
 BLANKS = {""} | _words(
     "na n/a n.a. n.a #n/a <na> nan null (null) \\n . ? missing blank (blank) -- --- \u2014"
 )
+NEGATION = re.compile(
+    r"(un|in|im|ir|dis|non|not|no|ab|a)[ _-]?"
+)  # makes a word another, not a slip
 BLANK_OR_NO = _words("- none")  # a blank in some files and the no in others
 
 
@@ -210,5 +213,6 @@ AGREEMENT_ROWS = 9  # with one more for each rater: the fewest that show a colum
 QUESTIONS_RATIO = 3  # columns that correlate so many times more within kinds are two questions...
 QUESTIONS_ERRORS = 2.5  # ...if the gap is past so many standard errors
 RARE_LABEL = 0.1  # a label of up to this share may be a slip, so its place is shown
+SLIP_LIKENESS = 0.8  # a word that rare beside another, and so like it by difflib, is asked about
 TICKS_SHARE = 0.25  # with nothing but yeses, empty cells of this share may be the noes...
 TICKS_CELLS = 10  # ...if there are so many

@@ -46,9 +46,12 @@ def what_was_read(ratings: Ratings) -> str:
         sentences = [f"Ratings from column {record.rating}, by unnamed raters."]
     meanings = [
         f"{meaning} is {_few([text or 'an empty cell' for text in _unlike(texts)], 3)}"
-        for meaning, texts in (("yes", record.positive), ("no", record.negative))
+        for meaning, texts in (("yes", record.positive or ()), ("no", record.negative or ()))
         if any(text.casefold() != meaning for text in texts)
     ]
+    if not ratings.scale.binary:
+        kind = "grades, lowest first," if ratings.scale.ordinal else "categories"
+        meanings.append(f"the {kind} are {_few(ratings.scale.labels, 8)}")
     if blanks := [text for text in _unlike(record.missing) if text]:
         meanings.append(f"blank is {_few(blanks, 3)}")
     if meanings:

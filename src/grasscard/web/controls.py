@@ -11,6 +11,8 @@ CONTROLS = {
     "columns": "Columns with ratings",
     "gold": "True labels column",
     "gold_positive": "True labels that mean yes",
+    "scale": "Kind of scale",
+    "order": "Order of grades",
     "by": "A card for each",
     "axis": "Who rated",
     "encoding": "Text encoding",

@@ -145,7 +145,7 @@ def _role(name: str, record: Record, raters: set[str], study: Submission) -> str
 
 def _meanings(study: Submission, record: Record, question: Question | None) -> dict[str, str]:
     """Each label's meaning as read or chosen, in one spelling, less those being asked about."""
-    read = {text: meaning for meaning in MEANINGS for text in getattr(record, meaning)}
+    read = {text: meaning for meaning in MEANINGS for text in getattr(record, meaning) or ()}
     asked = {labels.key(text) for text in (question and question.labels) or ()}
     spelled = {labels.key(text): (text, to) for text, to in (read | study.labels).items()}
     return dict(pair for key, pair in spelled.items() if key not in asked)

@@ -12,7 +12,7 @@ from grasscard.core.scale import YES_NO, Scale
 from grasscard.core.tally import BLANK, NO, YES
 from grasscard.io import rules
 from grasscard.io.options import Options
-from grasscard.io.tables.text import quoted, with_counts
+from grasscard.io.tables.text import quoted, quoted_list, with_counts
 
 STRAY = -2  # the code of a label that has no meaning
 REST = "*"  # as a negative label: all the others
@@ -64,6 +64,22 @@ def declared(options: Options) -> dict[str, int]:
     return meaning
 
 
+def scale_remedies(counts: Counts) -> list[Remedy]:
+    """The ways to read three or more labels other than by naming the yeses."""
+    filled = {text: n for text, n in counts.items() if not is_blank(text)}
+    numbers = sorted({key(text) for text in filled if is_number(text)}, key=float)
+    remedies = [
+        Remedy("For categories, use {}.", "scale", "nominal"),
+        Remedy.among("For grades, list them, lowest first, with {}.", "order", filled),
+    ]
+    if len(numbers) > 2:
+        remedies += [
+            Remedy("If the numbers are grades, use {},", "scale", "ordinal"),
+            Remedy("or cut them, as with {}.", "positive", f">={numbers[len(numbers) // 2]}"),
+        ]
+    return remedies
+
+
 @dataclass(frozen=True)
 class Labels:
     """Each label's code on the `scale`, by key, and the texts that were found."""
@@ -82,6 +98,13 @@ class Labels:
     def refusal(self, text: str, where: str) -> InputError:
         """The error for a stray label."""
         strays = {label: self.counts[label] for label in self.texts(STRAY)}
+        if not self.scale.binary:
+            scale = quoted_list(self.scale.labels)
+            return InputError(
+                f"{quoted(text)} in {where} is not on the scale ({scale}).",
+                Remedy.among("Correct it, make it a blank with {},", "missing", strays),
+                Remedy("or add it to {}.", "order"),
+            )
         return InputError(
             f"{quoted(text)} in {where} is neither a yes nor a no. "
             f"The labels are {with_counts(self.counts)}.",
@@ -89,6 +112,7 @@ class Labels:
             Remedy("{} or", "negative"),
             Remedy("{}.", "positive"),
             Remedy("If that column holds no ratings, pick those that do with {}.", "columns"),
+            *scale_remedies(self.counts),
         )
 
     def to_explain(self) -> dict[str, tuple[str, ...]]:

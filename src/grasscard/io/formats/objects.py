@@ -126,6 +126,7 @@ def _from_mapping(source: Mapping[Any, Any]) -> Table:
 
 def _named(vectors: Mapping[Any, Any]) -> Table:
     table = Table(list(map(text_of, vectors)), [column_of(v) for v in vectors.values()])
+    table = replace(table, orders=_orders(table.names, vectors.values()))
     if len({len(column) for column in table.columns}) > 1:
         lengths = (f"{n} has {len(c):,}" for n, c in zip(table.names, table.columns, strict=True))
         raise InputError(f"The raters need equally many ratings, but {quoted_list(lengths)}.")
@@ -157,6 +158,7 @@ def _from_pandas(frame: Any) -> Table:
     levels = [frame.columns.get_level_values(i) for i in range(frame.columns.nlevels)]
     headers = zip(*([level for level in levels if level.nunique() > 1] or levels), strict=True)
     table = Table([" ".join(filter(None, map(text_of, name))) for name in headers], columns)
+    table = replace(table, orders=_orders(table.names, (cells for _, cells in frame.items())))
     index = frame.index
     plain = index.names == [None] and index.dtype.kind in "iu"
     if plain and (not index.is_unique or numbers_rows(index)):
@@ -165,7 +167,7 @@ def _from_pandas(frame: Any) -> Table:
     extra = [i for i, name in enumerate(index.names) if text_of(name) not in table.names]
     names = [text_of(index.names[i]) for i in extra]
     ids = [column_of(index.get_level_values(i)) for i in extra]
-    return Table([*names, *table.names], [*ids, *columns])
+    return Table([*names, *table.names], [*ids, *columns], orders=table.orders)
 
 
 def _from_frame(source: Any) -> Source:
@@ -175,10 +177,27 @@ def _from_frame(source: Any) -> Source:
     if isinstance(frame, nw.LazyFrame):
         from grasscard.io.tables.lazy import LazyTable
 
-        return LazyTable.of(frame)
+        return replace(LazyTable.of(frame), orders=_enums(frame))
     if not isinstance(frame, nw.DataFrame):
         raise InputError(
             f"Cannot read ratings from a {type(source).__name__}. Pass a path, a data frame, or an "
             "array with subjects in rows and at least two raters in columns."
         )
-    return Table(list(map(text_of, frame.columns)), frame_columns(frame))
+    return Table(list(map(text_of, frame.columns)), frame_columns(frame), orders=_enums(frame))
+
+
+def _enums(frame: Any) -> dict[str, tuple[str, ...]]:
+    """The order of each Enum in a narwhals frame."""
+    types = frame.collect_schema().items()
+    enums = ((name, kind) for name, kind in types if hasattr(kind, "categories"))
+    return {text_of(name): tuple(map(text_of, kind.categories)) for name, kind in enums}
+
+
+def _orders(names: list[str], vectors: Iterable[Any]) -> dict[str, tuple[str, ...]]:
+    """The order of each ordered pandas Categorical or Polars Enum."""
+    found = {}
+    for name, vector in zip(names, vectors, strict=True):
+        kind: Any = getattr(vector, "dtype", None)
+        if getattr(kind, "ordered", False) or is_a(kind, "polars", "Enum"):
+            found[name] = tuple(map(text_of, kind.categories))
+    return found

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from grasscard.core.errors import InputError, Remedy
+from grasscard.core.scale import MOST_CATEGORIES
 from grasscard.io import rules
 from grasscard.io.guessing.names import says_who, surely_a_truth, words
 from grasscard.io.guessing.survey import ID_ROLES, Survey
@@ -93,7 +94,7 @@ def _rater(survey: Survey) -> int | None:
 def _ratings(survey: Survey) -> list[int]:
     """The columns that are most like ratings, by their names and labels."""
     named = [j for j in survey.of(Role.RATING) if survey.distinct(j)]
-    named = [j for j in named if len(survey.labels(j)) <= rules.SCALE_LABELS]
+    named = [j for j in named if len(survey.labels(j)) <= MOST_CATEGORIES]
     unnamed = survey.of(None, Role.RATER)
     found = (
         [j for j in named if rules.NEVER_A_TRUTH.intersection(words(survey.name(j)))]

@@ -26,7 +26,7 @@ class Survey:
     def __init__(self, table: Source, options: Options, alone: bool = True) -> None:
         self.table, self.options, self.alone = table, options, alone
         self.declared = declared(options)
-        self.known = {*STANDARD, *self.declared}
+        self.known = {*STANDARD, *self.declared, *map(key, options.order)}
         self.roles = _roles(table)
         self.free = list(range(len(table.names)))
         self.given = Schema(

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from grasscard.core.errors import InputError, Remedy
 from grasscard.data.ratings import NoRatingsError
-from grasscard.io import rules
+from grasscard.io import limits, rules
 from grasscard.io.encoding.labels import STANDARD, key
 from grasscard.io.guessing.doubts import check_raters, with_misnamed
 from grasscard.io.guessing.joins import check_side_by_side
@@ -29,6 +29,11 @@ def rater_columns(survey: Survey) -> list[int]:
         return candidates
     nameless = [j for j in survey.of(Role.SERIAL) if j or not survey.varied(j)]
     found = set(survey.rated(candidates + nameless))
+    if any(len(survey.labels(j)) > 2 for j in found):  # others may have used more of the scale
+        found.update(survey.rated(candidates, rules.SCALE_LABELS))
+    if not found and not survey.of(Role.RATING):  # perhaps a scale of very many categories
+        many = survey.rated(list(filter(survey.repeats, survey.of(None))), limits.LABELS)
+        found.update(many if len(many) > 1 else [])
     if "" in survey.options.negative:  # a rater who ticked nothing
         found.update(j for j in candidates if not survey.distinct(j))
     return sorted(found)

@@ -128,7 +128,9 @@ class LazyTable(Source):
         wanted = sorted(every if columns is None else columns)
         found = frame_columns(collect(rows.select(f"c{j}" for j in wanted)))
         held, empty = dict(zip(wanted, found, strict=True)), Column.constant("", len(found[0]))
-        return Table(self.names, [held.get(j, empty) for j in every], file=self.file)
+        return Table(
+            self.names, [held.get(j, empty) for j in every], file=self.file, orders=self.orders
+        )
 
     def mapped(self, column: int, numbers: Mapping[str, int], dtype: Any = nw.Int16) -> nw.Expr:
         """Each cell's number by its text, or 0. Never null."""

@@ -64,6 +64,8 @@ class Source(ABC):
     named: bool = field(default=True, kw_only=True)  # False where the names are made up
     file: str = field(default="", kw_only=True)
     sheet: str | None = field(default=None, kw_only=True)
+    # By a column's name, the labels of its ordered Categorical or Enum, lowest first.
+    orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict, kw_only=True)
 
     @abstractmethod
     def profile(self, column: int) -> Profile: ...

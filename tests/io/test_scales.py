@@ -1,0 +1,107 @@
+"""Three or more labels: what is read at once, what is asked, and that every path counts alike."""
+
+from collections import Counter
+
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+from grasscard import read_ratings
+from tests.io.kit import expected, patterns, refusal, upload
+
+NAMES = ["Ann", "Bo", "Cy"]
+GRADES = ["none", "mild", "severe"]
+
+
+def study(labels, n=60):
+    """Simulated codes with blanks, their truth, and the wide frame of their labels."""
+    rng = np.random.default_rng(5)
+    truth = np.resize(np.arange(len(labels)), n)
+    codes = np.where(
+        rng.random((n, 3)) < 0.8, truth[:, None], rng.integers(len(labels), size=(n, 3))
+    )
+    codes = np.where(rng.random((n, 3)) < [0, 0, 0.2], np.nan, codes)
+    cells = [[labels[int(c)] if c == c else None for c in row] for row in codes]
+    return codes, truth, pd.DataFrame(cells, columns=NAMES).assign(item=range(n))
+
+
+def saved(frame):
+    return upload(frame.to_csv(index=False))
+
+
+@pytest.mark.parametrize("categories", [3, 100])
+def test_every_path_counts_the_categories_and_their_truth(categories):
+    labels = [f"kind {i}" for i in range(categories)]
+    codes, truth, wide = study(labels, 400)
+    wide["truth"] = [labels[i] for i in truth]
+    long = wide.melt(["item", "truth"], var_name="rater", value_name="label")
+    right = int((codes == truth[:, None]).sum())
+    for frame in (wide, long):
+        eager = pl.from_pandas(frame)
+        for source in (saved(frame), eager.lazy(), duckdb.from_arrow(eager.to_arrow())):
+            ratings = read_ratings(source, gold="truth")
+            assert (ratings.scale.kind, ratings.scale.labels) == ("nominal", tuple(labels))
+            assert patterns(ratings) == expected(codes, NAMES)
+            assert (ratings.tally.gold * ratings.tally.votes).sum() == right
+    votes = Counter(tuple((row[:, None] == np.arange(categories)).sum(axis=0)) for row in codes)
+    unnamed = pl.from_pandas(long[["item", "label"]])
+    for tally in (read_ratings(unnamed).tally, read_ratings(unnamed.lazy()).tally):
+        assert dict(zip(map(tuple, tally.votes), tally.count, strict=True)) == votes
+
+
+def test_numbers_are_asked_about_and_score_themselves():
+    codes, _, frame = study([1, 2, 10])
+    refusal(saved(frame), "'10' (", "--scale", "--order", '">=2"', "--missing")
+    ratings = read_ratings(saved(frame), scale="ordinal", weights="linear")
+    assert (ratings.scale.scores.tolist(), ratings.scale.weights) == ([1, 2, 10], "linear")
+    assert patterns(ratings) == expected(codes, NAMES)
+    assert ratings.to_dict()["pi_hat"] is None
+
+
+def test_an_order_is_given_or_declared_by_the_type():
+    codes, _, frame = study(GRADES)
+    order = [*GRADES, "fatal"]
+    ordered = frame.astype(dict.fromkeys(NAMES, pd.CategoricalDtype(order, ordered=True)))
+    enums = pl.from_pandas(frame).cast(dict.fromkeys(NAMES, pl.Enum(order)))
+    given = read_ratings(saved(frame), order="none, mild,severe,fatal")
+    for ratings in (given, *map(read_ratings, (ordered, enums, enums.lazy()))):
+        assert (ratings.scale.labels, ratings.scale.weights) == (tuple(order), "quadratic")
+        assert patterns(ratings) == expected(codes, NAMES)
+    refusal(saved(frame), "--order", scale="ordinal")
+    refusal(saved(frame), "'severe' in row", order="none,mild")
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "yeses"),
+    [
+        ([1, 2, 10], {"positive": ">=2"}, [1, 2]),
+        ([1, 2, 10], {"positive": "< 2.5"}, [0, 1]),
+        (GRADES, {"positive": ">mild", "order": GRADES}, [2]),
+    ],
+)
+def test_a_cut_gives_yes_and_no(labels, options, yeses):
+    codes, _, frame = study(labels)
+    calls = np.where(codes == codes, np.isin(codes, yeses), np.nan)
+    assert patterns(read_ratings(saved(frame), **options)) == expected(calls, NAMES)
+
+
+def test_a_slip_or_one_raters_own_word_is_asked_about():
+    frame = study(["apple", "banana", "cherry"], 120)[2]
+    frame.loc[7, ["Ann", "Bo"]] = "bananna"
+    for options in ({}, {"scale": "nominal"}):
+        refusal(saved(frame), "'bananna' in row 9", "slip for 'banana'", **options)
+    frame.loc[7, ["Ann", "Bo"]] = "unsure", "apple"
+    refusal(saved(frame), "'unsure'", "--scale", "--missing")
+    assert len(read_ratings(saved(frame), missing="unsure").scale) == 3
+    assert len(read_ratings(saved(frame), scale="nominal").scale) == 4
+
+
+def test_what_does_not_fit_a_scale_is_refused():
+    refusal(saved(study(["yes", "no", "maybe"])[2]), "'maybe'", "--scale", "--order", "--missing")
+    refusal(saved(study([f"kind {i}" for i in range(101)], 400)[2]), "100 categories")
+    file = saved(study(GRADES)[2])
+    refusal(file, "'fatal'", "not on the ratings' scale", gold={0: "fatal"})
+    refusal(file, "both", scale="nominal", positive="mild")
+    refusal(file, "no weights", scale="nominal", weights="linear")
