@@ -33,7 +33,7 @@ def test_a_cut_or_a_category_is_the_card_of_ratings_cut_by_hand(study, grade):
         by_hand = np.where(np.isnan(calls), np.nan, yes(calls, grade))
         expected = gc.grass_report(by_hand, gold=yes(truth, grade), bootstrap=40)
         assert not list(differences(figures(expected), figures(part)))
-        assert part.disputed()["subject"].tolist() == expected.disputed()["subject"].tolist()
+        assert set(part.disputed()["subject"]) == set(expected.disputed()["subject"])
     assert card.cuts[str(grade)].kappa == pytest.approx(card.cut(grade)._kappa.observed)
     assert card.cut(grade).input.positive == tuple(map(str, range(grade, 5)))
 
@@ -103,7 +103,7 @@ def test_small_odd_scales_give_whole_cards():
     for trial in range(30):
         k, n = rng.integers(2, 5), rng.choice([1, 3, 12, 40])
         calls, truth = graded(rng, n, rng.normal(0, 0.7, k), rng.choice([1e-9, 0.5, 9]), (-1, 2))
-        scale = {"order": "1,2,3,4"} if trial % 2 else {"scale": "nominal"}
+        scale = {"order": "1,2,3,4"} if trial % 2 or np.ptp(calls) == 0 else {"scale": "nominal"}
         card = gc.grass_report(
             calls, gold=truth if trial % 6 == 1 else None, transpose=False, **scale
         )

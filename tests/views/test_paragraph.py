@@ -30,7 +30,7 @@ SAYS = {
     "intra": ["One rater rated 150 subjects yes or no on three occasions", "The ICC lay at"],
     "intra_hard": ["The ICC was", "PABAK lay at", "widened for a dispersion"],
     "chance": ["not shown to exceed chance", "does not establish"],
-    "one_answer": ["All 36 ratings were no", "could not be assessed"],
+    "one_answer": ['All 36 ratings were "no"', "could not be assessed"],
     "gold": ["Against reference labels for 200 subjects", "majority vote"],
     "shared_error": ["suggests shared errors", "preferred. PABAK lay at", "overstates accuracy"],
     "linked": ["more than independent errors would explain"],

@@ -185,8 +185,8 @@ def test_one_paragraph_for_the_whole_set(codes):
     low, *_, high = sorted(kappas, key=kappas.get)
     for words in (
         "for each code (4 in all), on 4 to 1,000 subjects and 3 raters",
-        f"Kappa ranged from {kappas[low]:.2f} ({low}) to {kappas[high]:.2f} ({high}), with a median "
-        f"of {np.median(list(kappas.values())):.2f}.",
+        f"Kappa ranged from {kappas[low]:.2f} ({low}) to {kappas[high]:.2f} ({high}), with a "
+        f"median of {np.median(list(kappas.values())):.2f}.",
         "chance not beaten (noise); rarer answer unreliable (rare); too few to tell (tiny)",
         "Fleiss JL (1971)",
     ):

@@ -81,7 +81,7 @@ def pairs(tally: Tally, most: int | None = None) -> tuple[tuple[Pair, ...], int]
 
 
 def majority_table(tally: Tally) -> dict[str, AgainstMajority] | None:
-    if tally.k < 3:
+    if tally.k < 3 or not tally.scale.binary:
         return None
     lead = (2 * tally.yes - tally.size + 1)[tally.pattern] - 2 * tally.value
     positive, negative, hits, rejections = (
