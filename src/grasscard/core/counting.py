@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from grasscard.core.arrays import Bools, Floats, Ints
 from grasscard.core.scale import YES_NO, Scale
-from grasscard.core.tally import BLANK, Tally, spans
+from grasscard.core.tally import BLANK, Clusters, Tally, spans
 
 Hashes = NDArray[np.uint64]
 _MOST_REFINEMENTS = 24
@@ -122,6 +122,65 @@ def with_gold(tally: Tally, pattern: Ints, gold: Ints, weight: Ints | None = Non
     return replace(tally, gold=counts.astype(np.int64).reshape(shape) if counts.any() else None)
 
 
+def with_clusters(
+    tally: Tally,
+    pattern: Ints,
+    cluster: Ints,
+    gold: Ints | None = None,
+    weight: Ints | None = None,
+) -> Tally:
+    """The tally with the `cluster` (any whole number) of every subject, which shows `pattern`.
+
+    Its true labels become `gold`, as in `with_gold`: so labels that come later come through here.
+    """
+    assert gold is not None or tally.gold is None, "true labels are needed subject by subject"
+    none = len(tally.scale)
+    used = pattern >= 0
+    if weight is not None:
+        used &= weight > 0
+    cell = pattern[used].astype(np.int64) * (none + 1)
+    if gold is None:
+        cell += none
+    else:
+        tally = with_gold(tally, pattern, gold, weight)
+        cell += np.where(gold[used] == BLANK, none, gold[used])
+    cells = len(tally.count) * (none + 1)
+    names, cluster = np.unique(cluster[used], return_inverse=True)
+    codes, entry = np.unique(cluster * cells + cell, return_inverse=True)
+    count = np.bincount(entry, None if weight is None else weight[used]).astype(np.int64)
+    cluster, cell = np.divmod(codes, cells)
+    pattern, truth = np.divmod(cell, none + 1)
+
+    def content(of_cell: Ints) -> Hashes:
+        hashes = _mix(of_cell.astype(np.uint64)) * count.astype(np.uint64)
+        return np.add.reduceat(hashes, np.searchsorted(cluster, np.arange(len(names))))
+
+    cluster = np.argsort(np.lexsort((content(cell), content(pattern))))[cluster]
+    order = np.argsort(cluster, kind="stable")
+    clusters = Clusters(len(names), cluster[order], pattern[order], truth[order], count[order])
+    return replace(tally, clusters=clusters)
+
+
+def carried(tally: Tally, counted: Counted, label: Ints | None = None) -> Counted:
+    """A recount of the `tally`'s patterns, with its true labels and clusters.
+
+    `label` is the value that each true label takes there, if it changes.
+    """
+    if label is None:
+        label = np.arange(len(tally.scale))
+    if tally.clusters is not None:
+        cells = tally.clusters
+        gold = np.append(label, BLANK)[cells.truth]
+        pattern = counted.pattern[cells.pattern]
+        new = with_clusters(counted.tally, pattern, cells.cluster, gold, cells.count)
+    elif tally.gold is not None:
+        row, truth = np.nonzero(tally.gold)
+        new = with_gold(counted.tally, counted.pattern[row], label[truth], tally.gold[row, truth])
+    else:
+        return counted
+    return counted._replace(tally=new)
+
+
 def of_raters(tally: Tally, keep: Bools) -> Counted | None:
     """The tally of these raters alone, whose input subjects are the patterns of the whole."""
     shown = tally.shown[keep[tally.shown]]
@@ -137,11 +196,7 @@ def of_raters(tally: Tally, keep: Bools) -> Counted | None:
         tally.count,
         tally.scale,
     )
-    if counted is None or tally.gold is None:
-        return counted
-    row, label = np.nonzero(tally.gold)
-    labelled = with_gold(counted.tally, counted.pattern[row], label, tally.gold[row, label])
-    return counted._replace(tally=labelled)
+    return counted and carried(tally, counted)
 
 
 def distinct_rows(rows: Ints, base: int) -> tuple[Ints, Ints]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from grasscard.core.arrays import Bools
-from grasscard.core.counting import Counted, count_anonymous, count_long, with_gold
+from grasscard.core.counting import Counted, carried, count_anonymous, count_long
 from grasscard.core.tally import Tally
 
 
@@ -18,8 +18,4 @@ def recoded(tally: Tally, yes: Bools) -> Counted:
         value, patterns = answer[tally.value], len(tally.count)
         counted = count_long(tally.pattern, column, value, patterns, tally.raters, tally.count)
     assert counted, "every pattern keeps its ratings"
-    if tally.gold is None:
-        return counted
-    row, label = np.nonzero(tally.gold)
-    gold = with_gold(counted.tally, counted.pattern[row], answer[label], tally.gold[row, label])
-    return counted._replace(tally=gold)
+    return carried(tally, counted, answer)

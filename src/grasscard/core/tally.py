@@ -73,6 +73,30 @@ class Block(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
+class Clusters:
+    """Subjects in cells: `count` of one `cluster` show `pattern` and have the true label `truth`.
+
+    A `truth` one past the scale's last value is no label. Cells are sorted, and the `n` clusters
+    are numbered by what they hold, so their names and the order of the input play no part.
+    """
+
+    n: int
+    cluster: Ints
+    pattern: Ints
+    truth: Ints
+    count: Ints
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """Each cluster's number of subjects."""
+        return self.sums(1.0)
+
+    def sums(self, per_cell: Any) -> Floats:
+        """Sum a value given for each cell over each cluster's subjects."""
+        return np.asarray(np.bincount(self.cluster, self.count * per_cell, self.n), np.float64)
+
+
+@dataclass(frozen=True, eq=False)
 class Tally:
     """Distinct patterns in compressed rows, so that a sparse design stays sparse.
 
@@ -84,7 +108,7 @@ class Tally:
     A value is the place of a label in the `scale`. `gold[p, c]` counts the pattern's subjects whose
     true label is `c`. `names` are in the tally's order of raters, and `shown` lists the raters in
     the order that the user knows. An `anonymous` tally does not know who gave which rating: its
-    raters are mere slots.
+    raters are mere slots. With `clusters`, those are the independent units, and not the subjects.
     """
 
     k: int
@@ -97,6 +121,7 @@ class Tally:
     scale: Scale = YES_NO
     names: tuple[str, ...] = ()
     shown: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    clusters: Clusters | None = None
     _known: dict[Any, Any] = field(default_factory=dict, init=False)
 
     @property
@@ -118,6 +143,14 @@ class Tally:
     @cached_property
     def n(self) -> int:
         return int(self.count.sum())
+
+    @cached_property
+    def by_truth(self) -> Ints:
+        """Each pattern's subjects by true label, with a last column for those that have none."""
+        gold = self.gold
+        if gold is None:
+            gold = np.zeros((len(self.count), len(self.scale)), np.int64)
+        return np.column_stack([gold, self.count - gold.sum(axis=1)])
 
     @cached_property
     def size(self) -> Ints:
