@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from grasscard.agreement.accuracy import exact_agreement
 from grasscard.checks.connected import yes_probability
-from grasscard.core.arrays import Ints
+from grasscard.core.arrays import Floats, Ints
 from grasscard.core.errors import whole
-from grasscard.core.tally import BLANK, MOST_SUBJECTS
+from grasscard.core.tally import MOST_SUBJECTS, Tally
 from grasscard.data.ratings import Ratings
 
 _MOST_COLUMNS = 50  # raters, past which a sparse design lists names instead of a column each
@@ -28,30 +29,43 @@ def disputed_columns(ratings: Ratings, seed: int, limit: int | None = None) -> C
     """
     tally = ratings.tally
     limit = MOST_LISTED if limit is None else whole("limit", limit, 0, MOST_SUBJECTS)
-    fitted = yes_probability(ratings.tally, seed) if len(ratings.raters) > 2 else None
-    leaning = tally.share if fitted is None else np.where(np.isnan(fitted), tally.share, fitted)
-    split = np.flatnonzero(tally.split)
-    keys = [np.abs(x[split] - 0.5).round(12) for x in (tally.share, leaning)]
-    patterns: Ints = split[np.lexsort(keys)]
+    binary = tally.scale.binary
+    fitted = yes_probability(tally, seed) if binary and len(ratings.raters) > 2 else None
+    patterns = _most_uncertain_first(tally, fitted)
     if ratings.index is None:
         patterns = patterns[:limit]
         columns: Columns = [("subjects", tally.count[patterns].tolist())]
     else:
         ids, patterns = ratings.index.find(patterns, limit)
         columns = [("subject", ids)]
-    yes, no = tally.yes[patterns], (tally.size - tally.yes)[patterns]
-    majority = np.select([yes > no, yes < no], ["yes", "no"], "tie")
-    columns += [("yes", yes.tolist()), ("no", no.tolist()), ("vote", majority.tolist())]
+    votes, labels = tally.votes[patterns], np.array(tally.scale.labels)
+    tied = (votes == votes.max(axis=1, keepdims=True)).sum(axis=1) > 1
+    for c in (1, 0) if binary else range(len(labels)):
+        columns.append((str(labels[c]) if binary else f"n_{labels[c]}", votes[:, c].tolist()))
+    columns.append(("vote", np.where(tied, "tie", labels[votes.argmax(axis=1)]).tolist()))
     if fitted is not None:
         columns.append(("p_yes", [None if p != p else p for p in fitted[patterns].tolist()]))
     return _distinct(columns, _calls(ratings, patterns) if ratings.raters else [])
+
+
+def _most_uncertain_first(tally: Tally, fitted: Floats | None) -> Ints:
+    """The split patterns: grades widest apart first, and then the least clear answer."""
+    keys = [exact_agreement(tally)]
+    if fitted is not None:
+        keys.append(np.abs(np.where(np.isnan(fitted), tally.share, fitted) - 0.5))
+    if tally.scale.ordinal:
+        score, first = tally.scale.scores[tally.value], tally.start[:-1]
+        keys.append(np.minimum.reduceat(score, first) - np.maximum.reduceat(score, first))
+    split = np.flatnonzero(tally.split)
+    return split[np.lexsort([key[split].round(12) for key in keys])]
 
 
 def _calls(ratings: Ratings, patterns: Ints) -> Columns:
     tally = ratings.tally
     if tally.k <= _MOST_COLUMNS or 4 * tally.design.ratings >= tally.n * tally.k:
         calls = tally.calls(patterns)
-        table = np.where(calls == BLANK, np.array(None), calls)
+        said = (0, 1) if tally.scale.binary else tally.scale.labels
+        table = np.array([*said, None], object)[calls]
         return list(ratings.tally.by_name(lambda j: table[:, j].tolist()).items())
     names, place = ratings.raters, np.argsort(ratings.tally.shown)[tally.rater].tolist()
     start, value = tally.start.tolist(), tally.value.tolist()
@@ -62,7 +76,7 @@ def _calls(ratings: Ratings, patterns: Ints) -> Columns:
 
     return [
         (title, [who(pattern, said) for pattern in patterns.tolist()])
-        for title, said in (("said_yes", 1), ("said_no", 0))
+        for title, said in reversed([(f"said_{x}", c) for c, x in enumerate(tally.scale.labels)])
     ]
 
 

@@ -174,7 +174,8 @@ def _worth_showing(title: str, names: set[str]) -> bool:
 
 def _disputed_column(title: str, values: list[Any], is_rater: bool) -> list[str]:
     if is_rater:
-        return [title, *(UNKNOWN if call is None else ("no", "yes")[call] for call in values)]
+        words = {None: UNKNOWN, 0: "no", 1: "yes"}
+        return [title, *(words.get(call, call) for call in values)]
     title = title.rstrip("_")
     if title == "p_yes":
         cells = [UNKNOWN if p is None else _chance(p) for p in values]
