@@ -19,7 +19,7 @@ from grasscard.core.errors import InputError, Remedy, choice, number
 from grasscard.core.proportions import Z_ONE_SIDED
 from grasscard.core.results import Note
 from grasscard.core.tally import Design
-from grasscard.core.terms import option
+from grasscard.core.terms import argument, option
 from grasscard.data.ratings import Ratings
 from grasscard.models import icc
 from grasscard.models.reference.position import (
@@ -110,8 +110,8 @@ def position_on_surface(
         observed = checked_value(metric, observed)
         if study.pi_hat in (0, 1) and not (observed == 1 and _has_scale(metric, study)):
             raise InputError(
-                f"pi_hat = {study.pi_hat:g} means that all ratings are the same, which cannot "
-                f"give {metric} = {observed:g}. pi_hat is the share of ratings that are yes."
+                f"{argument('A share of yes', 'pi_hat')} of {study.pi_hat:g} means that all "
+                f"ratings are the same, which cannot give a coefficient of {observed:g}."
             )
     elif read is not None:
         observed = _observed(read, metric, icc_method)
@@ -130,9 +130,11 @@ def _has_scale(metric: str, study: Study) -> bool:
 def _study(read: Ratings | None, pi_hat: Any, k: Any, n: Any, dispersion: Any) -> Study:
     given: dict[str, Any] = {}
     if pi_hat is not None:
-        given["pi_hat"] = number("pi_hat, the share of ratings that are yes,", pi_hat, 0, 1)
+        given["pi_hat"] = number(argument("The share of yes", "pi_hat"), pi_hat, 0, 1)
     if dispersion is not None:
-        given["dispersion"] = number("dispersion", dispersion, 1, 10_000)
+        given["dispersion"] = number(
+            argument("The dispersion", "dispersion"), dispersion, 1, 10_000
+        )
     k = None if k is None else checked_k(k)
     n = None if n is None else checked_n(n)
     if read is None:

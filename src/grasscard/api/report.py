@@ -119,12 +119,15 @@ def grass_report_by(
                 raise ratings
             cards[group] = _card(request, usable_ratings(ratings))
         except InputError as error:
-            errors[group] = str(error)
+            errors[group] = error
     if not cards:
-        first = "".join(f" {group}: {message}" for group, message in list(errors.items())[:3])
-        raise InputError(f"No group can be used.{first}")
+        first = list(errors.items())[:3]
+        causes = "".join(f" {group}: {error.cause}" for group, error in first)
+        remedies = next((error.remedies for _, error in first if error.remedies), ())
+        raise InputError(f"No group can be used.{causes}", *remedies)
     name = " / ".join(str(part) for part in (by, occasion and "rater") if part is not None)
-    return Cards(name, cards, errors, request.min_quality)
+    messages = {group: str(error) for group, error in errors.items()}
+    return Cards(name, cards, messages, request.min_quality, _refusals=errors)
 
 
 def _card(request: Request, ratings: Ratings) -> Card:

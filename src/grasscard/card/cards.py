@@ -1,7 +1,7 @@
 """A card for each criterion, code, site or round, and one table over them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -10,6 +10,7 @@ from grasscard import __version__
 from grasscard.card.card import Card
 from grasscard.card.gate import Gate, checked_quality
 from grasscard.card.records import FORMAT
+from grasscard.core.errors import InputError
 from grasscard.core.results import Note, Tabular, plain
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ class Cards(Tabular, Mapping[str, Card]):
     cards: Mapping[str, Card]
     errors: Mapping[str, str]
     _min_quality: float | None
+    _refusals: Mapping[str, InputError] = field(default_factory=dict)  # `errors`, with remedies
 
     format = FORMAT
     version = __version__

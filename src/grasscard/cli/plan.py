@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 import grasscard
-from grasscard.cli.common import Parser, command, emit
+from grasscard.cli.common import COUNT, NUMBER, Parser, command, emit
 
 _EXAMPLES = """
     grasscard plan --q0 0.8 --q 0.9 --prevalence 0.3 --k 3 --power 0.8
@@ -19,16 +19,16 @@ def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.Argum
     parser = command(commands, "plan", summary, _EXAMPLES)
     parser.set_defaults(run=run)
     add = parser.add_argument_group("the aim (give one)").add_argument
-    add("--q0", type=float, metavar="Q", help="show that the raters' quality is above Q")
-    add("--target", type=float, metavar="V", help="observe a coefficient of at least V")
-    add("--width", type=float, metavar="W", help="get a band of quality no wider than W")
+    add("--q0", type=NUMBER, metavar="Q", help="show that the raters' quality is above Q")
+    add("--target", type=NUMBER, metavar="V", help="observe a coefficient of at least V")
+    add("--width", type=NUMBER, metavar="W", help="get a band of quality no wider than W")
     add = parser.add_argument_group("the study (leave out the one to solve for)").add_argument
-    add("--q", type=float, help="the share of calls that you expect each rater to get right")
-    add("--prevalence", type=float, metavar="P", help="the share of subjects that are truly yes")
-    add("--pi-hat", type=float, metavar="P", help="or the share of ratings that are yes")
-    add("--k", type=int, help="the number of raters")
-    add("--n", type=int, help="the number of subjects")
-    add("--power", type=float, metavar="P", help="the chance of meeting the aim, such as 0.8")
+    add("--q", type=NUMBER, help="the share of calls that you expect each rater to get right")
+    add("--prevalence", type=NUMBER, metavar="P", help="the share of subjects that are truly yes")
+    add("--pi-hat", type=NUMBER, metavar="P", help="or the share of ratings that are yes")
+    add("--k", type=COUNT, help="the number of raters")
+    add("--n", type=COUNT, help="the number of subjects")
+    add("--power", type=NUMBER, metavar="P", help="the chance of meeting the aim, such as 0.8")
     add = parser.add_argument
     add(
         "--metric",

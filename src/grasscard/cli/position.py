@@ -3,7 +3,7 @@
 import argparse
 
 import grasscard
-from grasscard.cli.common import Parser, command, emit
+from grasscard.cli.common import COUNT, NUMBER, Parser, command, emit
 
 _EXAMPLES = """
     grasscard position 0.62 --metric pabak --pi-hat 0.42 --k 5 --n 50
@@ -16,7 +16,7 @@ def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.Argum
     parser = command(commands, "position", summary, _EXAMPLES)
     parser.set_defaults(run=run)
     add = parser.add_argument
-    add("value", type=float, metavar="VALUE", help="the coefficient as published")
+    add("value", type=NUMBER, metavar="VALUE", help="the coefficient as published")
     add(
         "--metric",
         required=True,
@@ -25,11 +25,15 @@ def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.Argum
         "or icc_3_1",
     )
     add(
-        "--pi-hat", type=float, required=True, metavar="P", help="the share of ratings that are yes"
+        "--pi-hat",
+        type=NUMBER,
+        required=True,
+        metavar="P",
+        help="the share of ratings that are yes",
     )
-    add("--k", type=int, required=True, help="the number of raters")
-    add("--n", type=int, required=True, help="the number of subjects")
-    add("--dispersion", type=float, metavar="D", help="widen the band for hard subjects")
+    add("--k", type=COUNT, required=True, help="the number of raters")
+    add("--n", type=COUNT, required=True, help="the number of subjects")
+    add("--dispersion", type=NUMBER, metavar="D", help="widen the band for hard subjects")
     add("--method", default="exact", metavar="M", help="exact (default) or delta")
     add(
         "--icc-method",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import grasscard
 from grasscard.cli import reading
-from grasscard.cli.common import Parser, command, emit, say
+from grasscard.cli.common import COUNT, NUMBER, Parser, command, emit, say
 from grasscard.core.errors import InputError
 from grasscard.examples import EXAMPLES
 
@@ -40,8 +40,8 @@ def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.Argum
         "pairwise, thermometer, surface, sweep or panel",
     )
     add("--disputed", metavar="OUT.csv", help="save the subjects to adjudicate")
-    add("--disputed-limit", type=int, metavar="N", help="list at most N (default: a million)")
-    add("--min-quality", type=float, metavar="Q", help="exit 1 unless the data show this quality")
+    add("--disputed-limit", type=COUNT, metavar="N", help="list at most N (default: a million)")
+    add("--min-quality", type=NUMBER, metavar="Q", help="exit 1 unless the data show this quality")
 
     reading.add_options(parser)
 
@@ -53,8 +53,8 @@ def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.Argum
     )
     add("--metric", default="auto", metavar="M", help="the coefficient to report (default: auto)")
     add("--icc-method", default="quadrature", metavar="M", help="quadrature (default) or laplace")
-    add("--bootstrap", type=int, default=1000, metavar="B", help="resamples (default: 1000)")
-    add("--seed", type=int, default=0, metavar="S", help="for all simulations (default: 0)")
+    add("--bootstrap", type=COUNT, default=1000, metavar="B", help="resamples (default: 1000)")
+    add("--seed", type=COUNT, default=0, metavar="S", help="for all simulations (default: 0)")
     return parser
 
 

@@ -5,7 +5,7 @@ import json
 import sys
 
 import grasscard
-from grasscard.cli.common import Parser, command, say
+from grasscard.cli.common import COUNT, NUMBER, SHARES, Parser, command, say
 from grasscard.core.errors import InputError, Remedy
 
 _EXAMPLES = """
@@ -14,21 +14,19 @@ _EXAMPLES = """
 """
 
 
-def numbers(text: str) -> list[float]:
-    return [float(part) for part in text.split(",")]
-
-
 def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.ArgumentParser:
     parser = command(commands, "simulate", "Write a simulated panel as CSV.", _EXAMPLES)
     parser.set_defaults(run=run)
     add = parser.add_argument
-    add("--n", type=int, required=True, help="the number of subjects")
-    add("--k", type=int, help="the number of raters, if no list gives it")
-    add("--q", type=numbers, metavar="Q,...", help="quality: both sensitivity and specificity")
-    add("--se", type=numbers, metavar="S,...", help="sensitivity: one value, or one a rater")
-    add("--sp", type=numbers, metavar="S,...", help="specificity (default: the sensitivity)")
-    add("--prevalence", type=float, default=0.5, metavar="P", help="share truly yes (default: 0.5)")
-    add("--seed", type=int, default=0, metavar="S", help="default: 0")
+    add("--n", type=COUNT, required=True, help="the number of subjects")
+    add("--k", type=COUNT, help="the number of raters, if no list gives it")
+    add("--q", type=SHARES, metavar="Q,...", help="quality: both sensitivity and specificity")
+    add("--se", type=SHARES, metavar="S,...", help="sensitivity: one value, or one a rater")
+    add("--sp", type=SHARES, metavar="S,...", help="specificity (default: the sensitivity)")
+    add(
+        "--prevalence", type=NUMBER, default=0.5, metavar="P", help="share truly yes (default: 0.5)"
+    )
+    add("--seed", type=COUNT, default=0, metavar="S", help="default: 0")
     add("--json", action="store_true", help="write JSON records instead of CSV")
     add("-o", "--output", metavar="OUT", help="save to this file instead of printing")
     return parser

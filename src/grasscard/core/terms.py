@@ -28,6 +28,15 @@ def option(name: str, value: object = None) -> str:
     return _terms.get()(name, value)
 
 
+def argument(what: str, name: str) -> str:
+    """What an argument is, and then its name, for the start of a sentence.
+
+    >>> argument("The number of raters", "k")
+    'The number of raters (k=)'
+    """
+    return f"{what} ({option(name)})"
+
+
 @contextmanager
 def speaking(terms: Terms) -> Iterator[None]:
     token = _terms.set(terms)

@@ -57,12 +57,9 @@ def _part(table: Source, options: Options, *, alone: bool) -> Part:
 
 def _only_sheet(tables: list[Source], options: Options, *, alone: bool) -> Part:
     """The one sheet that holds ratings. A sheet that holds faulty ones counts as one."""
-    filled = [table for table in tables if len(table.names) > 1] or tables[:1]
-    if not filled:
+    if not (filled := _filled(tables)):
         raise InputError("The workbook has no visible sheet.", Remedy("Name one with {}.", "sheet"))
-    usable = filled
-    if len(filled) > 1:
-        usable = [table for table in filled if _holds_ratings(table.held(), options, alone)]
+    usable = sheets_with_ratings(tables, options, alone=alone)
     if len(usable) == 1:
         return _part(usable[0], options, alone=alone)
     names, file = [table.sheet or "" for table in usable or filled], filled[0].file
@@ -72,6 +69,16 @@ def _only_sheet(tables: list[Source], options: Options, *, alone: bool) -> Part:
         Remedy.among("Choose one with {}.", "sheet", names),
         Remedy("If each is one rater, use {}.", "sheet", "*"),
     )
+
+
+def sheets_with_ratings(tables: list[Source], options: Options, *, alone: bool) -> list[Source]:
+    if len(filled := _filled(tables)) < 2:
+        return filled
+    return [table for table in filled if _holds_ratings(table.held(), options, alone)]
+
+
+def _filled(tables: list[Source]) -> list[Source]:
+    return [table for table in tables if len(table.names) > 1] or tables[:1]
 
 
 def _holds_ratings(table: Table, options: Options, alone: bool) -> bool:

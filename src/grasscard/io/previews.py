@@ -8,8 +8,8 @@ from grasscard.io.formats.delimited import first_rows
 from grasscard.io.formats.files import File
 from grasscard.io.formats.objects import from_object
 from grasscard.io.guessing.header import find_start
-from grasscard.io.loading import files_of
-from grasscard.io.options import Name, Options
+from grasscard.io.loading import files_of, sheets_with_ratings
+from grasscard.io.options import Options
 from grasscard.io.tables.table import Source
 
 ROWS = 8
@@ -26,23 +26,23 @@ class Preview:
     rows: tuple[tuple[str, ...], ...]
 
 
-def preview(source: Any, *, sheet: Name | None = None, encoding: str | None = None) -> Preview:
+def preview(source: Any, **given: Any) -> Preview:
     """The header and first rows as text, even where `read_ratings` would refuse.
 
-    Of several files it shows the first, and of a workbook the largest sheet unless one is named.
+    Of several files it shows the first, and of a workbook the sheet that would be read.
 
     >>> from grasscard.io import Upload
     >>> preview(Upload("pasted", b"id\\tAnn\\tBo\\n7\\tyes\\tyse\\n8\\tno\\tno")).rows
     (('7', 'yes', 'yse'), ('8', 'no', 'no'))
     """
-    options = Options.given({"sheet": sheet, "encoding": encoding})
+    options = Options.given(given)
     if not (files := files_of(source)):
         return _of(from_object(source, options), ())
     file = File.open(files[0])
     try:
         tables = file.tables(options)
     except InputError:
-        if file.kind != "text" or file.is_json(text := file.utf8(encoding)):
+        if file.kind != "text" or file.is_json(text := file.utf8(options.encoding)):
             raise
         rows = first_rows(text)
         header, body = find_start(rows, options)
@@ -54,7 +54,8 @@ def preview(source: Any, *, sheet: Name | None = None, encoding: str | None = No
 
     if not tables:
         return Preview((), None, (), ())
-    largest = max(tables, key=lambda table: len(table.held()) * len(table.names))
+    likely = sheets_with_ratings(tables, options, alone=len(files) == 1) or tables
+    largest = max(likely, key=lambda table: len(table.held()) * len(table.names))
     return _of(largest, tuple(Workbook(file.name, file.data).sheets))
 
 

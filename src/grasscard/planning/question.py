@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from grasscard.agreement.definitions import ICC_FORMS, checked_metric
 from grasscard.core.errors import InputError, number, whole
+from grasscard.core.terms import argument, option
 from grasscard.models.reference.model import implied_prevalence
 
 MOST_PLANNED_RATERS, MOST_PLANNED_SUBJECTS = 1000, 10**9
@@ -84,21 +85,22 @@ def checked_aim(metric: Any, q0: Any, target: Any, width: Any) -> Aim:
     given = zip(get_args(AimKind), (q0, target, width), strict=True)
     kinds = [kind for kind, value in given if value is not None]
     if len(kinds) != 1:
+        given_too = f", not {' and '.join(map(option, kinds))}" if kinds else ""
         raise InputError(
-            f"Give one aim{', not ' + ' and '.join(kinds) if kinds else ''}: q0 (show that the "
-            "quality is above it), target (a coefficient of at least this) or width (a band no "
+            f"Give one aim{given_too}: {option('q0')} (show that the quality is above it), "
+            f"{option('target')} (a coefficient of at least this) or {option('width')} (a band no "
             "wider than this)."
         )
     if q0 is not None:
-        value = number("q0, the quality to be shown,", q0, 0.5, 1)
+        value = number(argument("The quality to be shown", "q0"), q0, 0.5, 1)
     elif target is not None:
-        value = number("target, the coefficient to be reached,", target, 0, 1)
+        value = number(argument("The coefficient to be reached", "target"), target, 0, 1)
     else:
-        value = number("width, the widest band of quality,", width, 0, 0.5, ends=False)
+        value = number(argument("The widest band", "width"), width, 0, 0.5, ends=False)
     if q0 == 1:
-        raise InputError("No study can show a quality above 1. Give a q0 below 1.")
+        raise InputError(f"No study can show a quality above 1. Set {option('q0')} below 1.")
     if target == 0:
-        raise InputError("A target of 0 asks for no agreement. Give a target above 0.")
+        raise InputError(f"A coefficient of 0 is no agreement. Set {option('target')} above 0.")
     return Aim(metric, kinds[0], value)
 
 
@@ -107,28 +109,33 @@ def checked_question(
 ) -> Question:
     if prevalence is not None and pi_hat is not None:
         raise InputError(
-            "Give prevalence (the share of subjects that are truly yes) or pi_hat (the share of "
-            "ratings that are yes), not both."
+            f"Give {option('prevalence')} (the share of subjects that are truly yes) or "
+            f"{option('pi_hat')} (the share of ratings that are yes), not both."
         )
 
-    def share(name: str, value: Any, low: float, high: float) -> float | None:
-        return None if value is None else number(name, value, low, high)
+    def share(what: str, name: str, value: Any, low: float, high: float) -> float | None:
+        return None if value is None else number(argument(what, name), value, low, high)
+
+    def count(what: str, name: str, value: Any, most: int) -> int | None:
+        return None if value is None else whole(argument(what, name), value, 2, most)
 
     question = Question(
         aim,
-        share("q, the share of calls that a rater gets right,", q, 0.5, 1),
-        share("prevalence, the share of subjects that are truly yes,", prevalence, 0, 1),
-        share("pi_hat, the share of ratings that are yes,", pi_hat, 0, 1),
-        None if k is None else whole("k, the number of raters,", k, 2, MOST_PLANNED_RATERS),
-        None if n is None else whole("n, the number of subjects,", n, 2, MOST_PLANNED_SUBJECTS),
-        share("power", power, LEAST_POWER, MOST_POWER),
+        share("The share of calls that a rater gets right", "q", q, 0.5, 1),
+        share("The true share of yes", "prevalence", prevalence, 0, 1),
+        share("The share of ratings that are yes", "pi_hat", pi_hat, 0, 1),
+        count("The number of raters", "k", k, MOST_PLANNED_RATERS),
+        count("The number of subjects", "n", n, MOST_PLANNED_SUBJECTS),
+        share("The chance of meeting the aim", "power", power, LEAST_POWER, MOST_POWER),
     )
     if len(unknowns := question.unknowns) != 1:
         found = "All five were given."
         if unknowns:
-            found = f"{', '.join(unknowns[:-1])} and {unknowns[-1]} are missing."
+            *others, last = map(option, unknowns)
+            found = f"{', '.join(others)} and {last} are missing."
+        five = ", ".join(map(option, get_args(Unknown)))
         raise InputError(
-            "Leave out exactly one of q, prevalence (or pi_hat), k, n and power: the one to solve "
-            f"for. {found}"
+            f"Leave out exactly one of {five}: the one to solve for. "
+            f"({option('pi_hat')} can stand for the prevalence.) {found}"
         )
     return question

@@ -51,7 +51,7 @@ NOTES: dict[str, Callable[..., str]] = {
     ),
     "pi_hat_does_not_fit": lambda pi_hat: (
         f"No ratings with a share of yes of {pi_hat:g} can disagree this much. Check the value, "
-        "and that pi_hat is the share of ratings that are yes, not the true prevalence."
+        "and that the share is that of the ratings, not the true prevalence."
     ),
     "delta_leaves_out": lambda metrics: (
         f"delta_hat leaves out {_labels(metrics)}, which is clamped."

@@ -56,7 +56,7 @@ def _target_high(metric: str, target: float, expected: float | None, needed: flo
 NOTES: dict[str, Callable[..., str]] = {
     "plan_pi_hat": lambda q, pi_hat: (
         f"Raters of quality {q:g} say yes to between {_typed(1 - q)} and {_typed(q)} of subjects, "
-        f"whatever the prevalence. A pi_hat of {pi_hat:g} takes a quality of at least "
+        f"whatever the prevalence. A share of {pi_hat:g} takes a quality of at least "
         f"{max(pi_hat, 1 - pi_hat):g}. If {_typed(pi_hat)} is the share of subjects that are truly "
         "yes, give it as the prevalence."
     ),
@@ -86,7 +86,8 @@ NOTES: dict[str, Callable[..., str]] = {
     ),
     "plan_chance_weak": lambda chance: (
         f"The power to beat chance is only {_chance(chance)}. A study that does not beat it gets "
-        "its coefficients, but no percentile or band. Plan with q0 or width to be sure of those."
+        "its coefficients, but no percentile or band. To be sure of those, aim to show a quality "
+        "or to get a narrow band."
     ),
     "plan_few_subjects": lambda fewest: (
         f"With fewer than {fewest} subjects the plan leans hard on their all being equally easy. "

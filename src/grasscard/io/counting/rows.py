@@ -245,11 +245,27 @@ def _repeat(table: Table, schema: Schema, rows: Ints, keys: Ints) -> InputError:
     if table.lines is not None:
         first, second = rows[keys == keys[np.searchsorted(rows, row)]][:2]
         problem += f" (rows {table.line(first)} and {table.line(second)})"
+    by_design = 2 * len(repeated) > len(rows)
+    rounds = _telling_apart(table, schema, rows, keys) if by_design else []
+    advice = "If these are separate criteria or rounds, name their column with {}."
     remedies = [
-        Remedy("If these are separate criteria or rounds, name their column with {}.", "by"),
+        Remedy.among(advice, "by", rounds),
         intra,
         Remedy("If it takes two columns to identify a subject, use {}.", "subject", ("A", "B")),
     ]
     if schema.rater is not None:
         remedies.append(Remedy("If another column names the raters, use {}.", "rater"))
-    return InputError(f"{problem}{table.inside}. Remove the repeat.", *remedies)
+    mend = "" if rounds else " Remove the repeat."
+    return InputError(f"{problem}{table.inside}.{mend}", *remedies)
+
+
+def _telling_apart(table: Table, schema: Schema, rows: Ints, keys: Ints) -> list[str]:
+    """The unused columns whose values recur, and within each of which no key is repeated."""
+    ranks = np.unique(keys, return_inverse=True)[1]
+    found = []
+    for j in sorted(set(range(len(table.names))).difference(schema.used)):
+        codes = table.columns[j].codes[rows].astype(np.int64)
+        recurring = len(np.unique(codes)) ** 2 <= len(rows)  # unlike a row's number or time
+        if recurring and len(np.unique(codes * len(rows) + ranks)) == len(rows):
+            found.append(table.names[j])
+    return found

@@ -103,7 +103,7 @@ class Labels:
             return InputError(
                 f"{quoted(text)} in {where} is not on the scale ({scale}).",
                 Remedy.among("Correct it, make it a blank with {},", "missing", strays),
-                Remedy("or add it to {}.", "order"),
+                Remedy.among("or add it to {}.", "order", [*self.scale.labels, *strays]),
             )
         return InputError(
             f"{quoted(text)} in {where} is neither a yes nor a no. "

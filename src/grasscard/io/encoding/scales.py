@@ -163,7 +163,9 @@ def _check_slips(spellings: dict[str, list[str]], counts: Counts, locate: Locate
                 Remedy.among(
                     "Correct it, or make it a blank with {}.", "missing", {text: uses[word]}
                 ),
-                Remedy("If it is a label of its own, list all the labels with {}", "order"),
+                Remedy.among(
+                    "If it is a label of its own, list all the labels with {}", "order", counts
+                ),
                 Remedy("(and {} if they have no order).", "scale", "nominal"),
             )
 

@@ -21,7 +21,8 @@ def settle_truth(counts: Counts, rated: Labels, options: Options) -> Labels:
     if not rated.scale.binary:
         scale = quoted_list(rated.scale.labels)
         cause = f"The gold label {quoted(unclear[0])} is not on the ratings' scale ({scale})."
-        raise InputError(f"{cause} {found}", unknown)
+        strays = {text: counts[text] for text in unclear}
+        raise InputError(f"{cause} {found}", Remedy.among(unknown.advice, "missing", strays))
     remedies = [Remedy.among("Name each that means yes with {}.", "gold_positive", filled), unknown]
     if options.gold_positive:
         remedies.append(Remedy("If several mean no, name each with {}.", "negative"))
