@@ -55,7 +55,7 @@ def test_each_kind_of_card_has_its_own_words(kind):
 
 
 def test_the_kinds_cover_the_cases():
-    assert {card_of(kind).assessment.case for kind in KINDS} == set(Case)
+    assert {card_of(kind).assessment.case for kind in KINDS} == set(Case) - {Case.ONE_RATER}
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -45,12 +45,13 @@ def test_grades():
     )
     cuts = {grade: kappa(calls >= grade) for grade in (2, 3, 4)}
     weak, *_, best = sorted(cuts, key=cuts.get)
+    name = {2: '"2 or above"', 3: '"3 or above"', 4: '"4"'}
     assert (
-        f'The weakest cut is "{weak} or above" (kappa {cuts[weak]:.2f}, confirmed '
-        f'{confirmed(calls >= weak, True):.0%} of the time), and the best is "{best} or above" '
+        f"The weakest cut is {name[weak]} (kappa {cuts[weak]:.2f}, confirmed "
+        f"{confirmed(calls >= weak, True):.0%} of the time), and the best is {name[best]} "
         f"(kappa {cuts[best]:.2f})."
     ) in card.reading
-    assert f'where "{a}" ends and "{b}" begins' in card.next_step
+    assert f'what tells "{a}" from "{b}"' in card.next_step
     share, own = (calls == 2).mean(), confirmed(calls, 2)
     assert f" 2 {share:.0%} {own:.0%} {kappa(calls == 2):.2f} (" in printed(card)
     plain = 1 - (1 - agreement(calls)) / (1 - sum(np.mean(calls == c) ** 2 for c in range(1, 5)))
@@ -59,7 +60,7 @@ def test_grades():
         f"{agreement(calls):.0%} for the exact grade and {near:.0%} within one grade",
         f"kappa was {weighted:.2f} (95% CI",
         f"Unweighted kappa was {plain:.2f}",
-        f'from {cuts[weak]:.2f} ("{weak} or above") to {cuts[best]:.2f} ("{best} or above")',
+        f"from {cuts[weak]:.2f} ({name[weak]}) to {cuts[best]:.2f} ({name[best]})",
         f'between "{a}" and "{b}" ({first:.0%} of disagreements)',
     ):
         assert words in results("ordinal")

@@ -261,7 +261,8 @@ def test_true_labels_lead(kind):
     assert card.reading.startswith(
         f"Against the true labels of 200 subjects, {right.mean():.0%} of ratings are right (95% CI "
         f"{low:.0%} to {high:.0%}), and the majority vote is right on "
-        f"{(vote[vote != 0.5] > 0.5).mean():.0%}. A true yes is called yes "
+        f"{(vote[vote != 0.5] > 0.5).mean():.0%} ({(vote == 0.5).sum()} ties aside). "
+        "A true yes is called yes "
         f"{right[truth == 1].mean():.0%} of the time, and a true no is called no "
         f"{right[truth == 0].mean():.0%}."
     )
@@ -303,7 +304,8 @@ def test_adjudicated_labels_are_weighted():
     assert card.gold.accuracy > plain + 0.1
     assert (
         f"stand for all 600 subjects (on the labelled ones alone, {plain:.0%} are right), of which "
-        f"an estimated {yes.estimate:.0%} are truly yes ({yes.ci[0]:.0%} to {yes.ci[1]:.0%})."
+        f"an estimated {yes.estimate:.0%} are truly yes ({yes.ci[0]:.0%} to {yes.ci[1]:.0%}), "
+        f"where {calls.mean():.0%} of ratings say so."
     ) in card.reading
     assert "not selected by their true label" in card.paragraph()
 

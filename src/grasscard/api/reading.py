@@ -65,9 +65,11 @@ def read_ratings(source: Any, **options: Unpack[ReadOptions]) -> Ratings:
     return as_ratings(source, **options)
 
 
-def usable_ratings(source: Any, **options: Unpack[ReadOptions]) -> Ratings:
-    """The source read, and with tie-breakers left aside."""
+def usable_ratings(source: Any, lone: bool = False, **options: Unpack[ReadOptions]) -> Ratings:
+    """The source read, and with tie-breakers left aside. `lone` allows a single rater."""
     ratings = as_ratings(source, **options)
+    if ratings.k == 1 and not lone:
+        raise InputError("These ratings have one rater, and this needs two or more.")
     if len(ratings.tally.design.size) == 1:
         return ratings
     return ratings.tally.once("usable", lambda: _without_tie_breakers(ratings))
@@ -91,7 +93,7 @@ def need_yes_no(ratings: Ratings, what: str) -> None:
 
 def _without_tie_breakers(ratings: Ratings) -> Ratings:
     aside = tie_breakers(ratings.tally)
-    if aside.any() and (rest := ratings.of_raters(~aside)):
+    if 0 < aside.sum() < ratings.k - 1 and (rest := ratings.of_raters(~aside)):
         kept = set(rest.raters)
         names = [name for name in ratings.raters if name not in kept]
         ratings = replace(rest, notes=(*rest.notes, Note("tie_breakers", {"raters": names})))

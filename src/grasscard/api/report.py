@@ -62,7 +62,7 @@ def grass_report(
     """
     request = Request(axis, metric, icc_method, bootstrap, seed, min_quality)
     progress.report("Reading the ratings")
-    return _card(request, usable_ratings(ratings, **options))
+    return _card(request, usable_ratings(ratings, lone=True, **options))
 
 
 def grass_report_by(
@@ -117,7 +117,7 @@ def grass_report_by(
         try:
             if isinstance(ratings, InputError):
                 raise ratings
-            cards[group] = _card(request, usable_ratings(ratings))
+            cards[group] = _card(request, usable_ratings(ratings, lone=True))
         except InputError as error:
             errors[group] = error
     if not cards:

@@ -22,6 +22,7 @@ _REAL_AGREEMENT = 0.4  # a kappa that a reader would not take for chance
 class Case(StrEnum):
     """The one thing that a card is about."""
 
+    ONE_RATER = auto()  # against true labels
     ONE_ANSWER = auto()  # every rating is the same
     TOO_FEW = auto()  # chance is not beaten, in a study too small to tell
     CHANCE = auto()
@@ -52,7 +53,7 @@ class Caveat(StrEnum):
 
 
 _DIFFERING = (Case.STAND_OUT, Case.TWO_DIFFER, Case.DIFFER, Case.TEAMS)
-_WITHOUT_SIGNAL = (Case.ONE_ANSWER, Case.TOO_FEW, Case.CHANCE, Case.BELOW_CHANCE)
+_WITHOUT_SIGNAL = (Case.ONE_RATER, Case.ONE_ANSWER, Case.TOO_FEW, Case.CHANCE, Case.BELOW_CHANCE)
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,10 @@ def assess(card: "Card") -> Assessment:
     by_truth = (
         gold is not None and gold.accuracy is not None and gold.rarer_n >= FEWEST_RARER_LABELS
     )
-    confirmed = is_confirmed(gold.rarer_f1 if gold and by_truth else card._rarer.confirmed)
+    if gold and by_truth:
+        confirmed = is_confirmed(gold.rarer_f1)
+    else:
+        confirmed = case is not Case.ONE_RATER and is_confirmed(card._rarer.confirmed)
     found = _caveats_of_range(card)
     if not confirmed and (by_truth or case not in _WITHOUT_SIGNAL):
         found.add(Caveat.RARER_UNCONFIRMED)
@@ -94,10 +98,12 @@ def is_confirmed(f1: float | None) -> bool:
 
 def _case(card: "Card") -> Case:
     check = card.rater_check
+    if card.chance_check is None:
+        return Case.ONE_RATER
     if not card._rarer.share:
         return Case.ONE_ANSWER
     if not card.chance_check.beaten:
-        return _without_signal(card)
+        return _without_signal(card, card.chance_check.p_value)
     if check is None:
         return Case.UNNAMED
     if card.flag == DIVERGENT:
@@ -114,10 +120,10 @@ def _case(card: "Card") -> Case:
     return Case.ALIGNED
 
 
-def _without_signal(card: "Card") -> Case:
+def _without_signal(card: "Card", p_value: float) -> Case:
     """A small study is too small to tell only if its interval leaves room for real agreement."""
     low, high = card._kappa.ci or (-1.0, 1.0)
-    if card.chance_check.p_value > 0.99 and low < high < 0 and not card._constant_raters:
+    if p_value > 0.99 and low < high < 0 and not card._constant_raters:
         return Case.BELOW_CHANCE
     n = card.sample.n
     small = n < FEW_SUBJECTS or n * card._rarer.share < _FEW_RARER_SUBJECTS

@@ -23,7 +23,7 @@ from grasscard.checks.screening import (
     check_raters,
 )
 from grasscard.core import progress
-from grasscard.core.errors import choice
+from grasscard.core.errors import InputError, Remedy, choice
 from grasscard.core.randomness import checked_seed
 from grasscard.core.results import Note
 from grasscard.data.ratings import Ratings
@@ -54,6 +54,8 @@ class Request:
 
     def card(self, ratings: Ratings) -> Card:
         tally, seed = ratings.tally, self.settings.seed
+        if tally.k == 1:
+            return self._of_one_rater(ratings)
         primary = primary_metric(tally, self.axis) if self.metric == "auto" else self.metric
         progress.report("Checking the raters")
         rater_check = None if tally.anonymous else check_raters(tally, seed)
@@ -96,16 +98,43 @@ class Request:
             _card_of=self.card,
         )
 
+    def _of_one_rater(self, ratings: Ratings) -> Card:
+        """There is no agreement, only the true labels."""
+        gold = against_gold(ratings.tally, self.settings.seed)
+        if gold is None:
+            remedy = Remedy("Name true labels with {}.", "gold")
+            raise InputError("One rater has no one to agree with.", remedy)
+        if self.metric != "auto" or self.axis == "intra":
+            remedy = Remedy("Leave out {}.", "axis" if self.axis == "intra" else "metric")
+            raise InputError("One set of ratings has no agreement coefficient.", remedy)
+        return Card(
+            axis=self.axis,
+            primary="accuracy",
+            flag=NOT_APPLICABLE,
+            settings=self.settings,
+            input=ratings.record,
+            sample=_sample(ratings),
+            coefficients={},
+            delta=None,
+            rater_check=None,
+            chance_check=None,
+            dispersion=None,
+            low_agreement={},
+            gold=gold,
+            _ratings=ratings,
+            _notes=ratings.notes,
+            _min_quality=self.min_quality,
+            _card_of=self.card,
+        )
+
 
 def _sample(ratings: Ratings) -> Sample:
     tally = ratings.tally
     pi_hat = tau2 = positive = negative = None
     if tally.scale.binary:
-        pi_hat, tau2, (positive, negative) = (
-            tally.pi_hat,
-            tau2_hat(tally),
-            specific_agreement(tally),
-        )
+        pi_hat = tally.pi_hat
+    if tally.scale.binary and tally.k > 1:
+        tau2, (positive, negative) = tau2_hat(tally), specific_agreement(tally)
     used, left_out = tally.design.ratings, ratings.left_out
     return Sample(tally.k, tally.n, pi_hat, tau2, used, left_out, tally.raters, positive, negative)
 

@@ -82,7 +82,7 @@ class Card(Tabular):
     coefficients: Mapping[str, Row]
     delta: Asymmetry | None
     rater_check: RaterCheck | None
-    chance_check: ChanceCheck
+    chance_check: ChanceCheck | None
     dispersion: float | None
     low_agreement: Mapping[str, LowAgreement]
     gold: Gold | None
@@ -106,12 +106,14 @@ class Card(Tabular):
     @cached_property
     def accuracy_range(self) -> AccuracyRange | None:
         """Accuracy at worst and at most, with no model. None unless chance is beaten."""
-        return accuracy_range(self._ratings.tally) if self.chance_check.beaten else None
+        return accuracy_range(self._ratings.tally) if self._beats_chance else None
 
     @property
     def band(self) -> Band | None:
         """GRASS's best case. None if the raters differ, or if chance is not beaten."""
-        return None if self.flag == DIVERGENT else self._read_from(self.coefficients).band
+        if self.flag == DIVERGENT or not self._beats_chance:
+            return None
+        return self._read_from(self.coefficients).band
 
     @cached_property
     def differences(self) -> Mapping[str, Contrast]:
@@ -132,29 +134,29 @@ class Card(Tabular):
     def kappa_by_weights(self) -> Mapping[str, Estimate] | None:
         """An ordinal scale's kappa with no weights, and with linear and quadratic ones."""
         tally, seed = self._ratings.tally, self.settings.seed
-        return by_category.kappa_by_weights(tally, seed) if self.scale.ordinal else None
+        return by_category.kappa_by_weights(tally, seed) if self._grades_compared else None
 
     @cached_property
     def within_one(self) -> float | None:
         """How often two ratings are the same grade or neighbours."""
-        return by_category.within_one(self._ratings.tally) if self.scale.ordinal else None
+        return by_category.within_one(self._ratings.tally) if self._grades_compared else None
 
     @cached_property
     def categories(self) -> Mapping[str, Split] | None:
         """Each category of a scale against the rest."""
         tally, seed = self._ratings.tally, self.settings.seed
-        return None if self.scale.binary else by_category.categories(tally, seed)
+        return by_category.categories(tally, seed) if self._categories_compared else None
 
     @cached_property
     def cuts(self) -> Mapping[str, Split] | None:
         """Each grade or above against those below it."""
         tally, seed = self._ratings.tally, self.settings.seed
-        return by_category.cuts(tally, seed) if self.scale.ordinal else None
+        return by_category.cuts(tally, seed) if self._grades_compared else None
 
     @cached_property
     def confusion(self) -> tuple[tuple[float, ...], ...] | None:
         """The share of pairs of ratings that are each two answers, by `scale.labels`."""
-        if self.scale.binary:
+        if not self._categories_compared:
             return None
         return tuple(map(tuple, by_category.confusion(self._ratings.tally).tolist()))
 
@@ -198,7 +200,7 @@ class Card(Tabular):
         if self._fit:
             parts += [majority_table(tally) or {}, self._fit.per_rater]
         elif self.scale.binary:
-            parts.append(two.bounds(tally, self.chance_check.beaten))
+            parts.append(two.bounds(tally, self._beats_chance))
         return {
             name: Rater(
                 positive_rate=self._rate_of_yes.get(name),
@@ -210,7 +212,7 @@ class Card(Tabular):
     @cached_property
     def linked_raters(self) -> tuple[tuple[str, ...], ...] | None:
         """Groups of raters who agree more than two classes explain. None if not checked."""
-        if not (self.sample.raters and self.scale.binary):
+        if len(self.sample.raters) < 2 or not self.scale.binary:
             return None
         return linked_raters(self._ratings.tally, self.settings.seed)
 
@@ -313,7 +315,22 @@ class Card(Tabular):
         return self.primary if table[self.primary].band else "pabak"
 
     @property
+    def _beats_chance(self) -> bool:
+        return self.chance_check is not None and self.chance_check.beaten
+
+    @property
+    def _categories_compared(self) -> bool:
+        return self.sample.k > 1 and not self.scale.binary
+
+    @property
+    def _grades_compared(self) -> bool:
+        return self.sample.k > 1 and self.scale.ordinal
+
+    @property
     def _kappa(self) -> Row:
+        """Among the raters or, for one rater, against the true labels."""
+        if self.gold and self.sample.k == 1:
+            return Row(self.gold.kappa, self.gold.kappa_ci)
         return self.coefficients[by_category.kappa_name(self._ratings.tally)]
 
     @cached_property
@@ -371,4 +388,4 @@ class Card(Tabular):
 
     @cached_property
     def _pairs(self) -> tuple[tuple[Pair, ...], int]:
-        return pairs(self._ratings.tally, MOST_PAIRS) if self.sample.raters else ((), 0)
+        return pairs(self._ratings.tally, MOST_PAIRS) if self.rater_check else ((), 0)

@@ -7,7 +7,7 @@ that raters differ, each of them is. True labels decide where there are any.
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from grasscard.card.assessment import Caveat, is_confirmed
+from grasscard.card.assessment import Case, Caveat, is_confirmed
 from grasscard.checks.gold import labels_needed
 from grasscard.core.errors import number
 from grasscard.core.results import Note
@@ -58,6 +58,12 @@ def _lack_of_signal(card: "Card") -> Note | None:
     if gold and found._rarer_by_truth:
         fields = {"side": gold.rarer, "scale": card.scale, "f1": gold.rarer_f1}
         return None if found.rarer_confirmed else Note("gate_undetected", fields)
+    if gold and found.case is Case.ONE_RATER:
+        if gold.accuracy is None:
+            return Note("gate_label_the_rest")
+        return Note(
+            "gate_few_rarer_labels", {"side": gold.rarer, "scale": card.scale, "n": gold.rarer_n}
+        )
     if not found.has_signal:
         return Note("gate_chance", {"case": found.case})
     if Caveat.LINKED in found.caveats:

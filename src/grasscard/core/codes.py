@@ -9,6 +9,7 @@ Code = Literal[
     "rows_left_aside",
     "short_rows",
     "gold_unmatched",
+    "read_as_nominal",
     # Coefficients, positions and checks
     "undefined",
     "no_rater_names",
@@ -46,6 +47,7 @@ Code = Literal[
     "latent_not_converged",
     # The gate's reasons
     "gate_chance",
+    "gate_few_rarer_labels",
     "gate_linked",
     "gate_unconfirmed",
     "gate_undetected",

@@ -33,7 +33,7 @@ class Counted(NamedTuple):
 def count_wide(
     calls: Ints, names: Sequence[str], weight: Ints | None = None, scale: Scale = YES_NO
 ) -> Counted | None:
-    """Tally a subjects x raters table of values and BLANK. None if no subject is rated twice.
+    """Tally a subjects x raters table of values and BLANK. None if no two raters share a subject.
 
     `weight` is the number of subjects that each row stands for.
     """
@@ -235,7 +235,7 @@ def _tally(
 ) -> Counted | None:
     """Drop what cannot be used from distinct patterns, and put the rest in canonical order."""
     count = np.bincount(kind, weight, len(size)).astype(np.int64)
-    usable = (size >= 2) & (count > 0)
+    usable = (size >= min(len(names), 2)) & (size > 0) & (count > 0)  # a lone rater has no pairs
     if not usable.any():
         return None
     held = np.repeat(usable, size)

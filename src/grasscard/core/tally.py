@@ -101,7 +101,8 @@ class Tally:
     """Distinct patterns in compressed rows, so that a sparse design stays sparse.
 
     Pattern `p` holds the ratings `start[p]:start[p + 1]` of `rater` (ascending) and `value`, and
-    `count[p]` subjects show it. Every pattern has two or more ratings and every rater has some.
+    `count[p]` subjects show it. Every rater has some, and every pattern two or more, unless
+    there is only one rater.
     Patterns are sorted by size. Beyond that, patterns and raters are in an order that depends on
     the ratings alone, so seeded simulations ignore how the input was arranged.
 

@@ -85,11 +85,11 @@ def _holds_ratings(table: Table, options: Options, alone: bool) -> bool:
     if all(column.profile.distinct == column.profile.filled for column in table.columns):
         return False
     try:
-        _part(table, options, alone=alone)
+        _, schema = _part(table, options, alone=alone)
     except NoRatingsError:
         return False
     except InputError as error:
         if error.option and getattr(options, error.option) is not None:
             return False  # it lacks a column that was named
         return error.option not in ("subject", "rating", "rater") or len(table) > rules.COVER_ROWS
-    return True
+    return not alone or schema.layout == "long" or len(schema.ratings) > 1

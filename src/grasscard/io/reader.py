@@ -14,7 +14,7 @@ from grasscard.core.arrays import Ints
 from grasscard.core.errors import InputError, Remedy
 from grasscard.core.results import Note
 from grasscard.core.tally import BLANK, NO, YES
-from grasscard.data.ratings import HeldIndex, Layout, Ratings, Record
+from grasscard.data.ratings import HeldIndex, Layout, NoRatingsError, Ratings, Record
 from grasscard.io import limits
 from grasscard.io.counting.rows import Groups, Reading, count_rows
 from grasscard.io.counting.stacking import stacked
@@ -87,11 +87,13 @@ def _read(source: Any, options: Options) -> Groups:
     roster = Roster.of(table, schema, options, layout)
     rated, true = _label_counts(table, schema, roster)
     labels = _settle_labels(rated, _Cells(parts, table, schema, roster), options)
+    if labels.scale.kind == "nominal" and options.scale is None:
+        notes += (Note("read_as_nominal"),)
     truth = None if true is None else settle_truth(true, labels, options)
     record = _record(parts, layout, labels, roster)
     reading = Reading(schema, labels, truth, roster, record, notes)
     if options.gold is None or record.gold is not None:
-        return _checked_gold(_count(table, reading)[0], record)
+        return _judgeable(_checked_gold(_count(table, reading)[0], record))
     _check_gold_name(table, options.gold)
     gold = read_gold(options, labels, record.subject)
     if not schema.subject or gold.ids is None or gold.unnamed:  # it may go by row
@@ -99,7 +101,7 @@ def _read(source: Any, options: Options) -> Groups:
     groups, positions = _count(table, reading)
     usable = {name: one for name, one in groups.items() if isinstance(one, Ratings)}
     rows = len(table) if isinstance(table, Table) and schema.layout != "long" else None
-    return {**groups, **attach(usable, gold, positions, rows)} if usable else groups
+    return _judgeable({**groups, **attach(usable, gold, positions, rows)} if usable else groups)
 
 
 def _row_notes(table: Source, schema: Schema) -> Iterator[Note]:
@@ -166,9 +168,9 @@ class _Cells:
 
     def shared(self, texts: Sequence[str]) -> bool:
         table, schema = self.table, self.schema
-        if schema.layout != "long":
+        if len(schema.ratings) > 1:
             return sum(not set(texts).isdisjoint(table.values(j)) for j in schema.ratings) > 1
-        if schema.who is None:  # of unnamed raters, any two ratings may be two raters'
+        if schema.who is None:  # of unnamed raters, or of one rater, any two ratings will do
             return sum(table.profile(schema.ratings[0]).common[text] for text in texts) > 1
         users = table.where(schema.ratings[0], set(texts)).values(schema.who)
         return len(self.roster.numbers(users)[1]) > 1
@@ -249,6 +251,18 @@ def _checked_gold(groups: Groups, record: Record) -> Groups:
         name = quoted(record.gold)
         raise InputError(f"{name} gives no gold label for any subject that was rated.")
     return groups
+
+
+def _judgeable(groups: Groups) -> Groups:
+    """One rater can be judged only against true labels."""
+    lone = NoRatingsError(
+        "No subject has two ratings. Agreement needs at least two raters of the same subject.",
+        Remedy("One rater is enough beside true labels: name them with {}.", "gold"),
+    )
+    return {
+        name: lone if isinstance(one, Ratings) and one.k == 1 and one.tally.gold is None else one
+        for name, one in groups.items()
+    }
 
 
 def _already_read(ratings: Ratings, options: Options) -> Ratings:

@@ -1,11 +1,11 @@
 """What to do next about a card."""
 
-from grasscard.card.assessment import Case, Caveat
+from grasscard.card.assessment import FEWEST_RARER_LABELS, Case, Caveat
 from grasscard.card.card import Card
 from grasscard.card.disputed import disputed_count
 from grasscard.core.terms import option
 from grasscard.views.categories import mix_ups
-from grasscard.views.names import answer, called, metric_name, noun, quoted
+from grasscard.views.names import answer, called, metric_name, noun, quoted, rarer
 from grasscard.views.numbers import counted
 from grasscard.views.truth import kinds_unlabelled
 from grasscard.views.verdict import MOST_NAMED, gives_best_case, reversed_raters
@@ -15,6 +15,8 @@ _WIDE_BAND = 0.10
 
 def next_step(card: Card, hints: bool = False) -> str:
     """With `hints` it names the options to use, which the reader of a report has no use for."""
+    if card.assessment.case is Case.ONE_RATER:
+        return _for_one_rater(card)
     how = {name: f" ({option(name)})" if hints else "" for name in ("disputed", "gold")}
     disputed = f"the {counted(disputed_count(card._ratings), 'disputed subject')}{how['disputed']}"
     who, found = noun(card), card.assessment
@@ -38,6 +40,22 @@ def next_step(card: Card, hints: bool = False) -> str:
         shows = "who is right" if found.raters_differ else "where in its range the quality lies"
         steps.append(f"True labels for a sample{how['gold']} would show {shows}.")
     return " ".join(filter(None, steps))
+
+
+def _for_one_rater(card: Card) -> str:
+    found, gold = card.assessment, card.gold
+    assert gold
+    if Caveat.LABELS_LACKING in found.caveats:
+        return f"Get true labels for a random few of the {kinds_unlabelled(card)}."
+    if not found._rarer_by_truth:
+        return f"Label more subjects, until {FEWEST_RARER_LABELS} or more are truly {rarer(card)}."
+    if not found.rarer_confirmed:
+        return (
+            f"Do not report these ratings as reliable for {rarer(card)}. Study its mistakes, and "
+            "judge any revised rater on fresh subjects."
+        )
+    shares = " Report the corrected shares, not the rater's own." if gold.n < card.sample.n else ""
+    return f"Report accuracy with its interval, and each label's recall and precision.{shares}"
 
 
 def _what_to_report(card: Card) -> str:
@@ -84,7 +102,7 @@ def _the_line(card: Card) -> str:
     if card.scale.binary:
         return "what counts as yes"
     pair = mix_ups(card)[0]
-    return f"where {quoted(pair.first)} ends and {quoted(pair.second)} begins"
+    return f"what tells {quoted(pair.first)} from {quoted(pair.second)}"
 
 
 def _without_signal(card: Card) -> str:

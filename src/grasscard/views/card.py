@@ -107,7 +107,7 @@ def shows_raters(card: Card) -> bool:
 def design(card: Card) -> str:
     sample, cells = card.sample, card.sample.k * card.sample.n
     who = counted(sample.k, noun(card))
-    if not sample.raters:
+    if sample.k > 1 and not sample.raters:
         who = f"{'up to ' if sample.ratings < cells else ''}{sample.k:,} ratings a subject"
     blank = f", {percent(1 - sample.ratings / cells)} blank" if sample.ratings < cells else ""
     subjects = counted(sample.n, "subject") + (blank if sample.raters else "")
@@ -117,7 +117,7 @@ def design(card: Card) -> str:
 
 
 def title(card: Card) -> Title:
-    name = "GRASS Report Card" if card.scale.binary else "Report Card"
+    name = "GRASS Report Card" if card.scale.binary and card.coefficients else "Report Card"
     return Title(f"{name} (intra-rater)" if card.axis == "intra" else name, design(card))
 
 
@@ -131,6 +131,8 @@ def reading_blocks(card: Card, hints: bool = False) -> list[Block]:
 
 
 def coefficient_blocks(card: Card) -> list[Block]:
+    if not card.coefficients:
+        return []
     lead = card.primary if card.assessment.has_signal else None
     table = _coefficients(card, card.coefficients, card.sample.k, card.band is not None, lead)
     return [Heading("Agreement"), table, *categories.weights_blocks(card)]
@@ -171,7 +173,7 @@ def _figures_blocks(card: Card) -> list[Block]:
     facts = [
         ("Ratings", f"{sample.ratings:,} used; {counted(sample.left_out, 'subject')} left out")
     ]
-    if card.scale.binary:
+    if card.scale.binary and card.coefficients:
         facts += [
             ("pi_hat", decimal(sample.pi_hat, 4)),
             ("tau2_hat", decimal(sample.tau2_hat, 4)),
@@ -187,7 +189,7 @@ def _figures_blocks(card: Card) -> list[Block]:
         facts.append(
             ("Latent-class fit", f"log-likelihood {decimal(fit.log_likelihood, 3)}, {outcome}")
         )
-    if not card.scale.binary:
+    if not (card.scale.binary and card.coefficients):
         return [Heading("Figures"), Facts(facts)]
     rows = [
         [
@@ -206,6 +208,8 @@ def _figures_blocks(card: Card) -> list[Block]:
 
 def check_blocks(card: Card, everything: bool = False) -> list[Block]:
     chance, check, who = card.chance_check, card.rater_check, noun(card)
+    if chance is None:
+        return []
     text = f"{'beaten' if chance.beaten else 'not beaten'} ({p_value(chance.p_value)}"
     if chance.p_value_of_rest is not None:
         text += f"; {p_value(chance.p_value_of_rest)} without those who stand out"

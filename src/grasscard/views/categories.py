@@ -36,10 +36,14 @@ def mix_ups(card: Card) -> list[MixUp]:
     return sorted(found, key=lambda pair: -round(pair.share, 12))
 
 
+def cut_name(card: Card, label: str) -> str:
+    return label if label == card.scale.labels[-1] else f"{label} or above"
+
+
 def weakest_and_best(card: Card) -> list[tuple[str, Split]]:
     """Of the cuts or, with no order, the categories. Empty unless two can be told apart."""
     known = [
-        (f"{label} or above" if card.cuts else label, split)
+        (cut_name(card, label) if card.cuts else label, split)
         for label, split in (card.cuts or card.categories or {}).items()
         if split.kappa is not None
         and card.sample.n * min(split.share, 1 - split.share) >= _FEWEST_SUBJECTS
@@ -85,13 +89,15 @@ def weights_blocks(card: Card) -> list[Block]:
 def category_blocks(card: Card, most: int | None = MOST_CATEGORIES_SHOWN) -> list[Block]:
     if not card.categories:
         return []
-    blocks = _splits(f"Each {answer_noun(card)} against the rest", card.categories, "", most)
+    blocks = _splits(f"Each {answer_noun(card)} against the rest", card.categories, most)
     if card.cuts:
-        blocks += _splits("Each cut", card.cuts, " or above", most)
+        blocks += _splits(
+            "Each cut", {cut_name(card, g): cut for g, cut in card.cuts.items()}, most
+        )
     return blocks
 
 
-def _splits(title: str, splits: Mapping[str, Split], suffix: str, most: int | None) -> list[Block]:
+def _splits(title: str, splits: Mapping[str, Split], most: int | None) -> list[Block]:
     shown = list(splits)
     if most is not None and len(shown) > most:
         commonest = set(sorted(shown, key=lambda label: -splits[label].share)[:most])
@@ -99,7 +105,7 @@ def _splits(title: str, splits: Mapping[str, Split], suffix: str, most: int | No
         title += f" (the {most} commonest of {len(splits)}; the summary has all)"
     rows = [
         [
-            label + suffix,
+            label,
             percent(splits[label].share),
             percent(splits[label].specific_agreement),
             coefficient(splits[label].kappa, splits[label].kappa_ci)

@@ -28,6 +28,8 @@ def what_is_wrong(card: Card) -> list[str]:
     """A word or two for each thing, the gravest first."""
     found, who = card.assessment, noun(card)
     words = [_CAVEATS[caveat] for caveat in found.caveats if caveat in _CAVEATS]
+    if found.case is Case.ONE_RATER:
+        return words if words or found._rarer_by_truth else ["too few to tell"]
     if not found.has_signal:
         return [_CASES[found.case], *words]
     if found.raters_differ:
@@ -40,6 +42,8 @@ def what_is_wrong(card: Card) -> list[str]:
 def withheld(card: Card) -> str:
     """Why a card has no band, as a clause."""
     found = card.assessment
+    if found.case is Case.ONE_RATER:
+        return "there is one rater"
     if found.case is Case.ONE_ANSWER:
         return f"every rating is {commonest(card)}"
     if not found.has_signal:
@@ -54,6 +58,8 @@ def withheld(card: Card) -> str:
 def caveat(card: Card) -> str:
     """What a picture of quality must say, so that it claims no more than the printed card."""
     found, who, gold = card.assessment, noun(card), card.gold
+    if found.case is Case.ONE_RATER:
+        return ""
     if not found.has_signal:
         return f"No quality is given: {withheld(card)}."
     if card.band:

@@ -56,7 +56,9 @@ def _contrast(name: str, how: Contrast) -> str:
         own, rest = percents(how.disagreement, how.rest_disagreement)
         kind = {
             "reversed": "looks reverse-coded",
-            "both_ways": "errs both ways",
+            "both_ways": "errs both ways"
+            if how.yes_rate is not None
+            else "errs in no one direction",
             "agrees_better": "agrees better than the rest",
         }[how.kind]
         text = (

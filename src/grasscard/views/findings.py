@@ -142,6 +142,7 @@ def _categories(card: Card) -> str:
 
 def _chance(card: Card) -> str:
     check, who = card.chance_check, noun(card)
+    assert check
     if not check.beaten:
         text = f"Agreement was not shown to exceed chance ({p_value(check.p_value)})."
         if card.assessment.case is Case.BELOW_CHANCE:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
 from grasscard.card.disputed import MOST_LISTED, disputed_columns, disputed_count
+from grasscard.card.records import Row
 from grasscard.core.results import plain
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ def card_records(result: Card | Cards) -> Records:
         "delta_hat": result.delta and result.delta.delta_hat,
         "delta_flag": result.delta and result.delta.flag,
         "rater_check_flag": check and check.flag,
-        "chance_beaten": result.chance_check.beaten,
+        "chance_beaten": result.chance_check and result.chance_check.beaten,
         "dispersion": result.dispersion,
         **{f"accuracy_{end}": bounds and getattr(bounds, end) for end in _ENDS},
         "case": str(found.case),
@@ -69,7 +70,13 @@ def card_records(result: Card | Cards) -> Records:
         "scale": result.scale.kind,
     }
     records = []
-    for name, row in result.coefficients.items():
+    rows = result.coefficients
+    if result.gold and not rows:  # one rater
+        rows = {
+            "accuracy": Row(result.gold.accuracy, result.gold.accuracy_ci),
+            "kappa": result._kappa,
+        }
+    for name, row in rows.items():
         band = result.band and row.band
         own = {
             "metric": name,
@@ -98,7 +105,7 @@ def rater_frame(card: Card) -> "pd.DataFrame":
         figures = plain(scored)
         behind = figures.pop("behind_best") or {}
         figures |= {"behind_best": behind.get("difference"), "behind_best_ci": behind.get("ci")}
-        rows[name] |= {f"gold_{key}": value for key, value in figures.items()}
+        rows[name] = rows.get(name, {}) | {f"gold_{key}": value for key, value in figures.items()}
     return keyed_frame("rater", rows)
 
 

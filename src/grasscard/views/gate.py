@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from grasscard.card.assessment import Case
+from grasscard.card.assessment import FEWEST_RARER_LABELS, Case
 from grasscard.card.gate import Gate
 from grasscard.views.blocks import Block, Heading, Paragraph
 from grasscard.views.names import answer, called, groups_called
@@ -71,6 +71,10 @@ def _groups(q: float, groups: int, failed: Sequence[str], unusable: Sequence[str
 
 NOTES: dict[str, Callable[..., str]] = {
     "gate_chance": _chance,
+    "gate_few_rarer_labels": lambda side, scale, n: (
+        f"{answer(side, scale)} is the true label of only {counted(n, 'subject')}, and it takes "
+        f"{FEWEST_RARER_LABELS} to judge one rater. Label more subjects."
+    ),
     "gate_linked": lambda groups: (
         f"Linked raters ({groups_called(groups)}) make estimates from agreement unsafe. True "
         "labels for a sample, with ten or more of each answer, would settle it."
@@ -88,7 +92,9 @@ NOTES: dict[str, Callable[..., str]] = {
     "gate_out_of_reach": lambda limit: (
         f"The upper limit is {decimal(limit)}, so it would take better ratings, not more evidence."
     ),
-    "gate_label_the_rest": lambda: "Labels for the kinds of subject that have none may settle it.",
+    "gate_label_the_rest": lambda: (
+        "Some kinds of subject have no true labels. Label a few of each."
+    ),
     "gate_more_subjects": lambda: "Every subject has a label, so it would take more subjects.",
     "gate_collect": _collect,
     "gate_raters_unlabelled": lambda: (

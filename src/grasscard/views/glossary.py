@@ -11,7 +11,7 @@ from grasscard.views.blocks import Facts
 def glossary(cards: Collection[Card]) -> Facts:
     """Only the terms that these cards use."""
     metrics = {metric for card in cards for metric in card.coefficients}
-    placed = any(card.chance_check.beaten for card in cards)
+    placed = any(card.accuracy_range for card in cards)
     yes_no = any(card.scale.binary for card in cards)
     scaled = not all(card.scale.binary for card in cards)
     terms = [

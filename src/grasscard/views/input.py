@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from grasscard.core.terms import option
 from grasscard.data.ratings import Ratings
 from grasscard.views.blocks import Block, Bullets, Facts, Title
 from grasscard.views.numbers import counted, listed
@@ -20,6 +21,10 @@ NOTES: dict[str, Callable[..., str]] = {
     "short_rows": lambda count, first: (
         f"{counted(count, 'row')} had fewer cells than the header (the first is row {first}). "
         "The last columns were read as blank there."
+    ),
+    "read_as_nominal": lambda: (
+        "The labels were read as categories without an order. If they are grades, list them from "
+        f"the lowest with {option('order')}, so that near misses count."
     ),
     "gold_unmatched": lambda count: f"{counted(count, 'gold label')} matched no subject.",
 }

@@ -25,6 +25,11 @@ def called(names: str | Sequence[str], who: str = "rater", most: int = 8) -> str
     return f"{who}{'s' if names[1:] else ''} {listed(names, most)}"
 
 
+def the_rater(card: Card) -> str:
+    """The one rater of a card."""
+    return called(card.sample.raters) if card.sample.raters else "the rater"
+
+
 def groups_called(groups: Sequence[Sequence[str]]) -> str:
     more = f"; and {counted(len(groups) - 3, 'more group')}" if len(groups) > 3 else ""
     return "; ".join(listed(group) for group in groups[:3]) + more
@@ -58,6 +63,9 @@ def answer(side: Sequence[str], scale: Scale) -> str:
 
 
 def rarer(card: Card) -> str:
+    """The rarer answer of the ratings or, for one rater, of the true labels."""
+    if card.gold and card.sample.k == 1:
+        return answer(card.gold.rarer, card.scale)
     return answer(card._rarer.side, card.scale)
 
 

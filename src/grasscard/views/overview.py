@@ -19,6 +19,12 @@ from grasscard.views.paragraph import Paper
 from grasscard.views.text import printable, render
 
 _MOST_PRINTED_WHOLE = 12
+_REPORTED = {
+    "Observed agreement": "agreement",
+    "Kappa": "kappa",
+    "Alpha": "alpha",
+    "Accuracy against the reference labels": "gold_accuracy",
+}
 
 
 def overview_records(cards: Cards) -> list[dict[str, Any]]:
@@ -35,10 +41,10 @@ def _figures(card: Card) -> dict[str, Any]:
         "scale": card.scale.kind,
         "answer": card.scale.labels[answer],
         "share": float(tally.shares[answer]),
-        "agreement": card._exact_agreement,
+        "agreement": card._exact_agreement if tally.k > 1 else None,
         "kappa": card._kappa.observed,
         "kappa_ci": card._kappa.ci,
-        "alpha": COEFFICIENTS["krippendorff_a"].value(tally),
+        "alpha": COEFFICIENTS["krippendorff_a"].value(tally) if tally.k > 1 else None,
         "accuracy_low": bounds and bounds.low,
         "accuracy_high": bounds and bounds.high,
         "gold_accuracy": gold and gold.accuracy,
@@ -84,6 +90,8 @@ def _legend(cards: Cards) -> str:
         f"share is that {share}. Kappa is {_kappas(cards, cited=False)}, and alpha Krippendorff's. "
         "Quality is the share of calls that are right, from agreement alone: at worst to at most."
     )
+    if any(card.sample.k == 1 for card in every):
+        return f"{text} Accuracy is against the true labels, and so is a lone rater's kappa."
     if any(card.gold for card in every):
         return f"{text} Accuracy is against the true labels."
     return text
@@ -91,7 +99,12 @@ def _legend(cards: Cards) -> str:
 
 def _kappas(cards: Cards, cited: bool) -> str:
     owners = {"cohen_kappa": ("Cohen's", cite.COHEN), "fleiss_kappa": ("Fleiss'", cite.FLEISS)}
-    used = sorted({kappa_name(card._ratings.tally) for card in cards.values()})
+    used = sorted(
+        {
+            kappa_name(card._ratings.tally) if card.sample.k > 1 else "cohen_kappa"
+            for card in cards.values()
+        }
+    )
     names = [
         f"{name} ({source})" if cited else name for name, source in map(owners.__getitem__, used)
     ]
@@ -143,12 +156,9 @@ def set_paper(cards: Cards) -> Paper:
 
 def _findings(cards: Cards) -> list[str]:
     rows = {row["group"]: row for row in overview_records(cards)}
-    agreement = [row["agreement"] for row in rows.values()]
     sentences = [
-        f"Observed agreement was {_from_to(percent(min(agreement)), percent(max(agreement)))}."
-    ]
-    sentences += [
-        _extremes(name, {g: row[name] for g, row in rows.items()}) for name in ("kappa", "alpha")
+        _extremes(name, {group: row[key] for group, row in rows.items()})
+        for name, key in _REPORTED.items()
     ]
     by_remark: dict[str, list[str]] = {}
     for group, card in cards.items():
@@ -158,14 +168,10 @@ def _findings(cards: Cards) -> list[str]:
         found = "; ".join(f"{remark} ({listed(groups)})" for remark, groups in by_remark.items())
         sentences.append(f"The checks called for caution as follows: {found}.")
     else:
-        sentences.append("Agreement exceeded chance throughout, and no check called for caution.")
+        sentences.append("No check called for caution.")
     if cards.errors:
         sentences.append(f"Agreement could not be assessed for {listed(list(cards.errors))}.")
     return list(filter(None, sentences))
-
-
-def _from_to(low: str, high: str) -> str:
-    return low if low == high else f"between {low} and {high}"
 
 
 def _extremes(name: str, values: Mapping[str, float | None]) -> str:
@@ -174,9 +180,9 @@ def _extremes(name: str, values: Mapping[str, float | None]) -> str:
         return ""
     low, high = min(known, key=known.__getitem__), max(known, key=known.__getitem__)
     if decimal(known[low]) == decimal(known[high]):
-        return f"{name.title()} was {decimal(known[low])}."
+        return f"{name} was {decimal(known[low])}."
     middle = f", with a median of {decimal(median(known.values()))}" if len(known) > 2 else ""
     return (
-        f"{name.title()} ranged from {decimal(known[low])} ({low}) to {decimal(known[high])} "
+        f"{name} ranged from {decimal(known[low])} ({low}) to {decimal(known[high])} "
         f"({high}){middle}."
     )

@@ -6,6 +6,7 @@ from grasscard.agreement.definitions import ICC_FORMS, label
 from grasscard.card.assessment import Case, Caveat
 from grasscard.card.card import Card
 from grasscard.card.rows import primary_metric
+from grasscard.views import one_rater
 from grasscard.views import references as cite
 from grasscard.views.findings import findings, gives_latent_class, reported_metrics
 from grasscard.views.names import (
@@ -32,9 +33,13 @@ class Paper(NamedTuple):
 
 
 def paper(card: Card) -> Paper:
-    analysis = _joined([*_coefficients(card), *_grass(card), _additions(card)])
+    if card.assessment.case is Case.ONE_RATER:
+        analysis, results = _joined(one_rater.methods(card)), one_rater.findings(card)
+    else:
+        analysis = _joined([*_coefficients(card), *_grass(card), _additions(card)])
+        results = findings(card)
     design = _joined([_design(card), _coding(card), _exclusions(card)])
-    return Paper(f"{design} {analysis}", _joined(findings(card)), cite.cited_in(analysis))
+    return Paper(f"{design} {analysis}", _joined(results), cite.cited_in(analysis))
 
 
 def _joined(sentences: list[str]) -> str:
@@ -44,6 +49,8 @@ def _joined(sentences: list[str]) -> str:
 def _design(card: Card) -> str:
     sample, sizes = card.sample, card._ratings.tally.design.size
     k, subjects, cells = sample.k, counted(sample.n, "subject"), sample.k * sample.n
+    if k == 1:
+        return f"One rater rated {subjects} {_scale(card)}."
     fewest, most = min(sizes), max(sizes)
     each = f"{fewest:,}"
     if most > fewest:
@@ -96,7 +103,8 @@ def _exclusions(card: Card) -> str:
     raters = sum(len(n.fields["raters"]) for n in card._notes if n.code == "raters_left_out")
     parts = []
     if subjects:
-        parts.append(f"{counted(subjects, 'subject')} with fewer than two ratings")
+        lacking = "fewer than two ratings" if card.sample.k > 1 else "no rating"
+        parts.append(f"{counted(subjects, 'subject')} with {lacking}")
     if raters:
         parts.append(f"{counted(raters, noun(card))} with no usable rating")
     text = f"A further {listed(parts)} {_was(subjects + raters)} excluded." if parts else ""

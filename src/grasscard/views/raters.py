@@ -10,6 +10,7 @@ from grasscard.views.blocks import Block, Heading, Paragraph, Table
 from grasscard.views.categories import MOST_CATEGORIES_SHOWN
 from grasscard.views.names import (
     noun,
+    the_rater,
 )
 from grasscard.views.numbers import (
     UNKNOWN,
@@ -200,6 +201,8 @@ def pair_blocks(
 def gold_blocks(card: Card, most: int | None = MOST_IN_TABLE) -> list[Block]:
     if not (gold := card.gold):
         return []
+    if card.sample.k == 1:
+        return [*_true_categories(gold, most), *_against_truth(card)]
     scored = [(name, gold.per_rater[name]) for name in shown_raters(card, most)]
     if card.sample.k > 2:
         scored.append(("majority vote", gold.majority))
@@ -243,3 +246,14 @@ def _true_categories(gold: Gold, most: int | None) -> list[Block]:
     some = f" (the {len(rows)} commonest)" if len(rows) < len(gold.categories) else ""
     header = ["", "labelled", "share of all", "found (recall)", "right if given (precision)"]
     return [Heading(f"Each true label{some}"), Table(header, rows)]
+
+
+def _against_truth(card: Card) -> list[Block]:
+    """One rater's table of calls against the true labels, unweighted."""
+    tally, labels = card._ratings.tally, card.scale.labels
+    if tally.gold is None or len(labels) > MOST_CATEGORIES_SHOWN:
+        return []
+    counts = tally.gold.T @ tally.votes
+    rows = [[label, *(f"{n:,}" for n in row)] for label, row in zip(labels, counts, strict=True)]
+    heading = Heading(f"The labelled subjects: true label in rows, {the_rater(card)} in columns")
+    return [heading, Table(["", *labels], rows)]

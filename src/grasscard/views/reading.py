@@ -22,7 +22,9 @@ from grasscard.views.verdict import gives_best_case, quality, reversed_raters
 def reading(card: Card) -> list[str]:
     """The reading, a paragraph at a time."""
     found = card.assessment
-    if found.case is Case.ONE_ANSWER:
+    if found.case is Case.ONE_RATER:
+        paragraphs = []
+    elif found.case is Case.ONE_ANSWER:
         paragraphs = [_one_answer(card)]
     elif not found.has_signal:
         paragraphs = [_chance(card), described(card), _confirmation(card)]
@@ -48,6 +50,7 @@ def _one_answer(card: Card) -> str:
 
 def _chance(card: Card) -> str:
     who, case = noun(card), card.assessment.case
+    assert card.chance_check
     text = (
         f"The {who}s agree no more than chance can explain ({p_value(card.chance_check.p_value)}): "
         f"{who}s who give each answer as often as these, but at random, could agree as much."

@@ -42,6 +42,8 @@ def _accuracy(card: Card, gold: Gold) -> str:
     )
     if card.sample.k > 2 and gold.majority.accuracy is not None:
         text += f", and the majority vote is right on {percent(gold.majority.accuracy)}"
+        if gold.majority_ties:
+            text += f" ({counted(gold.majority_ties, 'tie')} aside)"
     return f"{text}."
 
 
@@ -126,7 +128,7 @@ def _sampling(card: Card, gold: Gold) -> str:
         yes = gold.shares["yes"]
         text += (
             f", of which an estimated {percent(yes.estimate)} are truly yes "
-            f"({percent_span(yes.ci)})"
+            f"({percent_span(yes.ci)}), where {percent(card.sample.pi_hat)} of ratings say so"
         )
     return (
         f"{text}. They assume that subjects were picked for labelling by their ratings or at "

@@ -30,7 +30,7 @@ def verdict(card: Card) -> str:
     if flipped := reversed_raters(card):
         looks = "look" if flipped[1:] else "looks"
         return f"{called(flipped, noun(card).title(), MOST_NAMED)} {looks} reverse-coded."
-    if card.gold and (found.has_signal or found._rarer_by_truth):
+    if card.gold and (found.has_signal or found._rarer_by_truth or found.case is Case.ONE_RATER):
         return _by_truth(card)
     if not found.has_signal:
         return _without_signal(card)
@@ -91,13 +91,15 @@ def _by_truth(card: Card) -> str:
     if gold.accuracy is None:
         low, high = outer(gold.accuracy_ci)
         return f"Accuracy between {low} and {high}: some kinds of subject have no true labels."
+    accuracy = f"Accuracy {coefficient(gold.accuracy, gold.accuracy_ci)} against the true labels"
+    if found.case is Case.ONE_RATER and not found._rarer_by_truth:
+        return f"{accuracy}, too few of which are {rarer(card)} to judge."
     if not found.rarer_confirmed:
         weak = _unconfirmed(card)
         if found._rarer_by_truth:
             missed = answer(gold.rarer, card.scale)
             weak = f"A true {missed} is poorly detected (F1 {decimal(gold.rarer_f1)})"
         return f"{weak}, so an accuracy of {decimal(gold.accuracy)} says little."
-    accuracy = f"Accuracy {coefficient(gold.accuracy, gold.accuracy_ci)} against the true labels"
     if Caveat.SHARED_ERROR in found.caveats:
         return f"{accuracy}: the ratings agree more than they are right."
     if gold.raters_differ:
@@ -162,6 +164,7 @@ def _on_raters(card: Card) -> str:
         high, low, how = two_leanings(card)
         return f". {called(high, who.title())} {how} than {called(low, who)}."
     return {
+        Case.ONE_RATER: f", with a kappa of {decimal(card._kappa.observed)}.",
         Case.DIFFER: f". The {who}s differ throughout.",
         Case.TEAMS: ". Agreement depends on who rated.",
         Case.TRIVIAL: f". The {who}s differ, but none clearly by enough to matter.",

@@ -59,7 +59,7 @@ def wide_schema(survey: Survey, raters: list[int]) -> Schema:
     guessed = options.columns is None and table.named
     if guessed and len(raters) < 2 and survey.alone:  # perhaps a scale of many grades
         raters = survey.rated(survey.of(None, Role.RATER), rules.SCALE_LABELS)
-    claim_raters(survey, raters, least=2 if survey.alone else 1)
+    claim_raters(survey, raters, least=2 if survey.alone and options.gold is None else 1)
     schema = replace(survey.given, ratings=tuple(raters))
     if schema.count is not None:
         schema = replace(schema, layout="counts")
@@ -87,6 +87,7 @@ def claim_raters(survey: Survey, raters: list[int], least: int) -> None:
         raise NoRatingsError(
             cause,
             Remedy.among("Name the raters' columns with {}.", "columns", table.names),
+            Remedy("One rater is enough beside true labels: name them with {}.", "gold"),
             Remedy("For one rating a row, use {},", "subject"),
             Remedy("{} and", "rater"),
             Remedy("{}.", "rating"),

@@ -8,9 +8,10 @@ from matplotlib.colors import Normalize
 
 from grasscard.agreement.categories import Split
 from grasscard.card.card import Card
+from grasscard.core.arrays import Interval
 from grasscard.views.names import answer_noun, noun
-from grasscard.views.numbers import coefficient, percent
-from grasscard.views.plots.forest import LEAD, OTHER, ROW, Line, forest, reach
+from grasscard.views.numbers import coefficient, estimate, percent
+from grasscard.views.plots.forest import GOLD, LEAD, OTHER, ROW, Line, forest, reach
 from grasscard.views.plots.heatmap import cells, name_cells, write_cells
 from grasscard.views.plots.lettering import INK, font, labels
 from grasscard.views.plots.page import COLUMN, PAGE, Chart
@@ -21,32 +22,34 @@ _FIT_A_COLUMN = 7  # categories
 
 
 def confusion(card: Card) -> Chart:
-    assert card.confusion
-    kept = _commonest(card)
-    pairs = np.array(card.confusion)[kept]
-    given = (pairs / pairs.sum(axis=1, keepdims=True))[:, kept]
-    names, who = [card.scale.labels[c] for c in kept], noun(card)
+    """Of one rating with another or, for one rater, with the true label."""
+    kept, who = _commonest(card), noun(card)
+    pairs = np.array(card.confusion or (card.gold and card.gold.confusion))[kept]
+    given = (pairs / np.maximum(pairs.sum(axis=1, keepdims=True), 1e-300))[:, kept]
+    names = [card.scale.labels[c] for c in kept]
+    row, column, diagonal = f"One {who} says", "Another says (%)", "an answer is confirmed"
+    if card.confusion is None:
+        row, column, diagonal = "True label", "Rating (%)", "a true label is found"
 
     def draw(ax: Axes, room: float) -> None:
         shown = labels(names, card.scale.labels, 0.25 * room)
         cell = 0.7 * room / len(kept)
         cells(ax, given, Normalize(0, 1), cell)
         name_cells(ax, shown, cell)
-        texts = [[f"{100 * share:.0f}" if share else "" for share in row] for row in given]
+        texts = [[f"{100 * share:.0f}" if share else "" for share in shares] for shares in given]
         write_cells(ax, texts, given, cell)
-        ax.set_ylabel(f"One {who} says", color=INK, **font(""))
-        ax.set_xlabel("Another says (%)", color=INK, **font(""))
+        ax.set_ylabel(row, color=INK, **font(""))
+        ax.set_xlabel(column, color=INK, **font(""))
 
-    note = "Each row sums to 100%. The diagonal is how often an answer is confirmed." + _left_off(
-        card
-    )
+    note = f"Each row sums to 100%. The diagonal is how often {diagonal}." + _left_off(card)
     small = len(kept) <= _FIT_A_COLUMN
     title = f"Which {answer_noun(card, 2)} are confused"
     return Chart(title, note, draw, COLUMN if small else PAGE, 150 if small else 330)
 
 
 def categories(card: Card) -> Chart:
-    assert card.categories
+    if card.categories is None:
+        return _against_truth(card)
     shown = [card.scale.labels[c] for c in _commonest(card)]
     one = answer_noun(card)
     lines = [Line("", heading=f"Each {one} against the rest")] if card.cuts else []
@@ -65,6 +68,32 @@ def categories(card: Card) -> Chart:
     )
     title = f"Agreement on each {one}{' and cut' if card.cuts else ''}"
     return Chart(title, note + _left_off(card), draw, PAGE, ROW * len(lines))
+
+
+def _against_truth(card: Card) -> Chart:
+    gold = card.gold
+    assert gold
+    kept = [card.scale.labels[c] for c in _commonest(card)]
+    found = dict(zip(labels(kept, kept, 100), map(gold.categories.__getitem__, kept), strict=True))
+
+    def line(name: str, value: float | None, interval: Interval | None) -> Line:
+        return Line(name, [estimate(value, interval)], value, interval, GOLD)
+
+    lines = [
+        line("Accuracy", gold.accuracy, gold.accuracy_ci),
+        Line("", heading="Found, if it is true (recall)"),
+        *(line(name, one.recall, one.recall_ci) for name, one in found.items()),
+        Line("", heading="Right, if it is given (precision)"),
+        *(line(name, one.precision, one.precision_ci) for name, one in found.items()),
+    ]
+
+    def draw(ax: Axes, room: float) -> None:
+        forest(ax, room, lines, [""], "Share", padded([*reach(lines), 1], 0, 1))
+
+    note = "Lines are 95% intervals."
+    if gold.accuracy is None:
+        note += " Recall and precision are those of the labelled subjects only."
+    return Chart("Against the true labels", note + _left_off(card), draw, PAGE, ROW * len(lines))
 
 
 def _lines(splits: Mapping[str, Split], suffix: str, lead: bool) -> list[Line]:
@@ -88,6 +117,8 @@ def _lines(splits: Mapping[str, Split], suffix: str, lead: bool) -> list[Line]:
 def _commonest(card: Card) -> list[int]:
     """The categories to draw, in the scale's order."""
     shares = card._ratings.tally.shares
+    if card.gold and card.sample.k == 1:  # a true label counts though it was never given
+        shares = shares + np.sum(card.gold.confusion, axis=1)
     return sorted(c for c in np.argsort(-shares, kind="stable")[:_MOST_DRAWN].tolist() if shares[c])
 
 

@@ -7,13 +7,9 @@ from grasscard.card.card import Card
 from grasscard.card.cards import Cards
 from grasscard.core.errors import InputError, choice
 from grasscard.views.caveats import what_is_wrong
-from grasscard.views.names import (
-    metric_name,
-)
 from grasscard.views.numbers import UNKNOWN, coefficient, listed
 from grasscard.views.parts import band_text
 from grasscard.views.plots.accuracy import range_line
-from grasscard.views.plots.coefficients import VALUE
 from grasscard.views.plots.forest import LEAD, QUALITY, ROW, Line, forest, reach
 from grasscard.views.plots.kinds import KINDS
 from grasscard.views.plots.lettering import GREY, labels, printable, shortened
@@ -21,10 +17,11 @@ from grasscard.views.plots.page import PAGE, Chart, show
 from grasscard.views.plots.style import padded
 
 MOST_GROUPS = 60
+_KAPPA = "kappa (95% CI)"
 
 
 def plot_groups(cards: Cards, kind: str = "intervals", *, ax: Axes | None = None) -> Figure:
-    """Each group's accuracy range or, if none has one, its coefficient. Of many, the extremes."""
+    """Each group's accuracy range or, if none has one, its kappa. Of many, the extremes."""
     if choice("plot", kind, KINDS) not in ("accuracy", "intervals", "diagnostic"):
         raise InputError(
             f"The {kind} plot shows one card. Over groups there is the intervals plot; in Python, "
@@ -45,13 +42,13 @@ def plot_groups(cards: Cards, kind: str = "intervals", *, ax: Axes | None = None
     def draw(ax: Axes, room: float) -> None:
         limits = padded([*reach(lines), *filter(None, [minimum])] or [0, 1], -1, 1)
         if ranged:
-            forest(ax, room, lines, ["range", "at best", VALUE], QUALITY, limits)
+            forest(ax, room, lines, ["range", "at best", _KAPPA], QUALITY, limits)
         else:
-            forest(ax, room, lines, ["no quality", VALUE], "Value of the coefficient", limits)
+            forest(ax, room, lines, ["remarks", _KAPPA], "Kappa", limits)
         if minimum:
             ax.axvline(minimum, color=GREY, linestyle="--", linewidth=0.9, gid="minimum")
 
-    note = ["Each group's coefficient, with its 95% confidence interval."]
+    note = ["Each group's kappa, with its 95% confidence interval."]
     if ranged:
         note = [
             "Each group's range of quality, from agreement alone. The pale bar runs from the "
@@ -81,8 +78,8 @@ def _rank(card: Card | None, ranged: bool) -> tuple[bool, float]:
 def _line(name: str, card: Card | None, ranged: bool) -> Line:
     if card is None:
         return Line(name, instead="no card")
-    row = card.coefficients[card.primary]
-    value = f"{metric_name(card, card.primary)} {coefficient(row.observed, row.ci)}"
+    row = card._kappa
+    value = coefficient(row.observed, row.ci)
     wrong = ", ".join(what_is_wrong(card))
     if not ranged:
         return Line(name, [wrong, value], row.observed, row.ci, LEAD)

@@ -62,6 +62,8 @@ def plot_card(card: Card, kind: str = "diagnostic", *, ax: Axes | None = None) -
 def kinds_that_matter(card: Card) -> list[str]:
     """The one to four single plots that tell this card's story, in order."""
     found, wanted = card.assessment, ["accuracy", "intervals"]
+    if found.case is Case.ONE_RATER:
+        return ["categories", "confusion"]
     if not card.scale.binary:
         last = "pairwise" if found.raters_differ else "intervals"
         wanted = ["accuracy", "categories", "confusion", last]
@@ -103,6 +105,8 @@ def _checked(card: Card, kind: str) -> str:
 def _obstacle(card: Card, kind: str) -> str | None:
     """Why the kind does not apply."""
     who = noun(card)
+    if card.assessment.case is Case.ONE_RATER:
+        return None if kind in ("confusion", "categories", "diagnostic") else withheld(card)
     if kind in ("confusion", "categories") and card.scale.binary:
         return "it shows a scale of three or more answers"
     if kind in ("surface", "sweep", "panel", "thermometer", "per_rater") and not card.scale.binary:
@@ -121,7 +125,7 @@ def _obstacle(card: Card, kind: str) -> str | None:
         if not card.delta.delta_hat and card.delta._null.max() < 1e-9:
             return f"delta is 0, as it would be for any equal {who}s who agree like these"
     if kind == "per_rater" and not (card.table or card.gold or card.latent_class):
-        why = f"too few {who}s vary" if card.chance_check.beaten else withheld(card)
+        why = f"too few {who}s vary" if card.assessment.has_signal else withheld(card)
         return f"{why}, so sensitivity and specificity cannot be estimated without true labels"
     return None
 

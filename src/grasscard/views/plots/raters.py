@@ -93,7 +93,7 @@ def _handles(card: Card) -> list[Any]:
     handles: list[Any] = []
     if card.table:
         handles.append(Patch(color=PALE, label="Hui-Walter bounds"))
-        if card.chance_check.beaten:
+        if card.assessment.has_signal:
             handles.append(entry("at least this, from its lower 95% limit", _FLOOR))
     elif card.latent_class:
         handles.append(entry("estimated from agreement", LEAD))

@@ -1,0 +1,60 @@
+"""One rater, such as a model, against true labels, as sentences for a paper."""
+
+from grasscard.card.card import Card
+from grasscard.views import references as cite
+from grasscard.views.findings import with_interval
+from grasscard.views.names import quoted
+from grasscard.views.numbers import counted, listed, percent, percent_span
+from grasscard.views.truth import kinds_unlabelled
+
+_MOST_REPORTED = 5  # categories whose recall and precision fit a paragraph
+
+
+def methods(card: Card) -> list[str]:
+    gold, n = card.gold, card.sample.n
+    assert gold
+    weights = f" with {card.scale.weights} weights" if card.scale.ordinal else ""
+    sentences = [
+        f"The ratings were compared with reference labels for {counted(gold.n, 'subject')}, by "
+        f"accuracy, recall, precision and Cohen's kappa{weights} ({cite.COHEN}), with 95% "
+        f"confidence intervals (CI), in grasscard {card.version}."
+    ]
+    if gold.n < n and gold.accuracy is not None:
+        sentences.append(
+            "Labelled subjects were weighted to the whole study within strata of the rating, "
+            "assuming that they were not selected by their true label."
+        )
+    return sentences
+
+
+def findings(card: Card) -> list[str]:
+    gold = card.gold
+    assert gold
+    if gold.accuracy is None:
+        return [
+            f"On the labelled subjects, accuracy was {percent(gold.plain_accuracy)}. There were no "
+            f"labels for {kinds_unlabelled(card)}, so overall accuracy could lie anywhere from "
+            f"{percent_span(gold.accuracy_ci)}."
+        ]
+    sentences = [
+        f"Accuracy was {percent(gold.accuracy)} (95% CI {percent_span(gold.accuracy_ci)}) and "
+        f"kappa was {with_interval(gold.kappa, gold.kappa_ci)}."
+    ]
+    found = {label: one for label, one in gold.categories.items() if one.n}
+    if len(found) <= _MOST_REPORTED:
+        each = [
+            f"{percent(one.recall)} and {percent(one.precision)} for {quoted(label)}"
+            if one.precision is not None
+            else f"0% and undefined for {quoted(label)}"
+            for label, one in reversed(found.items())
+        ]
+        sentences.append(f"Recall and precision were {listed(each)}.")
+    if card.scale.binary and gold.n < card.sample.n:
+        yes = gold.shares["yes"]
+        sentences.append(
+            f"The share rated yes was {percent(card.sample.pi_hat)}; corrected for errors, the "
+            f"true share was {percent(yes.estimate)} (95% CI {percent_span(yes.ci)})."
+        )
+    if not card.assessment._rarer_by_truth:
+        sentences.append("Too few reference labels were of the rarer kind to judge its detection.")
+    return sentences

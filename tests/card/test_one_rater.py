@@ -1,0 +1,106 @@
+"""One rater, such as a model, against true labels."""
+
+import json
+
+import numpy as np
+import polars as pl
+import pytest
+
+import grasscard as gc
+from grasscard.views.pages import html_report
+from tests.support import draw, graded
+from tests.views.test_sentences import printed
+
+
+def judged(n=1500, labelled=200, se=0.95, sp=0.7, prevalence=0.6, seed=0):
+    """A lenient judge, and human labels for its first subjects."""
+    calls, truth = draw(np.random.default_rng(seed), n, [se], [sp], prevalence)
+    words = np.array(["fail", "pass"])
+    human = [*words[truth[:labelled]].tolist(), *[None] * (n - labelled)]
+    return {"item": np.arange(n), "judge": words[calls[:, 0].astype(int)], "human": human}, truth
+
+
+def test_a_judges_figures_by_hand():
+    table, truth = judged()
+    card = gc.grass_report(table, gold="human")
+    passed, known = table["judge"] == "pass", np.arange(1500) < 200
+    if_passed, if_failed = truth[known & passed].mean(), truth[known & ~passed].mean()
+    rate = passed.mean()
+    true_rate = rate * if_passed + (1 - rate) * if_failed
+    accuracy = rate * if_passed + (1 - rate) * (1 - if_failed)
+    chance = rate * true_rate + (1 - rate) * (1 - true_rate)
+    kappa, recall = (accuracy - chance) / (1 - chance), rate * if_passed / true_rate
+    gold, yes = card.gold, card.gold.shares["yes"]
+    assert (gold.accuracy, gold.kappa, yes.estimate) == pytest.approx((accuracy, kappa, true_rate))
+    assert yes.ci[0] < truth.mean() < yes.ci[1] < rate
+    assert card.verdict.startswith(f"Accuracy {accuracy:.2f} (")
+    assert card.verdict.endswith(f"against the true labels, with a kappa of {kappa:.2f}.")
+    assert f"A true yes is called yes {recall:.0%} of the time" in card.reading
+    assert f"an estimated {true_rate:.0%} are truly yes" in card.reading
+    assert f"where {rate:.0%} of ratings say so" in card.reading
+    missed, found = (((truth == 1) & known & (passed == said)).sum() for said in (False, True))
+    assert f"judge in columns no yes no {(known & ~passed).sum() - missed} " in printed(card)
+    assert f" yes {missed} {found} " in printed(card)
+    for words in (
+        f"Accuracy was {accuracy:.0%}",
+        f"kappa was {kappa:.2f}",
+        f'precision were {recall:.0%} and {if_passed:.0%} for "yes"',
+        f"yes was {rate:.0%}; corrected for errors, the true share was {true_rate:.0%}",
+    ):
+        assert words in card.paragraph()
+
+
+def test_the_gate_needs_accuracy_and_the_rarer_label():
+    card = gc.grass_report(judged()[0], gold="human")
+    assert (card.meets(card.gold.accuracy_ci[0]), card.meets(card.gold.accuracy)) == (True, False)
+    always = gc.grass_report(judged(se=1, sp=0, prevalence=0.9)[0], gold="human")
+    assert always.gold.accuracy > 0.85
+    assert always.verdict.startswith('A true "no" is poorly detected (F1 0.00)')
+    assert not always.meets(0.5)
+    table, truth = judged(labelled=60, se=1, sp=1, prevalence=0.9)
+    few = gc.grass_report(table, gold="human")
+    assert f'"no" is the true label of only {(truth[:60] == 0).sum()} subjects' in (
+        few.gate_at(0.5).reason
+    )
+    assert not few.meets(0.5)
+
+
+def test_every_layout_gives_the_same_card():
+    table, _ = judged(300)
+    wide = gc.grass_report(table, gold="human").gold
+    frame = pl.DataFrame(table)
+    long = frame.rename({"judge": "label"}).with_columns(rater=pl.lit("judge"))
+    by_id = {i: label for i, label in enumerate(table["human"]) if label}
+    for source, gold in ((frame.lazy(), "human"), (long, "human"), (frame.drop("human"), by_id)):
+        assert gc.grass_report(source, gold=gold).gold == wide
+
+
+@pytest.mark.parametrize("scale", [{"order": "low,mid,high,top"}, {}])
+def test_one_grader(scale):
+    calls, truth = graded(np.random.default_rng(0), 200, [0.3])
+    words = np.array(["", "low", "mid", "high", "top"])
+    card = gc.grass_report({"model": words[calls[:, 0].astype(int)]}, gold=words[truth], **scale)
+    assert card.gold.accuracy == pytest.approx(np.mean(calls[:, 0] == truth))
+    assert card.to_frame()["metric"].tolist() == ["accuracy", "kappa"]
+    assert card.category("top").gold.n_yes == (truth == 4).sum()
+    assert json.loads(json.dumps(card.to_dict()))["chance_check"] is None
+    assert "None" not in card.summary() + card.paragraph()
+
+
+def test_a_report_and_an_overview():
+    table, _ = judged(400, 300)
+    assert "Against the true labels" in html_report(gc.grass_report(table, gold="human"))
+    cards = gc.grass_report_by({**table, "task": ["a", "b"] * 200}, by="task", gold="human")
+    assert cards.overview()["gold_accuracy"].tolist() == [
+        card.gold.accuracy for card in cards.values()
+    ]
+    assert "lone rater's kappa" in " ".join(str(cards).split())
+    assert f"{cards['a'].gold.accuracy:.2f} (a)" in cards.paragraph()
+
+
+def test_one_rater_without_true_labels_is_refused():
+    table, _ = judged(50, 50)
+    with pytest.raises(gc.InputError, match="One rater is enough beside true labels"):
+        gc.grass_report(table, columns="judge")
+    with pytest.raises(gc.InputError, match="needs two or more"):
+        gc.coefficients(gc.read_ratings(table, gold="human"))
