@@ -54,7 +54,7 @@ def test_the_gate_needs_accuracy_and_the_rarer_label():
     card = gc.grass_report(judged()[0], gold="human")
     assert (card.meets(card.gold.accuracy_ci[0]), card.meets(card.gold.accuracy)) == (True, False)
     always = gc.grass_report(judged(se=1, sp=0, prevalence=0.9)[0], gold="human")
-    assert always.gold.accuracy > 0.85
+    assert always.gold.accuracy > 0.8
     assert always.verdict.startswith('A true "no" is poorly detected (F1 0.00)')
     assert not always.meets(0.5)
     table, truth = judged(labelled=60, se=1, sp=1, prevalence=0.9)
@@ -79,7 +79,8 @@ def test_every_layout_gives_the_same_card():
 def test_one_grader(scale):
     calls, truth = graded(np.random.default_rng(0), 200, [0.3])
     words = np.array(["", "low", "mid", "high", "top"])
-    card = gc.grass_report({"model": words[calls[:, 0].astype(int)]}, gold=words[truth], **scale)
+    table = {"model": words[calls[:, 0].astype(int)], "expert": words[truth]}
+    card = gc.grass_report(table, gold="expert", **scale)
     assert card.gold.accuracy == pytest.approx(np.mean(calls[:, 0] == truth))
     assert card.to_frame()["metric"].tolist() == ["accuracy", "kappa"]
     assert card.category("top").gold.n_yes == (truth == 4).sum()

@@ -78,10 +78,7 @@ def assess(card: "Card") -> Assessment:
     by_truth = (
         gold is not None and gold.accuracy is not None and gold.rarer_n >= FEWEST_RARER_LABELS
     )
-    if gold and by_truth:
-        confirmed = is_confirmed(gold.rarer_f1)
-    else:
-        confirmed = case is not Case.ONE_RATER and is_confirmed(card._rarer.confirmed)
+    confirmed = is_confirmed(gold.rarer_f1 if gold and by_truth else card._rarer.confirmed)
     found = _caveats_of_range(card)
     if not confirmed and (by_truth or case not in _WITHOUT_SIGNAL):
         found.add(Caveat.RARER_UNCONFIRMED)

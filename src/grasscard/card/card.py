@@ -336,6 +336,9 @@ class Card(Tabular):
     @cached_property
     def _rarer(self) -> Rarer:
         tally = self._ratings.tally
+        if self.gold and tally.k == 1:  # no other rater can confirm it
+            marked = np.isin(self.scale.labels, self.gold.rarer)
+            return Rarer(self.gold.rarer, marked, float(tally.shares @ marked), None)
         marked = by_category.most_even_split(tally)
         side = tuple(self.scale.labels[c] for c in np.flatnonzero(marked))
         return Rarer(side, marked, float(tally.shares @ marked), confirmed(tally, marked))

@@ -63,9 +63,6 @@ def answer(side: Sequence[str], scale: Scale) -> str:
 
 
 def rarer(card: Card) -> str:
-    """The rarer answer of the ratings or, for one rater, of the true labels."""
-    if card.gold and card.sample.k == 1:
-        return answer(card.gold.rarer, card.scale)
     return answer(card._rarer.side, card.scale)
 
 
