@@ -44,6 +44,7 @@ def figures() -> dict[str, Figure]:
             kind: aligned.plot(kind)
             for kind in ("diagnostic", "surface", "sweep", "panel", "thermometer", "intervals")
         },
+        "grades": gc.grass_report(EXAMPLES["grades"], scale="ordinal").plot("diagnostic"),
         "accuracy": divergent.plot("accuracy"),
         "divergent": divergent.plot("diagnostic"),
         "pairwise": two_schools.plot("pairwise"),

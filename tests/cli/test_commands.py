@@ -53,6 +53,7 @@ def test_report_prints_the_librarys_card(run):
 def test_examples(run):
     assert "no sign that the raters differ" in run("report", "--example")[1]
     assert "Reader D stands out" in run("report", "--example", "divergent")[1]
+    assert "Reader C grades 0.43 higher" in run("report", "--example", "grades")[1]
 
 
 @pytest.mark.parametrize(("q", "code", "verdict"), [(0.65, 0, "passed"), (0.85, 1, "not met")])

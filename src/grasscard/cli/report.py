@@ -12,6 +12,7 @@ from grasscard.examples import EXAMPLES
 
 _EXAMPLES = """
     grasscard report --example
+    grasscard report --example grades
     grasscard report ratings.xlsx -o report.html
     grasscard report films.csv --positive torn --missing unreadable --disputed to_review.csv
     grasscard report labels.csv --subject item --rater worker --rating label --gold truth.csv
@@ -37,7 +38,7 @@ def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.Argum
         "--plot",
         metavar="KIND",
         help="draw to -o (.png, .svg, .pdf): diagnostic, accuracy, intervals, per_rater, "
-        "pairwise, thermometer, surface, sweep or panel",
+        "confusion, categories, pairwise, thermometer, surface, sweep or panel",
     )
     add("--disputed", metavar="OUT.csv", help="save the subjects to adjudicate")
     add("--disputed-limit", type=COUNT, metavar="N", help="list at most N (default: a million)")
@@ -66,6 +67,8 @@ def run(args: argparse.Namespace) -> int:
     if bool(args.files) == bool(args.example):
         raise InputError("Give either a file of ratings or --example.")
     files = args.files or [EXAMPLES[args.example]]
+    if args.example == "grades" and not (args.scale or args.order or args.positive):
+        args.scale = "ordinal"
     drawing = _check_outputs(args, [*files, *filter(None, [args.gold])])
     options = {name: getattr(args, name) for name in _SETTINGS} | reading.options(args)
     source = files[0] if len(files) == 1 else files

@@ -1,9 +1,11 @@
-"""Two simulated reader studies of 200 films, 30% of them truly yes.
+"""Three simulated reader studies.
 
-In `aligned`, five readers are each right 88% of the time. In `divergent`, the fourth has a
-specificity of 0.62 instead.
+`aligned` and `divergent` have 200 films, 30% of them truly yes. In the first, five readers are each
+right 88% of the time. In the second, the fourth has a specificity of 0.62 instead. In `grades`,
+five readers grade 150 slides from 1 to 4, and the third sees them as more severe.
 """
 
 from pathlib import Path
 
-EXAMPLES = {name: Path(__file__).with_name(f"{name}.csv") for name in ("aligned", "divergent")}
+_NAMES = ("aligned", "divergent", "grades")
+EXAMPLES = {name: Path(__file__).with_name(f"{name}.csv") for name in _NAMES}

@@ -59,6 +59,9 @@ def wide_schema(survey: Survey, raters: list[int]) -> Schema:
     guessed = options.columns is None and table.named
     if guessed and len(raters) < 2 and survey.alone:  # perhaps a scale of many grades
         raters = survey.rated(survey.of(None, Role.RATER), rules.SCALE_LABELS)
+    if guessed and not raters and (gold := survey.given.gold) is not None:
+        sharing = survey.rated([*survey.of(None, Role.RATER), gold], rules.SCALE_LABELS)
+        raters = [j for j in sharing if j != gold]  # one rater's labels are those of the truth
     claim_raters(survey, raters, least=2 if survey.alone and options.gold is None else 1)
     schema = replace(survey.given, ratings=tuple(raters))
     if schema.count is not None:
