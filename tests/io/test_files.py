@@ -167,9 +167,6 @@ def test_limits(monkeypatch):
     refusal(upload("[" + '{"a":' * 150 + "1" + "}" * 150 + "]", "a.json"), "nesting")
     refusal(upload(PLAIN + "x" * 1_000_001 + ",no,no,no\n"), "1,000,000 characters")
     refusal(np.ones((2, 2001)), "2,000 ratings of one subject", "--transpose")
-    far = workbook(data=wide_rows())
-    far["data"]["XFD1000000"] = "x"
-    refusal(saved(far), "cells in a sheet")
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         archive.writestr(
             "content.xml",

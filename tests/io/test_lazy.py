@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from grasscard import read_ratings
 from grasscard.core.errors import InputError
 from grasscard.io import as_ratings, read_groups
-from grasscard.io.formats import files
+from grasscard.io.formats import parquet
 from grasscard.io.tables import lazy
 from tests.io.kit import expected, patterns
 from tests.support import draw
@@ -125,7 +125,7 @@ def test_the_subjects_of_the_largest_panel_are_found_in_the_engine(monkeypatch):
 def test_a_large_parquet_file_is_counted_where_it_lies(tmp_path, monkeypatch):
     WIDE[NAMES].to_parquet(tmp_path / "wide.parquet")
     wanted = outcome(tmp_path / "wide.parquet")
-    monkeypatch.setattr(files, "_ROWS_HELD", 10)
+    monkeypatch.setattr(parquet, "_ROWS_HELD", 10)
     monkeypatch.delattr(lazy.LazyTable, "held")
     assert outcome(tmp_path / "wide.parquet") == wanted
 

@@ -1,10 +1,13 @@
-"""The `grasscard` command. Exit 0: done. 1: `--min-quality` not met. 2: bad input or usage."""
+"""The `grasscard` command. Exit 0: done. 1: a gate was not met. 2: any fault."""
 
 import argparse
 import io
 import os
 import sys
+import traceback
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import TextIO
 
 from grasscard import __version__
 from grasscard.cli import plan, position, report, serve, simulate
@@ -32,24 +35,59 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in (report, position, plan, simulate, serve):
         module.add_parser(commands)
-    args = parser.parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    if sys.stderr is None:  # closed: `print` would then write messages among the results
+        sys.stderr = io.StringIO()
     with speaking(flag):
-        return _run(args)
+        return _run(parser, (sys.argv[1:] if argv is None else argv) or ["--help"])
 
 
-def _run(args: argparse.Namespace) -> int:
+def _run(parser: Parser, argv: Sequence[str]) -> int:
+    """No exception gets out, since Python would exit 1, which says that a gate was not met."""
+    if sys.stdout is None:
+        return _fail("Cannot write to standard output: it is closed.")
     try:
-        with progress_shown():
-            return int(args.run(args))
+        try:
+            args = parser.parse_args(argv)
+            with progress_shown():
+                return int(args.run(args))
+        finally:
+            sys.stdout.flush()
+    except SystemExit:
+        raise
     except InputError as error:
         with speaking(flag):
-            lines = str(error).split("\n")
-        print("error:", "\n".join(map(printable, lines)), file=sys.stderr)
-        return 2
+            return _fail(str(error))
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard(sys.stdout)
         return 141
+    except MemoryError:
+        return _fail("There is not enough memory for this input.")
+    except OSError as error:
+        _discard(sys.stdout)
+        return _fail(f"Cannot use {error.filename or 'the output'}: {error.strerror or error}.")
+    except BaseException as error:  # a panic in a Rust library is no Exception
+        if sys.flags.dev_mode:
+            traceback.print_exc()
+        cause = ": ".join([type(error).__name__, *str(error).splitlines()[:1]])
+        return _fail(f"grasscard failed ({cause[:200]}). For a traceback, set PYTHONDEVMODE=1.")
+
+
+def _fail(message: str) -> int:
+    try:
+        print("error:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
+    except OSError:
+        _discard(sys.stderr)
+    return 2
+
+
+def _discard(stream: TextIO) -> None:
+    """Drop what a stream could not write, lest Python try again as it exits."""
+    try:
+        stream.flush()
+    except OSError:
+        with suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -9,6 +9,7 @@ from grasscard.cli import reading
 from grasscard.cli.common import COUNT, NUMBER, Parser, command, emit, say
 from grasscard.core.errors import InputError
 from grasscard.examples import EXAMPLES
+from grasscard.views.text import printable
 
 _EXAMPLES = """
     grasscard report --example
@@ -88,7 +89,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         emit(result, args.json)
     for path in filter(None, (args.output, args.disputed)):
-        print(f"Saved {path}", file=sys.stderr)
+        print(f"Saved {printable(path)}", file=sys.stderr)
     if args.disputed and (omitted := disputed_omitted(result, args.disputed_limit)):
         print(f"{omitted:,} more are disputed: raise --disputed-limit.", file=sys.stderr)
     if result.gate is None:

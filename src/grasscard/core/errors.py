@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, TypeVar, cast
 
-from grasscard.core.terms import option
+from grasscard.core.terms import DIRECTION_MARKS, option
 
 Word = TypeVar("Word", bound=str)
 
@@ -67,7 +67,7 @@ class InputError(ValueError):
         self.candidates = remedies[0].candidates if remedies else {}
 
     def __str__(self) -> str:
-        return " ".join([self.cause, *map(str, self.remedies)])
+        return DIRECTION_MARKS.sub("", " ".join([self.cause, *map(str, self.remedies)]))
 
 
 def number(name: str, value: object, low: float, high: float, *, ends: bool = True) -> float:

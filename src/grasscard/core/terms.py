@@ -3,9 +3,13 @@
 Each front end speaks its own terms, so no message has one of them built in.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+
+# These reorder the text around them, so that one name can be made to look like another.
+DIRECTION_MARKS = re.compile(r"[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
 Terms = Callable[[str, object], str]  # from an option's keyword, and its value or None
 

@@ -14,6 +14,7 @@ from grasscard.core.recoding import recoded
 from grasscard.core.results import Note, Result, plain
 from grasscard.core.scale import Scale
 from grasscard.core.tally import MOST_SUBJECTS, Tally
+from grasscard.core.terms import DIRECTION_MARKS
 
 UNKNOWN = -1
 Layout = Literal["wide", "long", "transposed", "counts", "table", "files"]
@@ -205,6 +206,7 @@ class Ratings(Result):
         60
         """
         cells = np.asarray(table, dtype=object)
+        raters = [DIRECTION_MARKS.sub("", str(name)) for name in raters]
         if cells.shape != (2, 2) or len(raters) != 2 or raters[0] == raters[1]:
             raise InputError(
                 "A table has two different raters and four counts: "

@@ -9,7 +9,10 @@ GROUPS = 10_000  # each costs a card
 LABELS = 1_000  # the spellings of a scale's labels, its blanks and its slips
 CELL_CHARACTERS = 1_000_000  # a longer cell is a quotation mark left open
 UNPACKED_BYTES = 1_000_000_000  # a small archive must not fill the memory
-SHEET_CELLS = 50_000_000  # nor must one far-off cell
+SHEET_CELLS = 50_000_000  # nor must one cell that says it repeats
+EMPTY_CELLS = 5_000_000  # nor far-off cells: a sheet may span so many...
+EMPTY_PER_FILLED = 100  # ...or so many times those that it fills, as a crowd's does
+EMPTY_ROWS = 3_000_000  # beyond the filled ones, in text; a spreadsheet writes at most a million
 JSON_DEPTH = 100  # well inside Python's own limit on recursion
 
 
@@ -20,6 +23,13 @@ def check(found: int, limit: int, what: str, advice: str | Remedy = "") -> None:
         if isinstance(advice, Remedy):
             raise InputError(cause, advice)
         raise InputError(f"{cause} {advice}".strip())
+
+
+def check_sheet(cells: int, filled: int) -> None:
+    advice = "Look for a stray cell far below or beside the table, or save as CSV."
+    check(cells, SHEET_CELLS, "cells in a sheet", advice)
+    if cells > EMPTY_PER_FILLED * filled:
+        check(cells - filled, EMPTY_CELLS, "empty cells in a sheet", advice)
 
 
 def check_columns(found: int) -> None:

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from grasscard.core.errors import InputError, Remedy
@@ -11,11 +12,12 @@ from grasscard.io.encoding.labels import is_standard
 from grasscard.io.formats.files import File, is_file
 from grasscard.io.formats.objects import NOT_ROWS, from_object
 from grasscard.io.formats.stats_packages import with_value_labels
+from grasscard.io.formats.unseen import check_one_table, checked_sheet
 from grasscard.io.guessing.layout import guess_schema
 from grasscard.io.guessing.totals import without_totals
 from grasscard.io.options import Options
 from grasscard.io.tables.table import Schema, Source, Table
-from grasscard.io.tables.text import quoted_list
+from grasscard.io.tables.text import quoted_list, tidy
 
 Part = tuple[Source, Schema]
 
@@ -37,7 +39,7 @@ def load(source: Any, options: Options) -> tuple[list[Part], Options]:
     if len({tables[0].file for tables in files if tables}) < len(files):  # told apart by folder
         for one, tables in zip(sources, files, strict=True):
             if isinstance(one, str | os.PathLike):
-                tables[:] = [replace(table, file=os.fspath(one)) for table in tables]
+                tables[:] = [replace(table, file=tidy(os.fspath(one))) for table in tables]
     options = with_value_labels([table for tables in files for table in tables], options)
     if options.sheet is not None:
         files = [[table] for tables in files for table in tables]
@@ -50,9 +52,15 @@ def _part(table: Source, options: Options, *, alone: bool) -> Part:
             table, options = tool.prepared(table.held(), options, alone)
     if not alone or options.transpose:
         table = table.held()
-    if isinstance(table, Table):
-        table = without_totals(table, options)
-    return table, guess_schema(table, options, alone=alone)
+    guess = partial(guess_schema, options=options, alone=alone)
+    if not isinstance(table, Table):
+        return table, guess(table)
+    table = without_totals(table, options)
+    table, schema = (
+        (table, guess(table)) if table.sheet is None else checked_sheet(table, options, guess)
+    )
+    check_one_table(table)
+    return table, schema
 
 
 def _only_sheet(tables: list[Source], options: Options, *, alone: bool) -> Part:

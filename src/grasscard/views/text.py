@@ -5,6 +5,7 @@ import textwrap
 import unicodedata
 from collections.abc import Sequence
 
+from grasscard.core.terms import DIRECTION_MARKS
 from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Table, Title
 
 WIDTH = 100
@@ -24,7 +25,7 @@ def render(blocks: Sequence[Block]) -> str:
 
 def printable(text: str) -> str:
     """Users' text cannot steer the terminal: control characters become spaces."""
-    return _CONTROL.sub(" ", text)
+    return _CONTROL.sub(" ", DIRECTION_MARKS.sub("", text))
 
 
 def _lines(block: Block) -> list[str]:

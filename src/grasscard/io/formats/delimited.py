@@ -8,7 +8,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -33,6 +33,7 @@ _LARGE_BYTES = 1_000_000  # past this, Polars repays the time to import it
 _SAMPLE_BYTES = 3_000_000  # the separator is chosen on so many...
 _SAMPLE_CELLS, _SAMPLE_ROWS = 30_000, 20  # ...and a sample ends once it has both of these
 _BATCH_CELLS = 500_000  # held as Python strings at one time
+BLOCK_BYTES = 1 << 22
 _LABEL = r"(?:[01]|yes|no|true|false|y|n|pass|fail|include|exclude)"  # shows a swallowed row
 
 
@@ -51,12 +52,27 @@ def read_delimited(data: bytes, options: Options) -> Table:
     width = max(widths, key=lambda w: (widths[w], w)) if header is None else len(header)
     if columns := _regular_columns(data, separator, body, width):
         return from_columns(header, columns, body + 1)
+    for _ in checked_blocks(data[at : at + BLOCK_BYTES] for at in range(0, len(data), BLOCK_BYTES)):
+        progress.report("Reading")
     return _any_table(data, separator, header, body, width)
 
 
 def first_rows(data: bytes) -> list[list[str]]:
     """The first rows of UTF-8 text, however untidy."""
     return _sample(*_prepared(data))
+
+
+def checked_blocks(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """The blocks of a text, which is refused as soon as it has too many empty rows."""
+    excess = 0
+    for block in blocks:
+        end, other = (b"\n", b"\r") if b"\n" in block else (b"\r", b"\n")
+        bare = block.translate(None, b'\0 "' + _SEPARATORS.encode() + other)
+        ends = np.frombuffer(bare, np.uint8) == ord(end)
+        empty = int(np.count_nonzero(ends[1:] & ends[:-1]))
+        excess += empty - (int(np.count_nonzero(ends)) - empty)
+        limits.check(excess, limits.EMPTY_ROWS, "empty rows", "Remove them.")
+        yield block
 
 
 def _prepared(data: bytes) -> tuple[bytes, str]:
@@ -108,7 +124,7 @@ def _regular_columns(data: bytes, separator: str, skip: int, width: int) -> list
 
     Polars must be spared any other: it would lose its place, or fill a short row in silence.
     """
-    if len(data) < _LARGE_BYTES or separator == " ":
+    if len(data) < _LARGE_BYTES or separator == " " or b"\n" * _SAMPLE_ROWS in data:
         return None
     import polars as pl
 

@@ -12,13 +12,12 @@ from typing import Any
 
 from grasscard.core.errors import InputError, Remedy
 from grasscard.io import limits
-from grasscard.io.formats.delimited import read_delimited
+from grasscard.io.formats.delimited import BLOCK_BYTES, checked_blocks, read_delimited
 from grasscard.io.formats.json_text import read_json
-from grasscard.io.formats.objects import from_object
-from grasscard.io.formats.sheets import from_grid
 from grasscard.io.formats.stats_packages import READERS, read_stats_file
 from grasscard.io.options import Options, Upload
 from grasscard.io.tables.table import Source, Table
+from grasscard.io.tables.text import tidy
 
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _JSON_START = re.compile(rb'\s*(?:\{\s*["}]|\[\s*[\[{\]])')
@@ -30,7 +29,6 @@ _MAGIC = {
     b"$FL3": ".sav",
     b"<stata_dta>": ".dta",
 }
-_ROWS_HELD = 2_000_000  # a Parquet file of more is counted where it lies
 
 
 def is_file(source: Any) -> bool:
@@ -48,12 +46,13 @@ class File:
     @classmethod
     def open(cls, source: Any) -> "File":
         file = cls._raw(source)
+        file = replace(file, name=tidy(file.name))
         if not file.data.startswith(b"\x1f\x8b"):
             return file
         unpacked = io.BytesIO()
         try:
             with gzip.open(io.BytesIO(file.data)) as stream:
-                while block := stream.read(1 << 22):
+                for block in checked_blocks(iter(lambda: stream.read(BLOCK_BYTES), b"")):
                     size = unpacked.tell() + len(block)
                     limits.check(size, limits.UNPACKED_BYTES, "bytes in a gzip", "Unpack it first.")
                     unpacked.write(block)
@@ -69,9 +68,11 @@ class File:
             content = source.read()
             name = PurePath(str(getattr(source, "name", "the input"))).name
             return cls(name, content.encode() if isinstance(content, str) else content)
-        if source == "-":
-            return cls("standard input", sys.stdin.buffer.read())
+        if source == "-" and sys.stdin is None:
+            raise InputError("Cannot read standard input: it is closed.")
         try:
+            if source == "-":
+                return cls("standard input", sys.stdin.buffer.read())
             path = Path(source).expanduser()
             if path.is_file():
                 with path.open("rb") as stream:
@@ -124,11 +125,13 @@ class File:
 
         book = Workbook(self.name, self.data)
         sheets = book.sheets if options.sheet is None else book.pick(options.sheet)
-        return [replace(from_grid(book.grid(s), options), file=self.name, sheet=s) for s in sheets]
+        return [replace(book.table(s, options), file=self.name, sheet=s) for s in sheets]
 
     def _table(self, options: Options) -> Source:
         if self.kind == "parquet":
-            return _read_parquet(self)
+            from grasscard.io.formats.parquet import read_parquet
+
+            return read_parquet(self.name, self.data, self.path, options)
         if self.kind != "text":
             return read_stats_file(self.name, self.data, self.kind, self.path)
         text = self.utf8(options.encoding)
@@ -137,15 +140,3 @@ class File:
         if self.is_json(text):
             return read_json(text.decode(), self.name, options)
         return read_delimited(text, options)
-
-
-def _read_parquet(file: File) -> Source:
-    """Small files are read whole, and large ones counted where they lie."""
-    import polars as pl
-
-    try:
-        frame = pl.scan_parquet(file.path or io.BytesIO(file.data), glob=False)
-        large = frame.select(pl.len()).collect().item() > _ROWS_HELD
-        return from_object(frame if large else frame.collect(), Options())
-    except pl.exceptions.PolarsError as error:
-        raise InputError(f"{file.name} cannot be read as Parquet: {error}") from None

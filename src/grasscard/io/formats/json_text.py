@@ -13,8 +13,9 @@ from grasscard.core.errors import InputError
 from grasscard.io import limits
 from grasscard.io.exports import label_studio
 from grasscard.io.formats.objects import from_object, from_records
-from grasscard.io.options import Options
+from grasscard.io.options import Options, several
 from grasscard.io.tables.table import Table
+from grasscard.io.tables.text import text_of
 
 _SPACE = re.compile(r"\s*")
 
@@ -81,10 +82,22 @@ def _unwrapped(data: Any) -> Any:
     """The table inside pandas' split form, or inside an object with one list of rows."""
     if not isinstance(data, dict):
         return data
-    lists = [value for value in data.values() if isinstance(value, list) and value]
+    lists = [v for name, v in data.items() if isinstance(v, list) and v and name != "index"]
     tables = [rows for rows in lists if all(isinstance(row, list | Mapping) for row in rows)]
     if len(tables) != 1:
         return data
     if isinstance(data.get("columns"), list) and isinstance(tables[0][0], list):
-        return [dict(zip(map(str, data["columns"]), row, strict=False)) for row in tables[0]]
+        records = [dict(zip(map(str, data["columns"]), row, strict=False)) for row in tables[0]]
+        return _with_index(records, data.get("index"))
     return tables[0]
+
+
+def _with_index(records: list[dict[str, Any]], index: Any) -> list[dict[str, Any]]:
+    """An index that says something becomes the first column, as that of a pandas frame does."""
+    if not isinstance(index, list) or len(index) != len(records):
+        return records
+    whole = all(isinstance(i, int) for i in index)
+    if whole and (len(set(index)) < len(index) or index == list(range(len(index)))):
+        return records
+    ids = (" / ".join(map(text_of, several(i))) for i in index)
+    return [{"": i, **record} for i, record in zip(ids, records, strict=True)]

@@ -1,5 +1,6 @@
 """Arrays, lists, dicts and data frames as tables. Only the caller's own library is imported."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -170,9 +171,15 @@ def _from_pandas(frame: Any) -> Table:
     return Table([*names, *table.names], [*ids, *columns], orders=table.orders)
 
 
+def allow_any_time_zone() -> None:
+    """Polars knows no zone by an offset such as +05:30, and by default then reads no column."""
+    os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
+
+
 def _from_frame(source: Any) -> Source:
     import narwhals as nw
 
+    allow_any_time_zone()
     frame = nw.from_native(source, pass_through=True)
     if isinstance(frame, nw.LazyFrame):
         from grasscard.io.tables.lazy import LazyTable

@@ -1,7 +1,7 @@
 """From a sheet's rows to a table: naming the columns, and dropping what is empty."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
@@ -20,17 +20,25 @@ from grasscard.io.tables.text import text_of
 _RULE = re.compile(r":?-{3,}:?")  # under the header of a Markdown table
 
 
-def from_grid(grid: Sequence[Sequence[Any]], options: Options) -> Table:
-    """The table in a sheet's raw rows."""
+def from_grid(
+    grid: Sequence[Sequence[Any]], lines: Sequence[int], hidden: Collection[int], options: Options
+) -> Table:
+    """The table in a sheet's raw rows, which have these `lines` and `hidden` columns."""
     sample = [list(map(text_of, row)) for row in grid[: rules.HEADER_ROWS]]
     if counted := crosstab(sample):
         return counted
     header, body = find_start(sample, options)
     columns = [Column.of(cells) for cells in zip_longest(*grid[body:])]
-    return from_columns(None if header is None else sample[header], columns, body + 1)
+    names = None if header is None else sample[header]
+    return from_columns(names, columns, np.array(lines[body:], np.int32), hidden)
 
 
-def from_columns(header: Sequence[str] | None, columns: list[Column], lines: Ints | int) -> Table:
+def from_columns(
+    header: Sequence[str] | None,
+    columns: list[Column],
+    lines: Ints | int,
+    hidden: Collection[int] = (),
+) -> Table:
     """The table under a header, less its empty rows and columns. `lines` may be the first alone."""
     names = [*(header or []), *[""] * len(columns)]
     kept = [j for j, column in enumerate(columns) if names[j] or any(column.values)]
@@ -38,12 +46,42 @@ def from_columns(header: Sequence[str] | None, columns: list[Column], lines: Int
     table = unnamed(columns) if header is None else Table([names[j] for j in kept], columns)
     if isinstance(lines, int):
         lines = np.arange(lines, lines + len(table), dtype=np.int32)
+    unseen = frozenset(name for j, name in zip(kept, table.names, strict=True) if j in hidden)
+    table = replace(table, lines=lines, hidden=unseen)
     unwanted = _rows_like(table, [""] * len(kept))
     if table.named:
+        table = replace(table, second_title=_second_title(table, unwanted))
         unwanted |= _rows_like(table, table.names)
     if len(table) and all(map(_RULE.fullmatch, table.row(0))):
         unwanted[0] = True
-    return replace(table, lines=lines).without(unwanted)
+    return table.without(unwanted)
+
+
+def _second_title(table: Table, empty: Bools) -> tuple[int, str] | None:
+    """A title above a repeat of the header, or in its first cell. A bare repeat is a page break."""
+    if len(table.names) < 3:
+        return None
+    first, rest = table.columns[0], Table(table.names[1:], table.columns[1:])
+    repeats = np.flatnonzero(_rows_like(rest, rest.names))
+    if not len(repeats) or not all(rest.names):
+        return None
+    filled = np.flatnonzero(~empty)
+    for row, place in zip(repeats, np.searchsorted(filled, repeats), strict=True):
+        if place == 0:
+            continue
+        if first[row] not in ("", table.names[0]):
+            return table.line(row), first[row]
+        before, above = filled[max(place - 2, 0)], filled[place - 1]
+        cells = list(filter(None, table.row(above)))
+        apart = table.line(row) - table.line(before) > 2
+        # An id with no ratings is no title: it has the shape of the id before it.
+        if len(cells) == 1 and (apart or _shape(cells[0]) != _shape(first[before])):
+            return table.line(above), cells[0]
+    return None
+
+
+def _shape(text: str) -> str:
+    return re.sub("[0-9]+", "0", text)
 
 
 def unnamed(columns: list[Column]) -> Table:

@@ -1,24 +1,26 @@
 """Excel and OpenDocument workbooks, as the raw rows of their sheets."""
 
 import io
-import re
 import zipfile
 import zlib
+from bisect import bisect
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
+from itertools import count
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
 import python_calamine as calamine
 
 from grasscard.core.errors import InputError, Remedy
 from grasscard.io import limits
-from grasscard.io.options import Name
-from grasscard.io.tables.text import quoted, quoted_list, text_of
-
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)([0-9]+)"[^>]*(?<!/)>')
-_TABLE_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(\s[^>]*|/?)>")
-_REPEATED = re.compile(rb'-repeated="([0-9]{1,18})"')
+from grasscard.io.formats.sheet_xml import Markup, inspected, with_short_gaps
+from grasscard.io.formats.sheets import from_grid
+from grasscard.io.formats.unseen import UNCOMPUTED
+from grasscard.io.options import Name, Options
+from grasscard.io.tables.table import Table
+from grasscard.io.tables.text import quoted, quoted_list, text_of, tidy
 
 
 class Workbook:
@@ -27,12 +29,19 @@ class Workbook:
     def __init__(self, name: str, data: bytes) -> None:
         self._name = name
         with self._readable():
-            if data.startswith(b"PK"):
-                _check_size(data)
+            data, markup = inspected(data) if data.startswith(b"PK") else (data, [])
             self._book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-        found = [s for s in self._book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
-        self._all = [s.name for s in found]
-        self.sheets = [s.name for s in found if s.visible == calamine.SheetVisibleEnum.Visible]
+        self._markup = dict(zip(self._book.sheet_names, markup, strict=False))
+        self._all: dict[str, str] = {}  # each name as it is shown, and as it is stored
+        self.sheets: list[str] = []
+        for sheet in self._book.sheets_metadata:
+            if sheet.typ == calamine.SheetTypeEnum.WorkSheet:
+                shown = tidy(sheet.name)
+                while shown in self._all:
+                    shown += "'"
+                self._all[shown] = sheet.name
+                if sheet.visible == calamine.SheetVisibleEnum.Visible:
+                    self.sheets.append(shown)
 
     def pick(self, wanted: Name) -> list[str]:
         """The sheet of this name or number, or the sheets that match a glob."""
@@ -50,8 +59,10 @@ class Workbook:
             )
         return found
 
-    def grid(self, name: str) -> list[list[Any]]:
-        """A sheet from its cell A1. A cell merged downwards counts in each of its rows."""
+    def table(self, shown: str, options: Options) -> Table:
+        """A sheet's table. A cell merged downwards counts in each of its rows."""
+        name = self._all[shown]
+        markup = self._markup.get(name, Markup())
         with self._readable():
             try:
                 sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
@@ -60,13 +71,29 @@ class Workbook:
                 sheet, merged = self._book.get_sheet_by_name(name, load_merged_cells=False), []
             last_row, last_column = sheet.end or (0, 0)
             limits.check((last_row + 1) * (last_column + 1), limits.SHEET_CELLS, "cells in a sheet")
-            rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        grid = [[c.value if isinstance(c, calamine.CellError) else c for c in row] for row in rows]
+            cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        width = 1 + max([last_column, *(place for _, place in markup.uncomputed)])
+        places = markup.columns or range(width)
+        column = {place: j for j, place in enumerate(places)}
+        rows: dict[int, list[Any]] = {
+            place: [c.value if isinstance(c, calamine.CellError) else c for c in row]
+            for place, row in zip(markup.rows or count(), cells, strict=False)
+            if row.count("") < len(row)
+        }
+        for row, _ in markup.uncomputed:
+            rows.setdefault(row, [])
+        for own in rows.values():
+            own += [""] * (len(places) - len(own))
+        for row, place in markup.uncomputed:
+            rows[row][column[place]] = UNCOMPUTED
+        filled = sorted(rows)
         for (top, left), (bottom, right) in merged:
-            if left == right <= last_column:
-                for row in grid[top + 1 : bottom + 1]:
-                    row[left] = grid[top][left]
-        return grid
+            if left == right and top in rows and left in column:
+                for row in filled[bisect(filled, top) : bisect(filled, bottom)]:
+                    rows[row][column[left]] = rows[top][column[left]]
+        kept, empty = with_short_gaps(filled), [""] * len(places)
+        hidden = {j for place, j in column.items() if any(place in span for span in markup.hidden)}
+        return from_grid([rows.get(i, empty) for i in kept], [i + 1 for i in kept], hidden, options)
 
     @contextmanager
     def _readable(self) -> Iterator[None]:
@@ -78,6 +105,8 @@ class Workbook:
             calamine.CalamineError,
             zipfile.BadZipFile,
             zlib.error,
+            ParseError,
+            KeyError,
             OSError,
             EOFError,
             RuntimeError,
@@ -87,46 +116,3 @@ class Workbook:
                 f"{self._name} cannot be read as a workbook ({error}). If it is a zip archive, "
                 "unpack it first."
             ) from None
-
-
-def _check_size(data: bytes) -> None:
-    """Refuse before calamine unpacks the archive, or fills the space up to a far-off cell."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        size = sum(member.file_size for member in archive.infolist())
-        limits.check(size, limits.UNPACKED_BYTES, "bytes in an unpacked workbook", "Save as CSV.")
-        for name in archive.namelist():
-            excel = name.startswith("xl/worksheets/") and name.endswith(".xml")
-            if excel or name == "content.xml":
-                cells = (_excel_extent if excel else _open_document_extent)(archive.read(name))
-                remedy = "Look for a stray cell far below or beside the table."
-                limits.check(cells, limits.SHEET_CELLS, "cells in a sheet", remedy)
-
-
-def _excel_extent(xml: bytes) -> int:
-    """The number of cells from A1 to the last row and column that hold something."""
-    rows, letters = 0, set()
-    for cell in _FILLED_CELL.finditer(xml):
-        letters.add(cell[1])
-        rows = max(rows, int(cell[2]))
-    return rows * max(map(_column_number, letters), default=0)
-
-
-def _open_document_extent(xml: bytes) -> int:
-    """The same for the largest sheet, where rows and cells say how often they repeat."""
-    largest = row = column = width = 0
-    for tag in _TABLE_TAG.finditer(xml):
-        times = int(repeated[1]) if (repeated := _REPEATED.search(tag[2])) else 1
-        if tag[1] == b"table":
-            row = width = 0
-        elif tag[1] == b"table-row":
-            row, column = row + times, 0
-        else:
-            column += times
-            if b"value" in tag[2]:
-                width = max(width, column)
-                largest = max(largest, row * width)
-    return largest
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("@")) * 26**i for i, letter in enumerate(reversed(letters)))

@@ -149,6 +149,8 @@ class Table(Source):
     short: ShortRows | None = None
     value_labels: Mapping[str, set[str]] = field(default_factory=dict)  # by their code
     rows: Ints | None = None  # the rows' positions, once some are taken
+    hidden: frozenset[str] = frozenset()  # the names of the columns that a workbook hides
+    second_title: tuple[int, str] | None = None  # of another table below the first, with its line
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0

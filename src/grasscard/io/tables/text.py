@@ -9,9 +9,12 @@ from typing import Any
 
 import numpy as np
 
-# Terminal colours, control characters other than spaces, and marks of no width.
+from grasscard.core.terms import DIRECTION_MARKS
+
+# Terminal colours, control characters other than spaces, marks of no width, and those of direction.
 _INVISIBLE = re.compile(
-    r"\x1b\[[0-9;]*m|[\0-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\u2060\ud800-\udfff\ufeff]"
+    r"\x1b\[[0-9;]*m|[\0-\x08\x0e-\x1b\x7f\u200b\u2060\ud800-\udfff\ufeff]"
+    rf"|{DIRECTION_MARKS.pattern}"
 )
 
 

@@ -54,8 +54,17 @@ def column_of(vector: Any) -> Column:
 def frame_columns(frame: Any) -> list[Column]:
     """The columns of an eager narwhals frame."""
     if frame.implementation.is_pyarrow():
-        return list(map(column_of, frame.to_polars().iter_columns()))
+        return list(map(_of_arrow, frame.iter_columns()))
     return [column_of(cells.to_native()) for cells in frame.iter_columns()]
+
+
+def _of_arrow(cells: Any) -> Column:
+    """By way of Polars, which is faster, except for the types that it lacks, such as intervals."""
+    import narwhals as nw
+
+    if cells.dtype == nw.Unknown or cells.dtype.is_nested():
+        return column_of(cells.to_native())
+    return column_of(cells.to_polars())
 
 
 def array_columns(array: NDArray[Any]) -> list[Column]:

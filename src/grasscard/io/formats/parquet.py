@@ -1,0 +1,74 @@
+"""Parquet files, with the index that pandas may have saved in them."""
+
+import io
+import json
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from grasscard.core.errors import InputError
+from grasscard.io.formats.objects import allow_any_time_zone, from_object
+from grasscard.io.options import Options, several
+from grasscard.io.tables.table import Source
+from grasscard.io.tables.text import text_of
+
+# A file past either of these is counted where it lies, and only the columns in use are loaded.
+_ROWS_HELD, _BYTES_HELD = 2_000_000, 30_000_000
+_UNNAMED_LEVEL = "__index_level_0__"
+
+
+def read_parquet(name: str, data: bytes, path: Path | None, options: Options) -> Source:
+    allow_any_time_zone()
+    try:
+        frame = pl.scan_parquet(path or io.BytesIO(data), glob=False)
+        rows = frame.select(pl.len()).collect().item()
+        pandas = pl.read_parquet_metadata(path or io.BytesIO(data)).get("pandas")
+        frame = _with_index(_without_payloads(frame, options), _index_of(pandas), rows)
+        large = rows > _ROWS_HELD or (path.stat().st_size if path else len(data)) > _BYTES_HELD
+        return from_object(frame if large else frame.collect(), Options())
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"{name} cannot be read as Parquet: {error}") from None
+
+
+def _without_payloads(frame: pl.LazyFrame, options: Options) -> pl.LazyFrame:
+    """Pictures, embeddings and the like stay on disk, unless an option may mean them."""
+    picks = map(text_of, [*several(options.columns), *several(options.rating)])
+    patterns = [part for pick in picks for part in pick.casefold().split(",")]
+    unread = [
+        name
+        for name, kind in frame.collect_schema().items()
+        if kind.is_nested() and kind != pl.List(pl.String)
+        if not any(fnmatchcase(name.casefold(), pattern) for pattern in patterns)
+    ]
+    return frame.with_columns(pl.lit(None, pl.String).alias(name) for name in unread)
+
+
+def _index_of(pandas: str | None) -> list[Any]:
+    """Each level of the index: a column's name, or a range that is kept in the metadata alone."""
+    try:
+        return list(json.loads(pandas or "")["index_columns"])
+    except (ValueError, KeyError, TypeError):
+        return []
+
+
+def _with_index(frame: pl.LazyFrame, levels: list[Any], rows: int) -> pl.LazyFrame:
+    """An index that says something becomes the first columns, as that of a pandas frame does."""
+    types = frame.collect_schema()
+    match levels:
+        case [{"start": int(start), "stop": int(stop), "step": int(step), "name": name}]:
+            name = text_of(name)
+            fits = step != 0 and len(range(start, stop, step)) == rows  # else it was cut since
+            if not fits or name in types or (not name and (start, step) == (0, 1)):
+                return frame
+            ids = pl.nth(0).cast(pl.Int64) * step + start
+            return frame.with_row_index(name).with_columns(ids)
+        case [str(level)] if level == _UNNAMED_LEVEL and level in types and "" not in types:
+            ids = pl.col(level)
+            mute = (ids.n_unique() < pl.len()) | (ids == pl.int_range(pl.len())).all()
+            if types[level].is_integer() and frame.select(mute).collect().item():
+                return frame.drop(level)
+            return frame.select(ids.alias(""), pl.exclude(level))
+    first = pl.selectors.by_name([n for n in levels if isinstance(n, str) and n in types])
+    return frame.select(first, ~first)

@@ -1,0 +1,68 @@
+"""Where a sheet's cells are not the table that its owner sees, reading stops and says so."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from grasscard.core.errors import InputError, Remedy
+from grasscard.io.guessing.names import role
+from grasscard.io.options import Options
+from grasscard.io.rules import Role
+from grasscard.io.tables.table import Schema, Table
+from grasscard.io.tables.text import quoted, text_of
+
+UNCOMPUTED = "=(a formula with no stored value)"  # the text of such a cell
+_MAY_BE_NEEDED = (None, Role.RATER, Role.RATING, Role.SUBJECT, Role.ID)
+
+
+def checked_sheet(
+    table: Table, options: Options, guess: Callable[[Table], Schema]
+) -> tuple[Table, Schema]:
+    """The table and the schema that `guess` gives it. Columns that play no part may be anything."""
+    formulas = [j for j, cells in enumerate(table.columns) if UNCOMPUTED in cells.values]
+    suspects = [j for j in formulas if role(table.names[j]) in _MAY_BE_NEEDED]
+    if options.columns is not None or options.rating is not None:
+        suspects = []
+    columns = list(table.columns)
+    for j in formulas:
+        columns[j] = columns[j].renamed("" if t == UNCOMPUTED else t for t in columns[j].values)
+    blanked = replace(table, columns=columns) if formulas else table
+    try:
+        schema = guess(blanked)
+    except InputError as error:
+        if suspects:
+            raise type(error)(_uncomputed(table, suspects[0])) from None
+        raise
+    if needed := [j for j in formulas if j in schema.used or j in suspects]:
+        raise InputError(_uncomputed(table, needed[0]))
+    _check_hidden(table, schema, options)
+    return blanked, schema
+
+
+def _uncomputed(table: Table, column: int) -> str:
+    row = table.example(column, UNCOMPUTED, ())[1]
+    return (
+        f"Row {table.line(row)}, column {quoted(table.names[column])}{table.inside} holds a "
+        "formula with no stored value. Open the workbook in a spreadsheet program, and save it."
+    )
+
+
+def _check_hidden(table: Table, schema: Schema, options: Options) -> None:
+    """A hidden column gives ratings only if it is named in full."""
+    option = "rating" if schema.layout == "long" else "columns"
+    named = {text_of(name).casefold() for name in table.split(getattr(options, option) or ())}
+    names = [table.names[j] for j in schema.ratings]
+    if hidden := [name for name in names if name in table.hidden and name.casefold() not in named]:
+        candidates = table.names if schema.layout == "long" else names
+        raise InputError(
+            f"Column {quoted(hidden[0])}{table.inside} holds ratings but is hidden.",
+            Remedy.among("Unhide or delete it, or name what counts with {}.", option, candidates),
+        )
+
+
+def check_one_table(table: Table) -> None:
+    if table.second_title is not None:
+        line, title = table.second_title
+        raise InputError(
+            f"Row {line}{table.inside} begins another table, titled {quoted(title)}. Give each "
+            "table a sheet or file of its own or, if they are one study, delete that row."
+        )
