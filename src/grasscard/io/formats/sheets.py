@@ -66,7 +66,7 @@ def _second_title(table: Table, empty: Bools) -> tuple[int, str] | None:
     if not len(repeats) or not all(rest.names):
         return None
     filled = np.flatnonzero(~empty)
-    for row, place in zip(repeats, np.searchsorted(filled, repeats), strict=True):
+    for row, place in zip(repeats.tolist(), np.searchsorted(filled, repeats), strict=True):
         if place == 0:
             continue
         if first[row] not in ("", table.names[0]):

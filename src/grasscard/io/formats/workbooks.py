@@ -7,7 +7,6 @@ from bisect import bisect
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
-from itertools import count
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
@@ -77,7 +76,7 @@ class Workbook:
         column = {place: j for j, place in enumerate(places)}
         rows: dict[int, list[Any]] = {
             place: [c.value if isinstance(c, calamine.CellError) else c for c in row]
-            for place, row in zip(markup.rows or count(), cells, strict=False)
+            for place, row in zip(markup.rows or range(len(cells)), cells, strict=False)
             if row.count("") < len(row)
         }
         for row, _ in markup.uncomputed:
