@@ -10,7 +10,7 @@ from grasscard.card.cards import Cards
 from grasscard.core import progress
 from grasscard.core.errors import InputError, Remedy
 from grasscard.data.ratings import Ratings
-from grasscard.io import ReadOptions, read_groups
+from grasscard.io import ReadOptions, asks_several, read_groups, read_questions
 
 
 def grass_report(
@@ -78,7 +78,7 @@ def grass_report_by(
     min_quality: float | None = None,
     **options: Unpack[ReadOptions],
 ) -> Cards:
-    """A card for each value of the column `by`. One unusable group does not lose the others.
+    """A card for each question, code or group. One that is unusable does not lose the others.
 
     Parameters
     ----------
@@ -89,7 +89,9 @@ def grass_report_by(
     occasion : str, optional
         A column of long data. Each rater then gets an intra-rater card.
     axis, metric, icc_method, bootstrap, seed, min_quality, **options
-        As for `grass_report`.
+        As for `grass_report`, with three ways to many questions. `rating` may be a list or a glob
+        of columns. `split="{rater}_{code}"` reads wide columns that cross raters with questions.
+        `multi_label=True`, or a separator other than ";", reads cells that list codes.
 
     Returns
     -------
@@ -101,16 +103,21 @@ def grass_report_by(
     >>> grass_report_by(table, by="site")["b"].coefficients["pabak"].observed
     0.0
     """
-    if by is None and occasion is None:
+    questions = asks_several(source, options)
+    if by is None and occasion is None and not questions:
         raise InputError(
             "There is nothing to group by.",
             Remedy("Name the column of groups with {}.", "by"),
             Remedy("Or name that of the occasions with {}.", "occasion"),
+            Remedy("Or list the columns of several questions in {}.", "rating"),
         )
     axis = axis if occasion is None else "intra"
     request = Request(axis, metric, icc_method, bootstrap, seed, min_quality)
     progress.report("Reading the ratings")
-    groups = read_groups(source, by=by, occasion=occasion, **options)
+    if questions:
+        kind, groups = read_questions(source, {**options, "by": by, "occasion": occasion})
+    else:
+        kind, groups = None, read_groups(source, by=by, occasion=occasion, **options)
     cards, errors = {}, {}
     for done, (group, ratings) in enumerate(groups.items()):
         progress.report("Groups", done / len(groups))
@@ -125,7 +132,7 @@ def grass_report_by(
         causes = "".join(f" {group}: {error.cause}" for group, error in first)
         remedies = next((error.remedies for _, error in first if error.remedies), ())
         raise InputError(f"No group can be used.{causes}", *remedies)
-    name = " / ".join(str(part) for part in (by, occasion and "rater") if part is not None)
+    name = " / ".join(str(part) for part in (kind, by, occasion and "rater") if part is not None)
     messages = {group: str(error) for group, error in errors.items()}
     return Cards(name, cards, messages, request.min_quality, _refusals=errors)
 

@@ -8,7 +8,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("reading (C is a column, L a label)").add_argument
     add("--subject", metavar="C", help="the subjects' ids")
     add("--rater", metavar="C", help="long form: who rated")
-    add("--rating", metavar="C", help="long form: what they said")
+    add("--rating", action="append", metavar="C", help="long form: what they said; repeats")
+    add("--split", metavar="FORM", help="columns cross raters with questions: '{rater}_{code}'")
+    add("--multi-label", nargs="?", const=True, metavar="SEP", help="cells list codes, as a;b")
     add("--columns", metavar="A,B", help="the rating columns, by name or a glob such as 'Answer*'")
     add("--count", metavar="C", help="how many subjects each row stands for")
     add("--sheet", metavar="S", help="the sheet of a workbook")
@@ -30,4 +32,7 @@ def options(args: argparse.Namespace) -> dict[str, Any]:
     """The options as `read_ratings` takes them."""
     from grasscard.io import ReadOptions
 
-    return {name: getattr(args, name) for name in ReadOptions.__annotations__}
+    found = {name: getattr(args, name) for name in ReadOptions.__annotations__}
+    if args.rating and len(args.rating) == 1:
+        found["rating"] = args.rating[0]
+    return found

@@ -19,6 +19,7 @@ _EXAMPLES = """
     grasscard report labels.csv --subject item --rater worker --rating label --gold truth.csv
     grasscard report ann.csv bo.csv cy.csv
     grasscard report codes.csv --by criterion --min-quality 0.85
+    grasscard report codes.csv --rating topic --rating 'tone*' --scale nominal
     grasscard report ratings.csv --plot per_rater -o raters.pdf
 """
 _SETTINGS = ("axis", "metric", "icc_method", "bootstrap", "seed", "min_quality")
@@ -61,6 +62,7 @@ def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.Argum
 
 
 def run(args: argparse.Namespace) -> int:
+    from grasscard.io import asks_several
     from grasscard.views import saving
     from grasscard.views.frames import disputed_omitted
     from grasscard.views.gate import gate_text
@@ -75,7 +77,7 @@ def run(args: argparse.Namespace) -> int:
     source = files[0] if len(files) == 1 else files
     result = (
         grasscard.grass_report(source, **options)
-        if args.by is None and args.occasion is None
+        if args.by is None and args.occasion is None and not asks_several(source, options)
         else grasscard.grass_report_by(source, by=args.by, occasion=args.occasion, **options)
     )
     if drawing:

@@ -5,10 +5,21 @@ guessing            names and distinct values settle each column's part, by the 
 encoding            labels become the codes of a scale, and names become raters
 counting            rows become a tally for each group, in memory or in a frame's engine
 gold                true labels from elsewhere are matched to the subjects
+questions           a source of many questions goes through these steps once for each
 """
 
 from grasscard.io.options import ReadOptions, Upload
 from grasscard.io.previews import Preview, preview
+from grasscard.io.questions.reader import asks_several, read_questions
 from grasscard.io.reader import as_ratings, read_groups
 
-__all__ = ["Preview", "ReadOptions", "Upload", "as_ratings", "preview", "read_groups"]
+__all__ = [
+    "Preview",
+    "ReadOptions",
+    "Upload",
+    "as_ratings",
+    "asks_several",
+    "preview",
+    "read_groups",
+    "read_questions",
+]

@@ -1,7 +1,7 @@
 """From any source to tables with their schemas: one, or one for each rater's file."""
 
 import os
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -22,6 +22,13 @@ from grasscard.io.tables.text import quoted_list, tidy
 Part = tuple[Source, Schema]
 
 
+@dataclass(frozen=True)
+class Opened:
+    """A source's tables, parsed once for many questions: for each file, its sheets."""
+
+    tables: list[list[Source]]
+
+
 def files_of(source: Any) -> list[Any]:
     """The files that a source names, if it is nothing else."""
     each = list(source) if isinstance(source, list | tuple) else [source]
@@ -30,20 +37,26 @@ def files_of(source: Any) -> list[Any]:
 
 def load(source: Any, options: Options) -> tuple[list[Part], Options]:
     """The parts, and the options with any value codes replaced by their labels."""
+    files = (source if isinstance(source, Opened) else opened(source, options)).tables
+    options = with_value_labels([table for tables in files for table in tables], options)
+    return [_only_sheet(tables, options, alone=len(files) == 1) for tables in files], options
+
+
+def opened(source: Any, options: Options) -> Opened:
+    """The tables as they stand. A sheet that was asked for counts as a file."""
     first = source[0] if isinstance(source, list) and source else None
     if isinstance(first, str) and first != "-" and is_standard(first):
         raise InputError(NOT_ROWS)
     if not (sources := files_of(source)):
-        return [_part(from_object(source, options), options, alone=True)], options
+        return Opened([[from_object(source, options)]])
     files = [File.open(one).tables(options) for one in sources]
     if len({tables[0].file for tables in files if tables}) < len(files):  # told apart by folder
         for one, tables in zip(sources, files, strict=True):
             if isinstance(one, str | os.PathLike):
                 tables[:] = [replace(table, file=tidy(os.fspath(one))) for table in tables]
-    options = with_value_labels([table for tables in files for table in tables], options)
     if options.sheet is not None:
         files = [[table] for tables in files for table in tables]
-    return [_only_sheet(tables, options, alone=len(files) == 1) for tables in files], options
+    return Opened(files)
 
 
 def _part(table: Source, options: Options, *, alone: bool) -> Part:

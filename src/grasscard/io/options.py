@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
 from grasscard.core.errors import InputError, Remedy, choice
+from grasscard.core.terms import option
 from grasscard.io.tables.text import text_of
 
 Name = str | int
@@ -17,7 +18,9 @@ class ReadOptions(TypedDict, total=False):
 
     subject: Name | Iterable[Name] | None
     rater: Name | None
-    rating: Name | None
+    rating: Name | Iterable[Name] | None
+    split: str | None
+    multi_label: str | bool | None
     columns: Name | Iterable[Name] | None
     count: Name | None
     gold: Any
@@ -39,7 +42,9 @@ class Options:
 
     subject: Name | Iterable[Name] | None = None
     rater: Name | None = None
-    rating: Name | None = None
+    rating: Any = None  # a name; several only until each question has its own options
+    split: str | None = None
+    multi_label: str | Literal[True] | None = None
     columns: Name | Iterable[Name] | None = None
     count: Name | None = None
     gold: Any = None
@@ -55,6 +60,7 @@ class Options:
     encoding: str | None = None
     by: Name | None = None
     occasion: Name | None = None
+    _of: tuple[str, ...] = ()  # the columns of all the questions, if this is one of many
 
     @classmethod
     def given(cls, options: Mapping[str, Any]) -> "Options":
@@ -62,6 +68,13 @@ class Options:
         if unknown := sorted(options.keys() - cls.__annotations__.keys()):
             raise TypeError(f"Unexpected keyword argument {unknown[0]!r}.")
         known = {name: value for name, value in options.items() if value is not None}
+        if known.get("multi_label") is False:
+            del known["multi_label"]
+        for name, example in (("split", "{rater}_{code}"), ("multi_label", ";")):
+            value = known.get(name, example)
+            if not (value and isinstance(value, str)) and (name, value) != ("multi_label", True):
+                remedy = Remedy("It takes text, as in {}.", name, example)
+                raise InputError(f"{option(name)} cannot be {value!r}.", remedy)
         if isinstance(known.get("order"), str):
             known["order"] = next(csv.reader([text_of(known["order"])], skipinitialspace=True))
         for name, values in (

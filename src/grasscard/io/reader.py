@@ -29,9 +29,11 @@ from grasscard.io.gold.sources import read_gold
 from grasscard.io.guessing.joins import check_join
 from grasscard.io.guessing.long import check_rating_of_files
 from grasscard.io.loading import Part, files_of
-from grasscard.io.options import Name, Options, ReadOptions
+from grasscard.io.options import Name, Options, ReadOptions, several
 from grasscard.io.tables.table import Schema, Source, Table
 from grasscard.io.tables.text import quoted, quoted_list
+
+_SEVERAL = "Several questions or codes need a card each: use grass_report_by."
 
 
 def as_ratings(source: Any, **options: Unpack[ReadOptions]) -> Ratings:
@@ -44,7 +46,7 @@ def as_ratings(source: Any, **options: Unpack[ReadOptions]) -> Ratings:
     )
     if isinstance(found, InputError):
         raise found
-    return _with_files(found, source, given)
+    return with_files(found, source, given)
 
 
 def read_groups(
@@ -73,23 +75,41 @@ def read_groups(
         )
     given = Options.given({**options, "by": by, "occasion": occasion})
     return {
-        name: one if isinstance(one, InputError) else _with_files(one, source, given)
+        name: one if isinstance(one, InputError) else with_files(one, source, given)
         for name, one in _read(source, given).items()
     }
 
 
 def _read(source: Any, options: Options) -> Groups:
     """One entry a group. Input without groups has one entry, named by the empty string."""
-    parts, options = load_aligned(source, options)
+    names = several(options.rating)
+    if len(names) != 1 or options.split is not None or options.multi_label:
+        raise InputError(_SEVERAL)
+    try:
+        parts, options = load_aligned(source, replace(options, rating=names[0]))
+    except InputError as error:
+        if error.option == "rating" and "*" in str(names[0]):
+            raise InputError(_SEVERAL) from None
+        raise
+    return read_parts(parts, options)
+
+
+def read_parts(
+    parts: Sequence[Part], options: Options, settled: tuple[Labels, Labels] | None = None
+) -> Groups:
+    """The steps after loading. What the ratings and true labels mean may be `settled` already."""
     notes = tuple(note for part in parts for note in _row_notes(*part))
     layout: Layout = "files" if len(parts) > 1 else parts[0][1].layout
     table, schema = _as_one(parts, options) if layout in ("files", "transposed") else parts[0]
     roster = Roster.of(table, schema, options, layout)
     rated, true = _label_counts(table, schema, roster)
-    labels = _settle_labels(rated, _Cells(parts, table, schema, roster), options)
+    if settled:
+        labels, truth = settled[0], None if true is None else settled[1]
+    else:
+        labels = _settle_labels(rated, _Cells(parts, table, schema, roster), options)
+        truth = None if true is None else settle_truth(true, labels, options)
     if labels.scale.kind == "nominal" and options.scale is None:
         notes += (Note("read_as_nominal"),)
-    truth = None if true is None else settle_truth(true, labels, options)
     record = _record(parts, layout, labels, roster)
     reading = Reading(schema, labels, truth, roster, record, notes)
     if options.gold is None or record.gold is not None:
@@ -284,7 +304,7 @@ def _already_read(ratings: Ratings, options: Options) -> Ratings:
     return attach({"": ratings}, gold, {}, rows)[""]
 
 
-def _with_files(ratings: Ratings, source: Any, options: Options) -> Ratings:
+def with_files(ratings: Ratings, source: Any, options: Options) -> Ratings:
     """Remember which files were read, so that no report is saved over one."""
     sources = (*files_of(source), options.gold)
     named = (getattr(one, "name", None) if isinstance(one, io.IOBase) else one for one in sources)

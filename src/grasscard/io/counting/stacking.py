@@ -67,6 +67,7 @@ def _raters(parts: Sequence[Part]) -> list[Column | None]:
                 f"Several files have the columns {quoted_list(names)}. If each holds other "
                 "subjects, paste them into one table.",
                 Remedy.among("If each is one rater, pick the question with {}.", "rating", names),
+                Remedy("For a card for each question, use {}.", "rating", tuple(names)),
             )
         found.append(column)
     return found

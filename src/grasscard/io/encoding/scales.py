@@ -22,6 +22,7 @@ from grasscard.io.encoding.labels import (
     key,
     scale_remedies,
 )
+from grasscard.io.encoding.lists import check_no_lists
 from grasscard.io.encoding.yes_no import settle_yes_no
 from grasscard.io.options import Options
 from grasscard.io.tables.text import natural, quoted, quoted_list, with_counts
@@ -60,6 +61,7 @@ def settle_labels(counts: Counts, options: Options, evidence: Evidence) -> Label
         return settle_yes_no(counts, options, evidence.locate)
     if options.scale or options.order or options.weights:
         return _on_scale(spellings, counts, options, evidence)
+    check_no_lists(counts)
     answers = spellings.keys() - rules.BLANK_OR_NO
     if len(spellings) < 3 or answers <= STANDARD.keys():
         return settle_yes_no(counts, options, evidence.locate)
@@ -168,6 +170,10 @@ def _check_slips(spellings: dict[str, list[str]], counts: Counts, locate: Locate
                 ),
                 Remedy("(and {} if they have no order).", "scale", "nominal"),
             )
+
+
+def is_cut(text: str) -> bool:
+    return bool(_CUT.fullmatch(text))
 
 
 def _cut(counts: Counts, options: Options) -> re.Match[str] | None:

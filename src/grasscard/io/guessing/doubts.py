@@ -3,6 +3,7 @@
 Names and the first rows are the evidence. It never changes who is a rater: it leads to a question.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, combinations
@@ -199,7 +200,17 @@ def _check_one_question(survey: Survey, raters: Sequence[int]) -> None:
                 f"The columns{survey.table.inside} seem to hold more than one question for each "
                 f"rater: {quoted_list(survey.names(list(grid)), 6)}.",
                 Remedy.among(advice, "columns", survey.names(raters)),
+                Remedy("For a card for each question, use {}.", "split", _form(survey, grid)),
             )
+
+
+def _form(survey: Survey, grid: dict[int, tuple[tuple[str, ...], tuple[str, ...]]]) -> str:
+    """The likely form of crossed names, such as {rater}_{code}."""
+    sides = zip(*grid.values(), strict=True)
+    heads, tails = (sum(like_a_rater(" ".join(part)) for part in side) for side in sides)
+    column, (head, tail) = next(iter(grid.items()))
+    gap = re.search(rf"{head[-1]}([\W_]+){tail[0]}", survey.name(column), re.IGNORECASE)
+    return (gap[1] if gap else "_").join(["{rater}", "{code}"][:: -1 if tails > heads else 1])
 
 
 def _fall_apart(survey: Survey, columns: list[int], kinds: list[tuple[str, ...]]) -> bool:

@@ -7,6 +7,7 @@ from grasscard.core.errors import InputError, Remedy
 from grasscard.core.tally import BLANK, NO
 from grasscard.io import rules
 from grasscard.io.encoding.labels import REST, STANDARD, declared, key, may_be_blank
+from grasscard.io.encoding.lists import lists_remedy
 from grasscard.io.guessing.names import like_a_rater, plain_series, role
 from grasscard.io.options import Options
 from grasscard.io.rules import Role
@@ -39,6 +40,7 @@ class Survey:
             occasion=self._named("occasion"),
         )
         self.claim(self.given.used)
+        self.claim([j for j in self.free if table.names[j] in options._of])
 
     def _named(self, option: str) -> int | None:
         name = getattr(self.options, option)
@@ -142,6 +144,11 @@ class Survey:
         advice = "Name it with {}." if self.table.named else "Give its number to {}."
         cause += f" It is not clear which is the {option} column{self.table.inside}"
         cause += f": {quoted_list(names)}." if names and self.table.named else "."
+        if option == "rating" and len(candidates) > 1:
+            more = (*more, Remedy("For a card for each, use {}.", option, tuple(names)))
+        if option == "rating" and not self.options.multi_label:
+            lists = (lists_remedy(self.table.profile(j).common) for j in candidates or self.free)
+            more = (*more, *[found[1] for found in lists if found][:1])
         return InputError(cause, Remedy.among(advice, option, names), *more)
 
 

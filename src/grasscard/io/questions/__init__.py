@@ -1,0 +1,7 @@
+"""Many questions in one source. Each is read as if it had been asked for alone.
+
+columns     which columns hold each question: named, or crossed with the raters
+labels      which of the options on labels apply to a question
+codes       cells that list codes, as one yes/no question a code
+reader      the steps, in order
+"""

@@ -1,0 +1,237 @@
+"""The columns of each question: those that `rating` names, or that `split` crosses with raters."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from grasscard.core.errors import InputError, Remedy
+from grasscard.core.terms import option
+from grasscard.io import rules
+from grasscard.io.encoding.roster import spellings
+from grasscard.io.guessing.names import in_doubt, role
+from grasscard.io.guessing.survey import Survey
+from grasscard.io.loading import Opened
+from grasscard.io.options import Options, several
+from grasscard.io.rules import Role
+from grasscard.io.tables.table import Source
+from grasscard.io.tables.text import quoted, quoted_list, text_of
+
+Asked = dict[str, tuple[Opened, Options]]  # by question, what to read and how
+_FIELD = re.compile(r"\{(rater|code|question)\}")
+_QUESTION = re.compile(r"\{(?:code|question)\}")
+_IDS = (Role.SUBJECT, Role.ID, Role.SERIAL)
+
+
+def named_questions(source: Opened, options: Options) -> Asked:
+    """One question for each column of long data that `rating` names."""
+    tables = [table for file in source.tables for table in file]
+    found: list[str] = []
+    for given in several(options.rating):
+        table = next((t for t in tables if t.has(given) or t.matching(given)), tables[0])
+        for pattern in table.split(given):
+            found += _matching(table, pattern, options) or [_own_name(table, pattern)]
+    golds = _golds(tables, options, found)
+    found = [name for name in dict.fromkeys(found) if name not in golds.values()]
+    if not found:
+        raise InputError("No question is named.", Remedy("Name their columns with {}.", "rating"))
+    taken = (*found, *filter(None, golds.values()))
+    return {
+        name: (source, replace(options, rating=name, gold=golds.get(name, options.gold), _of=taken))
+        for name in found
+    }
+
+
+def _own_name(table: Source, name: str | int) -> str:
+    """An unknown name is kept: an export's columns may be made later, and else it is refused."""
+    if table.has(name) or not table.named:
+        return table.names[table.find(name, "rating")]
+    return text_of(name)
+
+
+def _matching(table: Source, pattern: str | int, options: Options) -> list[str]:
+    """A glob passes over ids, raters, truths and free text, unless it fits nothing else."""
+    if not (matches := table.matching(pattern)):
+        return []
+    survey = Survey(table, replace(options, rating=None))
+    matches = [j for j in matches if j in survey.free]
+
+    def is_asked(j: int) -> bool:
+        if survey.roles[j] in (None, Role.RATING):
+            return True
+        if survey.roles[j] in (*_IDS, Role.RATER):
+            return survey.only_labels(j)
+        return survey.roles[j] is not Role.TRUTH and bool(survey.narrow([j]))
+
+    return survey.names(list(filter(is_asked, matches)) or matches)
+
+
+def _golds(tables: list[Source], options: Options, questions: list[str]) -> dict[str, str | None]:
+    """Each question's column or file, if `gold` is a pattern such as true_{question}."""
+    gold = options.gold
+    if not (isinstance(gold, str) and _QUESTION.search(gold)):
+        return {}
+    found: dict[str, str | None] = {}
+    for question in questions:
+        name = question.join(_QUESTION.split(gold))
+        columns = [_own_name(table, name) for table in tables if table.has(name)]
+        found[question] = columns[0] if columns else name if Path(name).is_file() else None
+    if not any(found.values()):
+        raise InputError(
+            f"{quoted(gold)} fits no column or file for the questions {quoted_list(questions)}.",
+            Remedy("Correct {}.", "gold"),
+        )
+    return found
+
+
+def one_gold_for_many() -> InputError:
+    return InputError(
+        "One set of true labels cannot answer several questions.",
+        Remedy("Name each one's column or file by a pattern, as in {}.", "gold", "true_{question}"),
+    )
+
+
+def crossed_questions(source: Opened, options: Options) -> Asked:
+    """One question for each code in the names of wide columns, which become the raters' names."""
+    for name in ("rater", "rating", "occasion", "transpose"):
+        if getattr(options, name):
+            cause = f"{option('split')} reads one row a subject, and raters in the columns' names."
+            raise InputError(cause, Remedy("Leave out {}.", name))
+    table, crossed = _crossed_table(source, options)
+    golds = _golds([table], options, list(crossed))
+    taken = [j for own in crossed.values() for j in own.values()]
+    others = (*(table.names[j] for j in taken), *filter(None, golds.values()))
+    asked: Asked = {}
+    for question, own in crossed.items():
+        gold = golds.get(question, options.gold)
+        raters = {rater: j for rater, j in own.items() if table.names[j] != gold}
+        if isinstance(gold, str) and gold.casefold() in _raters_of(crossed):
+            column = next((j for rater, j in own.items() if _same(rater, gold)), None)
+            raters = {rater: j for rater, j in raters.items() if j != column}
+            gold = None if column is None else table.names[column]
+        elif gold is not None and not golds and len(crossed) > 1:
+            raise one_gold_for_many()
+        if options.columns is None:
+            raters = _without_truths(raters)
+        renamed = {j: rater for rater, j in raters.items()}
+        names = [renamed.get(j, old) for j, old in enumerate(table.names)]
+        orders = {
+            new: table.orders.get(old, ()) for old, new in zip(table.names, names, strict=True)
+        }
+        asked[question] = (
+            Opened([[replace(table, names=names, orders=orders)]]),
+            replace(
+                options, columns=tuple(raters), gold=gold, transpose=False, split=None, _of=others
+            ),
+        )
+    return asked
+
+
+def _same(first: str, second: str) -> bool:
+    return first.casefold() == second.casefold()
+
+
+def _raters_of(crossed: dict[str, dict[str, int]]) -> set[str]:
+    return {rater.casefold() for own in crossed.values() for rater in own}
+
+
+def _without_truths(raters: dict[str, int]) -> dict[str, int]:
+    """The raters, less a consensus or the like. A name that could be either is asked about."""
+    sure = [name for name in raters if role(name) not in (Role.TRUTH, Role.SUMMARY)]
+    for name in raters:
+        if name not in sure and in_doubt(name, sure):
+            raise InputError(
+                f"Is {quoted(name)} a rater, or a truth or summary?",
+                Remedy("Name the raters, or all of them with '*', in {}.", "columns"),
+            )
+    return {name: raters[name] for name in sure or raters}
+
+
+def _crossed_table(source: Opened, options: Options) -> tuple[Source, dict[str, dict[str, int]]]:
+    """The one table that the pattern fits, and its columns by question and rater."""
+    if len(source.tables) > 1:
+        raise InputError(
+            f"{option('split')} reads one table that holds every rater.",
+            Remedy("With one file a rater, name each question with {}.", "rating"),
+        )
+    tables = source.tables[0]
+    fitting = [table for table in tables if len(tables) == 1 or _crossed(table, Options(), options)]
+    if len(fitting) > 1:
+        sheets = [table.sheet or "" for table in fitting]
+        raise InputError(
+            f"Several sheets hold questions: {quoted_list(sheets)}.",
+            Remedy.among("Choose one with {}.", "sheet", sheets),
+        )
+    if not fitting or not (crossed := _crossed(fitting[0], options, options)):
+        raise InputError(
+            f"{quoted(options.split or '')} finds no question that two raters share. The columns "
+            f"are {quoted_list((name for table in tables for name in table.names), 30)}.",
+            Remedy("Give the form of their names, as in {}.", "split", "{rater}_{code}"),
+        )
+    return fitting[0], crossed
+
+
+def _crossed(table: Source, naming: Options, options: Options) -> dict[str, dict[str, int]]:
+    """A rater's name is the shortest that leaves a question which another column has too.
+
+    The columns that `naming` gives other parts are passed over.
+    """
+    survey = Survey(table, naming)
+    free = [j for j in survey.free if survey.roles[j] not in _IDS or survey.only_labels(j)]
+    ways = {j: list(_ways(table.names[j], options.split or "")) for j in free}
+    uses = Counter(question.casefold() for own in ways.values() for _, question in own)
+    parts = {j: way for j, own in ways.items() for way in own[::-1] if uses[way[1].casefold()] > 1}
+    raters = spellings(rater for rater, _ in parts.values())
+    for j, own in ways.items():  # a question that only one of the raters has is still reported
+        if j not in parts and (known := [way for way in own if way[0].casefold() in raters]):
+            parts[j] = known[0]
+    questions = spellings(question for _, question in parts.values())
+    found: dict[str, dict[str, int]] = {}
+    for j, (rater, question) in sorted(parts.items()):
+        columns = found.setdefault(questions[question.casefold()], {})
+        if columns.setdefault(raters[rater.casefold()], j) != j:
+            raise InputError(f"Two columns are named {quoted(table.names[j])}. Rename one.")
+    found = {name: own for name, own in found.items() if not _are_remarks(survey, own)}
+    return found if naming.columns is None else _picked(table, found, naming)
+
+
+def _are_remarks(survey: Survey, raters: dict[str, int]) -> bool:
+    columns = list(raters.values())
+    if any(survey.roles[j] is not Role.OTHER for j in columns):
+        return False
+    return len(survey.rated(survey.narrow(columns), rules.SCALE_LABELS)) < 2
+
+
+def _picked(
+    table: Source, crossed: dict[str, dict[str, int]], options: Options
+) -> dict[str, dict[str, int]]:
+    """`columns` names raters or whole columns. A rater who stands for the truth stays."""
+    every = [(rater, j) for own in crossed.values() for rater, j in own.items()]
+    wanted = {j for r, j in every if isinstance(options.gold, str) and _same(r, options.gold)}
+    for pattern in table.split(options.columns):
+        own = {j for rater, j in every if _same(rater, text_of(pattern))}
+        wanted |= own or set(table.matching(pattern)) or {table.find(pattern, "columns")}
+    kept = {q: {r: j for r, j in own.items() if j in wanted} for q, own in crossed.items()}
+    return {question: own for question, own in kept.items() if own}
+
+
+def _ways(name: str, pattern: str) -> Iterator[tuple[str, str]]:
+    """Every rater and question that the name could be made of, the shortest rater first.
+
+    >>> list(_ways("dr_lee_pain", "{rater}_{code}"))
+    [('dr', 'lee_pain'), ('dr_lee', 'pain')]
+    """
+    pieces = _FIELD.split(pattern)
+    if len(pieces) != 5 or pieces[1::2].count("rater") != 1 or not pieces[2]:
+        raise InputError(
+            f"{quoted(pattern)} needs {{rater}} and {{code}}, with what stands between them.",
+            Remedy("One example is {}.", "split", "{rater}_{code}"),
+        )
+    before, first, between, _, after = map(re.escape, pieces)
+    if not (inner := re.fullmatch(f"{before}(.+){after}", name, re.IGNORECASE)):
+        return
+    cuts = re.finditer(between, inner[1], re.IGNORECASE)
+    halves = [(inner[1][: cut.start()].strip(), inner[1][cut.end() :].strip()) for cut in cuts]
+    ways = halves if first == "rater" else [(b, a) for a, b in reversed(halves)]
+    yield from filter(all, ways)

@@ -1,0 +1,155 @@
+"""The steps of reading many questions: open the source once, then read each question from it."""
+
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from grasscard.core import progress
+from grasscard.core.errors import InputError
+from grasscard.data.ratings import NoRatingsError, Ratings
+from grasscard.io import limits
+from grasscard.io.counting.rows import Groups
+from grasscard.io.encoding.labels import Labels
+from grasscard.io.loading import Opened, Part, files_of, load, opened
+from grasscard.io.options import Options, several
+from grasscard.io.questions.codes import each_code, with_lists
+from grasscard.io.questions.columns import (
+    Asked,
+    crossed_questions,
+    named_questions,
+    one_gold_for_many,
+)
+from grasscard.io.questions.labels import fitted, texts_of
+from grasscard.io.reader import read_parts, with_files
+from grasscard.io.tables.vectors import is_series
+
+Loaded = dict[str, tuple[list[Part], Options]]
+
+
+def asks_several(source: Any, options: Mapping[str, Any]) -> bool:
+    """Whether the options ask for many questions. A column's own name is never a glob or a list."""
+    if options.get("split") is not None or options.get("multi_label") not in (None, False):
+        return True
+    rating = options.get("rating")
+    if not isinstance(rating, str):
+        return several(rating) != [rating]
+    if set("*?[,").isdisjoint(rating) or isinstance(source, Ratings):
+        return False
+    if any(isinstance(one, io.IOBase) or one == "-" for one in files_of(source)):
+        return "*" in rating  # a stream can be read once only
+    reading = {name: options[name] for name in options.keys() & Options.__annotations__.keys()}
+    return _names_several(opened(source, Options.given(reading)), rating)
+
+
+def _names_several(source: Opened, rating: Any) -> bool:
+    if not isinstance(rating, str):
+        return several(rating) != [rating]
+    tables = [table for file in source.tables for table in file]
+    return any(t.matching(rating) or len(t.split(rating)) > 1 for t in tables) and not any(
+        table.has(rating) for table in tables
+    )
+
+
+def read_questions(source: Any, options: Mapping[str, Any]) -> tuple[str, Groups]:
+    """What the entries are, and each one's ratings or error, by keys such as "question / site".
+
+    >>> table = {"Ann_torn": [1, 0], "Bo_torn": [1, 1], "Ann_big": [0, 0], "Bo_big": [0, 1]}
+    >>> kind, found = read_questions(table, {"split": "{rater}_{question}"})
+    >>> kind, {name: ratings.pi_hat for name, ratings in found.items()}
+    ('question', {'torn': 0.75, 'big': 0.25})
+    """
+    if isinstance(source, Ratings):
+        raise InputError("Ratings that are already read hold one question. Pass the file or frame.")
+    kinds, asked = _asked(source, Options.given(options))
+    loaded: Loaded = {}
+    found: dict[str, Groups] = {}
+    for name, (tables, own) in asked.items():
+        try:
+            loaded[name] = load(*(with_lists(tables, own) if own.multi_label else (tables, own)))
+        except NoRatingsError as error:  # any other fault of the layout is every question's
+            found[name] = {"": error}
+    if options.get("gold") is not None and options.get("split") is None:
+        _check_gold(loaded)
+    found |= _codes(loaded) if options.get("multi_label") else _answers(loaded)
+    groups = {
+        " / ".join(filter(None, (name, group))): _finished(one, source, asked[name][1])
+        for name in asked
+        for group, one in found[name].items()
+    }
+    limits.check(len(groups), limits.GROUPS, "groups")
+    errors = {name: one for name, one in groups.items() if isinstance(one, InputError)}
+    if len(errors) == len(groups):
+        name, first = next(iter(errors.items()))
+        lead = f"No question can be used. {name}: " if name else ""
+        raise InputError(lead + first.cause, *first.remedies)
+    return " / ".join(kinds), groups
+
+
+def _asked(source: Any, options: Options) -> tuple[list[str], Asked]:
+    if is_series(options.gold):
+        raise one_gold_for_many()
+    tables = opened(source, options)
+    codes = ["code"] if options.multi_label else []
+    if options.split is not None:
+        kind = "code" if "{code}" in options.split and not codes else "question"
+        return [kind, *codes], crossed_questions(tables, options)
+    if _names_several(tables, options.rating) or not codes:
+        return ["question", *codes], named_questions(tables, options)
+    return codes, {"": (tables, options)}
+
+
+def _check_gold(loaded: Loaded) -> None:
+    """The same true labels serve several questions only if they are a rater's, who answered all."""
+    golds = [options.gold for _, options in loaded.values()]
+    if len(golds) < 2 or any(gold is not golds[0] for gold in golds):
+        return
+    parts = next(iter(loaded.values()))[0]
+    raters = {
+        text.casefold() for t, s in parts if s.rater is not None for text in t.values(s.rater)
+    }
+    a_rater = isinstance(golds[0], str) and golds[0].casefold() in raters
+    if not a_rater or any(schema.gold is not None for _, schema in parts):
+        raise one_gold_for_many()
+
+
+def _answers(loaded: Loaded) -> Iterator[tuple[str, Groups]]:
+    own = fitted({name: (texts_of(parts), options) for name, (parts, options) in loaded.items()})
+    for done, (name, options) in enumerate(own.items()):
+        progress.report("Reading the questions", done / len(own))
+        if isinstance(options, InputError):
+            yield name, {"": options}
+        else:
+            yield name, _read(loaded[name][0], options)
+
+
+def _codes(loaded: Loaded) -> Iterator[tuple[str, Groups]]:
+    for name, (parts, options) in loaded.items():
+        found: Groups = {}
+        try:
+            for code, labels in each_code(parts, options):
+                groups = _read(parts, options, labels).items()
+                found |= {f"{code} / {group}" if group else code: one for group, one in groups}
+                limits.check(len(found), limits.GROUPS, "groups")
+        except InputError as error:
+            found = {"": error}
+        yield name, found
+
+
+def _read(
+    parts: Sequence[Part], options: Options, settled: tuple[Labels, Labels] | None = None
+) -> Groups:
+    if options.gold is None:
+        options = replace(options, gold_positive=())
+    try:
+        return read_parts(parts, options, settled)
+    except InputError as error:
+        return {"": error.with_traceback(None)}
+
+
+def _finished(one: Ratings | InputError, source: Any, options: Options) -> Ratings | InputError:
+    """The other questions' columns were read too, so they do not count as left aside."""
+    if isinstance(one, InputError):
+        return one
+    aside = tuple(name for name in one.record.left_aside if name not in options._of)
+    return with_files(replace(one, record=replace(one.record, left_aside=aside)), source, options)
