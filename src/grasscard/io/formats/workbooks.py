@@ -70,7 +70,7 @@ class Workbook:
                 sheet, merged = self._book.get_sheet_by_name(name, load_merged_cells=False), []
             last_row, last_column = sheet.end or (0, 0)
             limits.check((last_row + 1) * (last_column + 1), limits.SHEET_CELLS, "cells in a sheet")
-            cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            cells: list[Any] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         width = 1 + max([last_column, *(place for _, place in markup.uncomputed)])
         places = markup.columns or range(width)
         column = {place: j for j, place in enumerate(places)}
