@@ -44,7 +44,7 @@ def test_own_labels_are_asked_about_and_can_be_changed_by_keyboard(page):
     for key in ("Tab", "Tab", "Enter"):  # past "intact" to "torn"
         page.keyboard.press(key)
     assert "41% of ratings yes" in report(page)
-    page.locator("#read summary").press("Enter")
+    page.locator("#change > summary").press("Enter")
     page.get_by_label("“torn”").select_option(label="means no")
     page.get_by_label("“intact”").select_option(label="means yes")
     button(page, "Apply").press("Enter")
@@ -55,7 +55,7 @@ def test_pasted_cells_survive_an_error_and_names_stay_text(page):
     cells = "id\t<i>Ann</i>\tBo\n" + "".join(f"s{i}\t{i % 2}\t{i % 2}\n" for i in range(20))
     page.fill("#cells", cells + "s3\t1\t0")
     button(page, "Use these cells").click()
-    assert "s3" in page.locator("#read .error").inner_text()
+    assert "s3" in page.locator("#read .question").inner_text()
     assert page.input_value("#cells").startswith(cells)
     page.fill("#cells", cells)
     button(page, "Use these cells").click()
@@ -91,7 +91,7 @@ def test_dropped_files_are_one_rater_each_and_take_true_labels(page):
         [["ann.csv", sheet(0)], ["bo.csv", sheet(3)]],
     )
     page.dispatch_event("#drop", "drop", {"dataTransfer": files})
-    page.locator("#read summary").click()
+    page.locator("#change > summary").click()
     truth = {"name": "truth.csv", "mimeType": "text/csv", "buffer": sheet(0).encode()}
     page.set_input_files("#gold", truth)
     page.locator("#no-gold").wait_for(state="attached")

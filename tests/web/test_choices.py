@@ -1,9 +1,12 @@
 import base64
+import mimetypes
+import re
 
 import pytest
 
+from grasscard.web import create_app
 from tests.views.pages import Page
-from tests.web.client import as_json, post
+from tests.web.client import answers, as_json, events, post
 
 SITES = b"id,site,Ann,Bo,truth\n" + b"".join(
     b"s%d,%c,%d,%d,%d\n" % (i, b"ab"[i < 12], i % 2, i % 2 or i == 4, i % 2) for i in range(24)
@@ -19,12 +22,12 @@ SITES = b"id,site,Ann,Bo,truth\n" + b"".join(
     ],
 )
 def test_a_question_has_a_button_that_settles_it(file, question, control, answer):
-    events = post("/report", file)
-    panel = Page(events["read"])
-    assert "result" not in events
+    sent = post("/report", file)
+    panel = Page(sent["read"])
+    assert "result" not in sent
     assert question in panel.text
     assert "--" not in panel.text
-    assert (control, answer) in [(a.get("data-control"), a.get("value")) for _, a in panel.elements]
+    assert {control: [answer]} in answers(sent["read"])
     card = as_json(file, **{control: answer})
     assert card["coefficients"]["pabak"]["observed"] == pytest.approx(0.516667, abs=1e-6)
     assert card["sample"]["pi_hat"] == pytest.approx(0.4125)
@@ -32,7 +35,7 @@ def test_a_question_has_a_button_that_settles_it(file, question, control, answer
 
 def test_codes_are_asked_about_until_each_has_a_meaning():
     panel = Page(post("/report", "coded_1_2_99.csv", label="positive:1")["read"])
-    assert {"positive:1", "negative:2", "missing:99"} <= set(panel.values("value"))
+    assert {"negative:2", "missing:99"} <= set(panel.values("value"))
     card = as_json("coded_1_2_99.csv", label=["positive:1", "missing:99"])
     assert card["sample"]["pi_hat"] == pytest.approx(0.41875)
 
@@ -64,7 +67,7 @@ def test_groups_and_true_labels_come_from_columns():
 
 def test_a_picture_is_of_its_own_group():
     answer = post("/download", SITES, by="site", gold="truth", download="intervals.svg", group="a")
-    assert answer["file"] == "grasscard-intervals.svg"
+    assert answer["file"] == "cells-a-intervals.svg"
     assert b"12 subjects" in base64.b64decode(answer["data"])
 
 
@@ -74,14 +77,48 @@ def test_a_file_that_is_no_table_gets_its_message_in_place():
 
 def test_true_labels_in_other_words_are_asked_about():
     cells = SITES.replace(b"1\n", b"torn\n").replace(b"0\n", b"intact\n")
-    panel = Page(post("/report", cells, gold="truth")["read"])
-    buttons = [(a.get("data-control"), a.get("value")) for _, a in panel.elements]
-    assert ("gold_positive", "torn") in buttons
+    assert {"gold_positive": ["torn"]} in answers(post("/report", cells, gold="truth")["read"])
     card = as_json(cells, gold="truth", gold_positive="torn")
     assert card["gold"]["accuracy"] == pytest.approx(47 / 48)
 
 
 def test_advice_names_the_pages_own_controls():
     text = Page(post("/report", SITES + b"s3,b,1,1,1\n")["read"]).text
-    assert "use “Subject column” and “Second subject column”" in text
+    assert "identify a subject, use “Subject column”" in text
     assert "name their column with “A card for each”" in text
+
+
+def test_a_change_of_scale_overtakes_the_meanings_and_drops_blanks_from_the_order():
+    chosen = {"label": ["positive:1", "missing:99"], "scale": "ordinal", "order": ["2", "99", "1"]}
+    assert as_json("coded_1_2_99.csv", **chosen)["scale"]["labels"] == ["2", "1"]
+
+
+def test_with_raters_in_rows_the_columns_in_use_are_ticked():
+    panel = Page(post("/report", "raters_in_rows.csv", layout="transposed")["read"])
+    ticks = [a for _, a in panel.elements if a.get("name") == "columns"]
+    assert ["checked" in tick for tick in ticks] == [False] + [True] * 40
+
+
+def test_scripts_and_styles_have_their_own_types_whatever_the_system_says(monkeypatch):
+    monkeypatch.setattr(mimetypes, "guess_type", lambda *_: ("text/plain", None))
+    for name, kind in {"page.js": "text/javascript", "page.css": "text/css"}.items():
+        assert create_app().test_client().get(f"/static/{name}", buffered=True).mimetype == kind
+
+
+@pytest.mark.parametrize(
+    ("route", "wrong", "field"),
+    [
+        ("/plan", {"value": "0.3"}, "Value of the aim"),
+        ("/plan", {"aim": "width"}, "Value of the aim"),
+        ("/plan", {"prevalence": "30"}, "Share of subjects truly yes"),
+        ("/plan", {"k": "1"}, "Raters"),
+        ("/position", {"pi_hat": "0"}, "Share of ratings that are yes"),
+        ("/position", {"n": "1.000"}, "Subjects"),
+    ],
+)
+def test_a_refused_value_is_named_as_on_the_page(route, wrong, field):
+    form = {"aim": "q0", "value": "0.85", "unknown": "n", "q": "0.9", "prevalence": "0.3", "k": "3"}
+    form |= {"power": "0.8", "metric": "pabak", "observed": "0.4", "pi_hat": "0.3", "n": "99"}
+    error = events(create_app().test_client().post(route, data=form | wrong))["error"]
+    assert f"“{field}”" in error
+    assert not re.search(r"q0|width|_|=|--", error)

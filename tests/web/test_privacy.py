@@ -71,7 +71,7 @@ def test_a_large_upload_never_touches_the_disk(client, monkeypatch):
     for module, name in [(formparser, "SpooledTemporaryFile"), (tempfile, "_mkstemp_inner")]:
         monkeypatch.setattr(module, name, None)
     answer = client.post("/download", data=body, content_type="multipart/form-data; boundary=x")
-    assert events(answer)["file"] == "grasscard-report.csv"
+    assert events(answer)["file"] == "a-report.csv"
 
 
 def test_an_upload_past_the_limit_is_refused(monkeypatch):

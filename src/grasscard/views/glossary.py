@@ -7,6 +7,11 @@ from grasscard.card.assessment import Caveat
 from grasscard.card.card import Card
 from grasscard.views.blocks import Facts
 
+PERCENTILE = (
+    "Where the coefficient falls among the values that a study of this design would give "
+    "with raters of quality 0.55 to 0.99. It is not a rank among published studies."
+)
+
 
 def glossary(cards: Collection[Card]) -> Facts:
     """Only the terms that these cards use."""
@@ -28,12 +33,7 @@ def glossary(cards: Collection[Card]) -> Facts:
             "every call is equally easy.",
             any(card.band for card in cards),
         ),
-        (
-            "Percentile",
-            "Where the coefficient falls among the values that a study of this design would give "
-            "with raters of quality 0.55 to 0.99. It is not a rank among published studies.",
-            any(card.band for card in cards),
-        ),
+        ("Percentile", PERCENTILE, any(card.band for card in cards)),
         ("95% CI", "Confidence interval: the values that the data leave plausible.", True),
         (
             "PABAK",

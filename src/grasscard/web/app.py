@@ -1,29 +1,35 @@
 """The page's routes."""
 
 from collections.abc import Iterator
+from pathlib import PurePath
 
-from flask import Flask, Response, request
+from flask import Flask, Response, request, send_from_directory
 from werkzeug.exceptions import NotFound
 
 from grasscard.examples import EXAMPLES
 from grasscard.views.html import render
 from grasscard.web import forms, guards, reports
+from grasscard.web.controls import AIMS, FIELDS, METRICS
 from grasscard.web.jobs import Event, streamed
 from grasscard.web.study import Submission
 
+# Not the system's: some Windows machines call .js plain text, which a browser will not run.
+_TYPES = {".js": "text/javascript", ".css": "text/css"}
+
 
 def create_app() -> Flask:
-    app = Flask(__name__)
+    app = Flask(__name__, static_folder=None)
     guards.guard(app)
 
     @app.get("/")
     def page() -> str:
-        return render(
-            "page/page.html",
-            limits=guards,
-            metrics=forms.METRIC_NAMES,
-            fields=forms.FIELDS,
-        )
+        return render("page/page.html", limits=guards, metrics=METRICS, fields=FIELDS, aims=AIMS)
+
+    @app.get("/static/<name>")
+    def static_file(name: str) -> Response:
+        if (kind := _TYPES.get(PurePath(name).suffix)) is None:
+            raise NotFound
+        return send_from_directory("static", name, mimetype=kind)
 
     @app.get("/report.css")
     def report_style() -> Response:

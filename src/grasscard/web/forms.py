@@ -5,30 +5,15 @@ from typing import Any
 
 import grasscard
 from grasscard.core.errors import InputError, choice
+from grasscard.core.numerals import typed_count, typed_number
+from grasscard.views.blocks import Paragraph
 from grasscard.views.display import as_blocks
 from grasscard.views.document import Picture
+from grasscard.views.glossary import PERCENTILE
 from grasscard.views.html import render
+from grasscard.web.controls import AIMS, FIELDS
 from grasscard.web.jobs import Event
 
-METRIC_NAMES = {
-    "cohen_kappa": "Cohen's or Conger's kappa",
-    "fleiss_kappa": "Fleiss' kappa",
-    "pabak": "PABAK",
-    "gwet_ac1": "AC1 (pooled)",
-    "mean_ac1": "AC1 (mean over pairs)",
-    "krippendorff_a": "Krippendorff's alpha",
-    "icc": "ICC (logistic model)",
-}
-FIELDS = {
-    "observed": "Published value",
-    "pi_hat": "Share of ratings that are yes",
-    "k": "Raters",
-    "n": "Subjects",
-    "q": "Expected quality",
-    "prevalence": "Share of subjects truly yes",
-    "power": "Power",
-    "value": "Value of the aim",
-}
 _UNKNOWNS = ("n", "k", "power", "q", "prevalence")
 
 
@@ -38,11 +23,14 @@ def position(form: Mapping[str, str]) -> Iterator[Event]:
     figure = grasscard.plot_surface(found.metric, **given)
     caption = "What raters of each quality would give at this design, and the published value."
     pictures = [Picture.of("surface", caption, figure)]
-    yield {"result": render("page/answer.html", blocks=as_blocks(found), pictures=pictures)}
+    blocks = as_blocks(found)
+    if found.percentile is not None:
+        blocks.append(Paragraph(f"Percentile: {PERCENTILE[0].lower()}{PERCENTILE[1:]}"))
+    yield {"result": render("page/answer.html", blocks=blocks, pictures=pictures)}
 
 
 def plan(form: Mapping[str, str]) -> Iterator[Event]:
-    aim = choice("aim", form.get("aim"), ("q0", "target", "width"))
+    aim = choice("aim", form.get("aim"), AIMS)
     unknown = choice("unknown", form.get("unknown"), _UNKNOWNS)
     given = _numbers(form, "value", *(name for name in _UNKNOWNS if name != unknown))
     given[aim] = given.pop("value")
@@ -54,8 +42,10 @@ def plan(form: Mapping[str, str]) -> Iterator[Event]:
 def _numbers(form: Mapping[str, str], *names: str) -> dict[str, Any]:
     numbers = {}
     for name in names:
+        if not (text := form.get(name, "").strip()):
+            raise InputError(f"Enter a number for “{FIELDS[name]}”.")
         try:
-            numbers[name] = float(form.get(name, ""))
-        except ValueError:
-            raise InputError(f"Enter a number for “{FIELDS[name]}”.") from None
+            numbers[name] = typed_count(text) if name in ("k", "n") else typed_number(text)
+        except InputError as error:
+            raise InputError(f"“{FIELDS[name]}”: {error}") from None
     return numbers

@@ -1,7 +1,7 @@
 """A job runs in a thread, and its progress and results stream back as lines of JSON.
 
-An event is one of {"task", "done"}, {"read": html}, {"result": html}, {"file", "data"},
-{"error": text} and, last of all, {"end": true}.
+An event is one of {"task", "done"}, {"read": html, "choices"}, {"result": html},
+{"file", "data"}, {"error": text} and, last of all, {"end": true}.
 """
 
 import json
@@ -13,7 +13,7 @@ from typing import Any
 from grasscard.core import progress
 from grasscard.core.errors import InputError
 from grasscard.core.terms import speaking
-from grasscard.web.controls import control
+from grasscard.web.controls import term
 from grasscard.web.guards import own_fault
 
 Event = dict[str, Any]
@@ -36,7 +36,7 @@ class _Run:
             raise _Abandoned
         self.status = {"task": task, "done": done}
 
-    @speaking(control)
+    @speaking(term)
     def work(self) -> None:
         try:
             with progress.listening(self.hear):

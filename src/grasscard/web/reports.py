@@ -1,7 +1,9 @@
 """The jobs on a study: its report on the page, and each download."""
 
 import base64
+import re
 from collections.abc import Iterator
+from pathlib import PurePath
 
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
@@ -15,14 +17,16 @@ from grasscard.web.jobs import Event
 from grasscard.web.panel import panel
 from grasscard.web.study import Submission
 
+_LONGEST_PART = 60  # of a file's name, which may have 255 characters in all
+
 
 def report(study: Submission) -> Iterator[Event]:
     try:
         result = study.result()
     except InputError as error:
-        yield {"read": panel(study, error)}
+        yield {"read": panel(study, error), "choices": study.choices}
         return
-    yield {"read": panel(study, result)}
+    yield {"read": panel(study, result), "choices": study.choices}
     progress.report("Writing the report")
     yield {"result": render("page/result.html", document=document(result, drawn=True))}
 
@@ -32,8 +36,18 @@ def download(study: Submission) -> Iterator[Event]:
     name, _, form = (study.chosen("download") or "").partition(".")
     result = study.result()
     progress.report("Writing the file")
-    data = _file(result, name, form, study.chosen("group"))
-    yield {"file": f"grasscard-{name}.{form}", "data": base64.b64encode(data).decode()}
+    group = study.chosen("group")
+    data = base64.b64encode(_file(result, name, form, group)).decode()
+    yield {"file": f"{_file_name(study, group, name)}.{form}", "data": data}
+
+
+def _file_name(study: Submission, group: str | None, name: str) -> str:
+    """Like trial-site-a-intervals, in characters that every system takes."""
+    first, *others = study.files
+    more = f"and {len(others)} more" if others else None
+    parts = (PurePath(first.name).stem, more, study.chosen("sheet"), group, name)
+    words = (re.sub(r"[^\w+]+", "-", part)[:_LONGEST_PART].strip("-") for part in parts if part)
+    return "-".join(filter(None, words))
 
 
 def _file(result: Card | Cards, name: str, form: str, group: str | None) -> bytes:

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,15 +14,13 @@ from grasscard.api.report import grass_report, grass_report_by
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
 from grasscard.core.errors import InputError, Remedy
-from grasscard.io import Upload
+from grasscard.io import Preview, ReadOptions, Upload, preview
+from grasscard.io.options import several
+from grasscard.web.controls import MEANINGS, ON
 
-MEANINGS = ("positive", "negative", "missing")
-_ANY_LAYOUT = ("sheet", "encoding", "gold", "by", "axis", "metric")
-_BY_LAYOUT = {
-    "wide": ("subject", "count"),
-    "long": ("subject", "rater", "rating", "occasion"),
-    "transposed": (),
-}
+Choices = Mapping[str, Sequence[str]]
+_SETTINGS = ("by", "occasion", "axis", "metric")  # what the page sets beside the reading options
+_LISTS = ("columns", "order", "tallies", "keep", "gold_positive")  # even of one value
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Submission:
 
     files: Sequence[Upload]
     gold: Upload | None
-    choices: Mapping[str, Sequence[str]]
+    choices: Choices
 
     @classmethod
     def sent(cls, request: Request) -> "Submission":
@@ -50,37 +49,76 @@ class Submission:
     def labels(self) -> dict[str, str]:
         """The meaning that the user gave to each label."""
         pairs = (value.partition(":") for value in self.choices.get("label", ()))
-        return {text: meaning for meaning, _, text in pairs if meaning in MEANINGS}
+        return {text: meaning for meaning, _, text in pairs}
+
+    @property
+    def source(self) -> Upload | list[Upload]:
+        return self.files[0] if len(self.files) == 1 else list(self.files)
 
     def result(self) -> Card | Cards:
         options = self._options()
-        source = self.files[0] if len(self.files) == 1 else list(self.files)
+        if self.chosen("layout") == "long" and "rating" not in options:
+            raise InputError("One column must hold the ratings.", Remedy("Set {}.", "rating"))
+        if "gold" in options and self.gold:
+            raise InputError("Take the true labels from a column or from a file, not from both.")
+        if gold := self.gold or _no_path(options.get("gold")):
+            options["gold"] = gold
         grouped = options.keys() & {"by", "occasion"}
-        return grass_report_by(source, **options) if grouped else grass_report(source, **options)
+        result = (grass_report_by if grouped else grass_report)(self.source, **options)
+        if self.chosen("scale") == "binary":
+            _need_yes_no(result)
+        return result
+
+    def preview(self, sheet: str | None) -> Preview:
+        """The first rows of the `sheet` that was read, or else of the one that is asked about."""
+        options = {k: v for k, v in self._options().items() if k not in ("axis", "metric", "gold")}
+        for tried in ({"sheet": sheet} | options, {"encoding": self.chosen("encoding")}):
+            with suppress(InputError):  # reading has failed too, and says why
+                return preview(self.source, **tried)
+        return Preview((), None, (), ())
 
     def _options(self) -> dict[str, Any]:
-        layout = self.chosen("layout") or ""
-        usable = _BY_LAYOUT.get(layout, (*_BY_LAYOUT["long"], "count"))
-        options: dict[str, Any] = {name: self.chosen(name) for name in (*_ANY_LAYOUT, *usable)}
-        for meaning in MEANINGS:
-            options[meaning] = [text for text, m in self.labels.items() if m == meaning] or None
-        if options.get("subject") and (second := self.chosen("subject2")):
-            options["subject"] = [options["subject"], second]
-        if layout != "long":
-            options["columns"] = self.choices.get("columns")
-        elif not options["rating"]:
-            raise InputError("One column must hold the ratings.", Remedy("Set {}.", "rating"))
-        if layout in _BY_LAYOUT:
+        options: dict[str, Any] = {
+            name: list(values) if name in _LISTS or len(values) > 1 else values[0]
+            for name, values in self.choices.items()
+            if name in (*ReadOptions.__annotations__, *_SETTINGS)
+        }
+        for text, meaning in self.labels.items():
+            options[meaning] = [*several(options.get(meaning, ())), text]
+        if layout := self.chosen("layout"):
             options["transpose"] = layout == "transposed"
-        if options["gold"] and self.gold:
-            raise InputError("Take the true labels from a column or from a file, not from both.")
-        options["gold"] = self.gold or _no_path(options["gold"])
-        if options["gold"]:
-            options["gold_positive"] = self.choices.get("gold_positive")
-        return {name: value for name, value in options.items() if value is not None}
+        if options.get("multi_label") == ON:
+            options["multi_label"] = True
+        if options.get("scale") == "binary":
+            del options["scale"]
+        return options
 
 
-def _choices(text: str) -> dict[str, list[str]]:
+def _need_yes_no(result: Card | Cards) -> None:
+    """Words are read as categories until the user says which of them mean yes."""
+    cards = result.values() if isinstance(result, Cards) else [result]
+    if found := [text for card in cards if not card.scale.binary for text in card.scale.labels]:
+        remedy = Remedy.among("Say which {}.", "positive", found)
+        raise InputError("The ratings have more than two labels.", remedy)
+
+
+def _settled(choices: Choices) -> Choices:
+    """The choices, less those that are empty or that the kind of scale has overtaken."""
+    kept = {name: list(values) for name, values in choices.items()}
+    said = [(to, text) for to, _, text in (v.partition(":") for v in kept.get("label", ()))]
+    meanings = {text: to for to, text in said if to in MEANINGS}
+    kept.setdefault("gold_positive", []).extend(t for to, t in said if to == "gold_positive")
+    if kept.get("scale") in (["nominal"], ["ordinal"]):
+        meanings = {text: to for text, to in meanings.items() if to == "missing"}
+        kept["gold_positive"] = []
+    if kept.get("scale") in (["nominal"], ["binary"]):
+        kept["weights"] = []
+    kept["order"] = [text for text in kept.get("order", ()) if meanings.get(text) != "missing"]
+    kept["label"] = [f"{to}:{text}" for text, to in meanings.items()]
+    return {name: values for name, values in kept.items() if values}
+
+
+def _choices(text: str) -> Choices:
     try:
         choices = json.loads(text)
     except (ValueError, RecursionError):
@@ -90,7 +128,7 @@ def _choices(text: str) -> dict[str, list[str]]:
         for values in choices.values()
     ):
         raise BadRequest("The choices must be JSON: a list of texts for each control.")
-    return choices
+    return _settled(choices)
 
 
 def _no_path(column: str | None) -> str | None:

@@ -17,15 +17,15 @@ def settle_truth(counts: Counts, rated: Labels, options: Options) -> Labels:
         return truth
     filled = {text: n for text, n in counts.items() if truth.code(text) != BLANK}
     found = f"The gold labels are {with_counts(filled)}."
-    unknown = Remedy("Name any that means unknown with {}.", "missing")
+    strays = {text: counts[text] for text in unclear}
+    unknown = Remedy.among("Name any that means unknown with {}.", "missing", strays)
     if not rated.scale.binary:
         scale = quoted_list(rated.scale.labels)
         cause = f"The gold label {quoted(unclear[0])} is not on the ratings' scale ({scale})."
-        strays = {text: counts[text] for text in unclear}
-        raise InputError(f"{cause} {found}", Remedy.among(unknown.advice, "missing", strays))
+        raise InputError(f"{cause} {found}", unknown)
     remedies = [Remedy.among("Name each that means yes with {}.", "gold_positive", filled), unknown]
     if options.gold_positive:
-        remedies.append(Remedy("If several mean no, name each with {}.", "negative"))
+        remedies.append(Remedy.among("If several mean no, name each with {}.", "negative", strays))
     cause = f"It is not clear whether the gold label {quoted(unclear[0])} means yes or no."
     raise InputError(f"{cause} {found}", *remedies)
 

@@ -3,6 +3,17 @@
 import { cancel, run } from "./jobs.js";
 import "./study.js";
 
+// The second click of a double click downloads nothing.
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || !event.target.closest("[download], [data-download]")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
+
 const tools = [...document.querySelectorAll(".tool")];
 
 function showTool() {

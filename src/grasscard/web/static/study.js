@@ -1,16 +1,16 @@
 // The report card. The server keeps nothing, so the study lives here and goes with each request.
 
+import "./grades.js";
 import { cancel, run, showError } from "./jobs.js";
 
 const tool = document.querySelector("#report");
-const [picker, drop, cells, panel, result] = ["#files", "#drop", "#cells", "#read", ".result"].map(
-  (selector) => tool.querySelector(selector),
-);
-// These choices name columns and labels, so they do not carry over to another sheet.
-const OF_A_SHEET = "subject subject2 rater rating occasion count columns label by gold".split(" ");
+const [picker, drop, cells, earlier, panel, result] = "#files #drop #cells #earlier #read .result"
+  .split(" ")
+  .map((selector) => tool.querySelector(selector));
 
 // The study as last sent. Downloads use it too, so they match the report on the screen.
 let study = { files: [], gold: null, choices: {} };
+let earlierChoices = {};
 
 function request({ files, gold, choices }) {
   const body = new FormData();
@@ -22,17 +22,19 @@ function request({ files, gold, choices }) {
 
 function report(changes) {
   study = { ...study, ...changes };
+  earlier.hidden = true;
   cancel(tool);
   result.replaceChildren();
   return run(tool, "/report", request(study), (event) => {
     if (event.read) {
+      study.choices = event.choices;
       panel.innerHTML = event.read;
       showLayoutControls();
       (panel.querySelector(".attention") ?? panel.querySelector("summary")).focus({ preventScroll: true });
       panel.scrollIntoView({ block: "nearest" });
     } else {
       result.innerHTML = event.result;
-      result.focus({ preventScroll: true });
+      if (!panel.querySelector(".attention")) result.focus({ preventScroll: true });
       panel.scrollIntoView();
     }
   });
@@ -50,43 +52,70 @@ async function copies(files, alongside = []) {
   }
 }
 
-async function start(picked) {
+/** Files of the same names are taken to be mended, and keep their choices. */
+async function start(picked, identity = picked.map((file) => file.name).sort().join("/")) {
   const files = picked.length && (await copies(picked));
   if (!files) return;
   panel.replaceChildren();
-  report({ files, gold: null, choices: {} });
+  if (identity === study.identity) return void report({ files });
+  earlierChoices = study.choices;
+  report({ files, identity, gold: null, choices: {} });
+  earlier.hidden = Object.keys(earlierChoices).length === 0;
 }
 
-/** The controls' values, without those that only show what the reader found for itself. */
+/** The values of these controls, by name. One that is left open has none. */
+function values(controls) {
+  const found = {};
+  for (const control of controls) {
+    if (!control.name) continue;
+    found[control.name] ??= [];
+    const open = control.selectedOptions?.[0].matches("[data-open]") ?? !control.value;
+    if (!open && (control.type !== "checkbox" || control.checked)) found[control.name].push(control.value);
+  }
+  return found;
+}
+
+/** The choices so far, and the settings changed since. The others only show what was read. */
 function choices() {
-  const chosen = {};
-  for (const control of panel.elements) {
-    const unused = control.closest("[data-untouched], [data-for][hidden]");
-    if (!control.name || !control.value || unused) continue;
-    if (control.type !== "checkbox" || control.checked) (chosen[control.name] ??= []).push(control.value);
-  }
-  if (chosen.sheet?.[0] !== study.choices.sheet?.[0]) {
-    for (const name of OF_A_SHEET) delete chosen[name];
-  }
-  return chosen;
+  const controls = [...panel.querySelector("#settings").elements];
+  const changed = controls.filter((control) => control.closest("[data-changed]"));
+  const cleared = changed.flatMap(({ dataset }) => dataset.clears?.split(" ") ?? []);
+  const visible = changed.filter((control) => !control.closest("[data-for][hidden]"));
+  return { ...study.choices, ...Object.fromEntries(cleared.map((name) => [name, []])), ...values(visible) };
+}
+
+/** A button, or a form with its fields, answers a question or takes a choice back. */
+function answer({ dataset, elements = [] }) {
+  const chosen = { ...choices(), ...JSON.parse(dataset.sets ?? "{}") };
+  for (const [name, more] of Object.entries(values(elements))) chosen[name] = [...(chosen[name] ?? []), ...more];
+  report({ choices: chosen });
+}
+
+function markChanged(control) {
+  (control.closest("[data-together]") ?? control).dataset.changed = "";
 }
 
 function showLayoutControls() {
-  const layout = panel.elements.layout.value || panel.querySelector("details").dataset.found;
+  const { elements, dataset } = panel.querySelector("#settings");
+  const layout = elements.layout.value || dataset.found;
   for (const part of panel.querySelectorAll("[data-for]")) {
     part.hidden = Boolean(layout) && !part.dataset.for.split(" ").includes(layout);
   }
 }
 
-function download({ download, group = "" }) {
+async function download(button) {
+  if (button.ariaDisabled) return;
+  button.ariaDisabled = true;
+  const { download, group = "" } = button.dataset;
   const choices = { ...study.choices, download: [download], group: [group] };
-  run(tool, "/download", request({ ...study, choices }), ({ file, data }) => {
+  await run(tool, "/download", request({ ...study, choices }), ({ file, data }) => {
     const link = document.createElement("a");
     link.href = URL.createObjectURL(new Blob([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))]));
     link.download = file;
     link.click();
     setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
   });
+  button.ariaDisabled = null;
 }
 
 async function example(name) {
@@ -105,18 +134,15 @@ async function copyPaper(button) {
 }
 
 tool.addEventListener("click", ({ target }) => {
-  const { dataset, id, value } = target;
+  const { dataset, id } = target;
   if (id === "choose") picker.click();
-  else if (id === "no-gold") report({ gold: null, choices: choices() });
+  else if (id === "no-gold") report({ gold: null, choices: { ...choices(), gold_positive: [] } });
   else if (id === "start-over") report({ choices: {} });
+  else if (target.matches("#earlier button")) report({ choices: earlierChoices });
+  else if (target.matches("button[data-sets]")) answer(target);
   else if (dataset.example) example(dataset.example);
-  else if (dataset.download) download(dataset);
+  else if (dataset.download) download(target);
   else if ("copy" in dataset) copyPaper(target);
-  else if (dataset.control) {
-    const chosen = choices();
-    (chosen[dataset.control] ??= []).push(value);
-    report({ choices: chosen });
-  }
 });
 
 picker.addEventListener("change", async () => {
@@ -126,16 +152,17 @@ picker.addEventListener("change", async () => {
 
 cells.form.addEventListener("submit", (event) => {
   event.preventDefault();
-  start([new File([cells.value], "Pasted cells")]);
+  start([new File([cells.value], "Pasted cells")], cells.value.split("\n", 1)[0]);
 });
 
 panel.addEventListener("submit", (event) => {
   event.preventDefault();
-  report({ choices: choices() });
+  if (event.target.id === "settings") report({ choices: choices() });
+  else answer(event.target);
 });
 
 panel.addEventListener("change", async ({ target }) => {
-  target.closest("[data-untouched]")?.removeAttribute("data-untouched");
+  markChanged(target);
   showLayoutControls();
   if (target.id === "gold" && target.files.length) {
     const gold = await copies([...target.files], study.files);
