@@ -110,9 +110,10 @@ def test_planning_a_study(page):
     page.get_by_label("Value of the aim").fill("1")
     button(page, "Plan it").click()
     assert "quality above 1" in page.locator(".error:visible").inner_text()
-    page.get_by_label("Value of the aim").fill("0.8")
+    page.get_by_label("Value of the aim").fill("0,8")
+    page.get_by_label("Share of subjects truly yes").fill("0.5%")
     button(page, "Plan it").click()
-    plan = gc.grass_power(q=0.9, q0=0.8, prevalence=0.3, k=3, power=0.8)
+    plan = gc.grass_power(q=0.9, q0=0.8, prevalence=0.005, k=3, power=0.8)
     assert plan.protocol in report(page)
 
 
@@ -124,3 +125,12 @@ def test_positioning_a_published_value(page):
     page.keyboard.press("Enter")
     assert "34th" in report(page)
     assert "0.66-0.73" in report(page)
+    assert "not a rank among published studies" in report(page)
+    for typed, read in {"0,1": "PABAK 0.1 ", "\u22120.12": "PABAK -0.12 "}.items():
+        page.get_by_label("Published value").fill(typed)
+        page.keyboard.press("Enter")
+        assert report(page).startswith(read)
+    page.get_by_label("Published value").fill("0.4-0.6")
+    page.keyboard.press("Enter")
+    assert "“Published value”" in page.locator(".error:visible").inner_text()
+    assert page.locator("#position .report").count() == 0

@@ -57,7 +57,7 @@ def test_raters_can_be_picked():
 
 def test_two_columns_can_name_a_subject():
     cells = b"patient,side,Ann,Bo\n1,left,1,1\n1,right,0,0\n2,left,1,0\n2,right,0,0\n"
-    assert as_json(cells, subject="patient", subject2="side")["sample"]["n"] == 4
+    assert as_json(cells, subject=["patient", "side"])["sample"]["n"] == 4
 
 
 def test_groups_and_true_labels_come_from_columns():

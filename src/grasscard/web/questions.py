@@ -17,6 +17,8 @@ from grasscard.web.study import Choices, Submission
 MOST_COLUMNS = 500
 _MOST_BUTTONS = 12
 _OF_LABELS = (*MEANINGS, "scale", "order")
+_MEND = "You can also correct the file and pick it again. Your choices are kept."
+_USE = ", use {}."
 _NO_SCALE: Choices = {"scale": [], "order": [], "weights": []}
 Counts = Mapping[str, int | None]
 
@@ -94,7 +96,8 @@ def label_name(text: str, count: int | None = None) -> str:
 
 def meaning_field(text: str, meaning: str | None = None, count: int | None = None) -> Field:
     options = {f"{to}:{text}": words for to, words in MEANINGS.items()}
-    return Field("select", "label", label_name(text, count), options, [f"{meaning}:{text}"])
+    chosen = [f"{meaning}:{text}"] if meaning else []
+    return Field("select", "label", label_name(text, count), options, chosen)
 
 
 def blanks_field(texts: Sequence[str], blanks: Sequence[str] = ()) -> Field:
@@ -123,9 +126,11 @@ def _way(sentence: Sequence[Remedy], every: Sequence[Remedy], header: Sequence[s
             else:
                 fields.append(part)
     text = " ".join(map(str, sentence))
-    plain = len(sentence) == 1 and sentence[0].value is None and buttons
-    if plain and sentence[0] is every[0]:
-        text = ""  # the question and its buttons say it all
+    if len(sentence) == 1 and buttons:  # which name themselves
+        if (advice := sentence[0].advice).endswith(_USE):
+            text = advice.removesuffix(_USE) + ":"
+        elif sentence[0] is every[0] and sentence[0].value is None:
+            text = ""
     return Way(text, buttons, fields, {one.name: [] for one in fields})
 
 
@@ -172,31 +177,31 @@ def _about_labels(remedies: Sequence[Remedy], study: Submission) -> tuple[str, l
     if first.option == "order":
         return CONTROLS["order"].question, [replace(way, text="") for way in scales[-1:]]
     if scales and first.option != "missing":
-        ways = [*scales, _yes_no(every, study)]
+        ways = [*scales, _yes_no(every, study), *_cuts(every)]
         return CONTROLS["scale"].question, [replace(way, folded=True) for way in ways]
     if not unclear:
         return "", []
     if first.option == "positive" and len(unclear) == 2:
-        buttons = [_means("positive", [t], _counted(t, n), study) for t, n in unclear.items()]
+        buttons = [_means("positive", t, _counted(t, n), study) for t, n in unclear.items()]
         return "Which label means yes?", [Way(buttons=buttons)]
-    offered = list(MEANINGS) if {"positive", "negative"} & set(asked) else ["missing"]
-    if len(unclear) > 1 and len(offered) > 1:
+    offered = [meaning for meaning in MEANINGS if meaning in asked]
+    if len(unclear) > 1 and offered != ["missing"]:
         return "What does each label mean?", [replace(_yes_no(unclear, study), text=""), *scales]
-    if list(unclear) == [""]:
-        offered = [meaning for meaning in offered if meaning in asked]
-    name = ", ".join(map(label_name, unclear))
-    buttons = [_means(to, list(unclear), f"It {MEANINGS[to]}", study) for to in offered]
     if len(unclear) > 1:
-        return "Do these labels mean not rated?", [Way(fields=[blanks_field([*unclear])]), *scales]
-    return f"What does {name.replace('An e', 'an e', 1)} mean?", [Way(buttons=buttons), *scales]
+        return "Do these labels mean not rated?", [Way(_MEND, fields=[blanks_field([*unclear])]), *scales]
+    (text,) = unclear
+    buttons = [_means(to, text, f"It {MEANINGS[to]}", study) for to in offered]
+    if not text:
+        return "What does an empty cell mean?", [Way(buttons=buttons)]
+    return f"What does “{text}” mean?", [Way(_MEND, buttons), *scales]
 
 
 def _counted(text: str, count: int | None) -> str:
     return f"{text} ({count:,})" if count else text
 
 
-def _means(meaning: str, texts: Sequence[str], words: str, study: Submission) -> Button:
-    said = [*study.choices.get("label", ()), *(f"{meaning}:{text}" for text in texts)]
+def _means(meaning: str, text: str, words: str, study: Submission) -> Button:
+    said = [*study.choices.get("label", ()), f"{meaning}:{text}"]
     return Button(words, {"label": said})
 
 
@@ -230,6 +235,17 @@ def _yes_no(counts: Counts, study: Submission) -> Way:
     return Way(SCALES["binary"], fields=fields, sets=_NO_SCALE)
 
 
+def _cuts(counts: Counts) -> list[Way]:
+    """Of many numbers, one choice says which mean yes."""
+    texts = _distinct(counts)
+    numbers = list(filter(labels.is_number, texts))
+    if len(numbers) < 4:
+        return []
+    cuts = {f"positive:>={text}": f"{text} or above" for text in numbers[1:]}
+    fields = [Field("select", "label", "Yes is", cuts), blanks_field(texts)]
+    return [Way("Yes and no, by cutting the grades", fields=fields, sets={**_NO_SCALE, "label": []})]
+
+
 def _usual_meaning(text: str) -> str | None:
     """That of a word such as yes. A digit or a letter may be a code for anything."""
     if len(text) < 2 or labels.is_number(text):
@@ -246,7 +262,7 @@ def _truth(remedies: Sequence[Remedy], study: Submission) -> Way:
         buttons = [Button(_counted(t, n), {"gold_positive": [t]}) for t, n in counts.items()]
         doubtful = list(offered.get("missing", ()))
         if len(doubtful) == 1:
-            buttons.append(_means("missing", doubtful, f"“{doubtful[0]}” means unknown", study))
+            buttons.append(_means("missing", doubtful[0], f"“{doubtful[0]}” means unknown", study))
         return Way(buttons=buttons)
     fields = []
     for text, count in counts.items():

@@ -95,6 +95,13 @@ function markChanged(control) {
   (control.closest("[data-together]") ?? control).dataset.changed = "";
 }
 
+function tickAll(button) {
+  const boxes = [...button.closest("fieldset").querySelectorAll("input")];
+  const checked = boxes.some((box) => !box.checked);
+  for (const box of boxes) box.checked = checked;
+  markChanged(button);
+}
+
 function showLayoutControls() {
   const { elements, dataset } = panel.querySelector("#settings");
   const layout = elements.layout.value || dataset.found;
@@ -142,6 +149,7 @@ tool.addEventListener("click", ({ target }) => {
   else if (target.matches("button[data-sets]")) answer(target);
   else if (dataset.example) example(dataset.example);
   else if (dataset.download) download(target);
+  else if ("all" in dataset) tickAll(target);
   else if ("copy" in dataset) copyPaper(target);
 });
 

@@ -1,0 +1,136 @@
+"""The page's questions, answered in a browser. The files are simulated."""
+
+import pytest
+
+from grasscard.core.errors import InputError, Remedy
+from grasscard.web import reports
+from grasscard.web.questions import question
+from grasscard.web.study import Submission
+from tests.support import DATA
+
+FILES = DATA / "page"
+GRADES = "id,Ann,Bo\n" + "".join(
+    f"s{i},{pair}\n"
+    for i, pair in enumerate(["low,low", "mid,mid", "high,high", "low,mid", "mid,high"] * 4)
+)
+
+
+@pytest.fixture(autouse=True)
+def undrawn(monkeypatch):
+    """Pictures take most of a report's time."""
+    document = reports.document
+    monkeypatch.setattr(reports, "document", lambda result, drawn: document(result, drawn=False))
+
+
+def asked(page, words):
+    group = page.get_by_role("group", name=words)
+    group.wait_for()
+    return group
+
+
+def press(where, name):
+    where.get_by_role("button", name=name).first.click()
+
+
+def report(page):
+    return " ".join(page.locator("#report .report").inner_text().split())
+
+
+def settings(page, **chosen):
+    page.locator("#change > summary").click()
+    for name, value in chosen.items():
+        page.locator(f"#settings select[name={name}]").first.select_option(value)
+    press(page, "Apply")
+
+
+def test_who_is_a_rater(page):
+    page.set_input_files("#files", FILES / "doubtful_rater_name.csv")
+    press(asked(page, "Whose ratings count?"), "All are raters")
+    assert "3 raters" in report(page)
+    press(page, "Ratings to use: All are raters")
+    doubt = asked(page, "Whose ratings count?")
+    doubt.get_by_text("If not").click()
+    for name in ("Ann", "Bo"):
+        doubt.get_by_label(name).check()
+    press(doubt, "Continue")
+    assert "2 raters" in report(page)
+
+    page.set_input_files("#files", FILES / "no_rater_column.csv")
+    press(asked(page, "Which column names the raters?"), "No column names the raters")
+    assert "unnamed raters" in report(page)
+
+
+def test_the_sheet_asked_about_is_shown_and_choices_outlast_a_change_of_sheet(page):
+    page.set_input_files("#files", FILES / "larger_other_sheet.xlsx")
+    asked(page, "Whose ratings count?")
+    assert "Sarah Gold" in page.locator(".preview").inner_text()
+    page.locator("#change > summary").click()
+    page.locator("#settings [name=sheet]").select_option("Reads")
+    for name in ("Ann Lee", "Bo Chan"):
+        page.locator("#settings").get_by_role("checkbox", name=name).last.check()
+    press(page, "Apply")
+    assert "2 raters" in report(page)
+
+
+def test_a_card_for_each_criterion_with_a_slip_in_one(page):
+    page.set_input_files("#files", FILES / "criteria.csv")
+    press(asked(page, "A card for each criterion?"), "A card for each criterion")
+    assert "criterion: concise" in report(page)
+
+    page.set_input_files("#files", FILES / "slip_in_a_group.csv")
+    asked(page, "What does “pas” mean?")
+    press(page, "Use my earlier choices")
+    assert "criterion: concise" not in report(page)
+    assert "--" not in page.locator("main").inner_text()
+    press(asked(page, "What does “pas” mean?"), "It means not rated")
+    assert "criterion: concise" in report(page)
+
+    mended = (FILES / "criteria.csv").read_bytes()
+    again = {"name": "slip_in_a_group.csv", "mimeType": "text/csv", "buffer": mended}
+    with page.expect_response("**/report"):
+        page.set_input_files("#files", again)
+    assert "criterion: concise" in report(page)
+
+
+def test_a_true_label_may_mean_unknown(page):
+    page.set_input_files("#files", FILES / "truth_unclear.csv")
+    settings(page, gold="truth")
+    doubt = asked(page, "Which true label means yes?")
+    doubt.get_by_label("“unclear”").select_option(label="means unknown")
+    press(doubt, "Continue")
+    assert "78 subjects (23 yes)" in report(page)
+
+
+def test_grades_are_put_in_order_by_keyboard_and_then_cut(page):
+    page.fill("#cells", GRADES)
+    press(page, "Use these cells")
+    scale = asked(page, "Categories, ordered grades, or yes and no?")
+    assert "the categories are high, low and mid" in report(page).lower()
+    for key in ("Tab", "Tab", "Enter", "Tab", "Tab", "Enter", "Enter"):  # "high" down, twice
+        page.keyboard.press(key)
+    scale.get_by_label("A grade that nobody used").fill("top")
+    page.keyboard.press("Enter")
+    scale.get_by_role("button", name="Continue").press("Enter")
+    assert "lowest first, are low, mid, high and top" in report(page)
+
+    settings(page, scale="binary")
+    meanings = asked(page, "What does each label mean?")
+    meanings.get_by_label("“high”").select_option(label="means yes")
+    for label in ("“low”", "“mid”"):
+        meanings.get_by_label(label).select_option(label="means no")
+    press(meanings, "Continue")
+    assert "30% of ratings yes" in report(page)
+
+
+@pytest.mark.parametrize(
+    ("remedy", "sets"),
+    [
+        (Remedy("Use {}.", "repeats"), [{"repeats": ["first"]}, {"repeats": ["last"]}]),
+        (Remedy("Use {}.", "tallies", ("a", "b")), [{"tallies": ["a", "b"]}]),
+        (Remedy("Use {}.", "multi_label", True), [{"multi_label": ["true"]}]),
+        (Remedy.among("Use {}.", "some_new_option", ["b"]), [{"some_new_option": ["b"]}]),
+    ],
+)
+def test_any_remedy_becomes_buttons(remedy, sets):
+    (way,) = question(InputError("Why?", remedy), Submission([], None, {}), ["id", "a", "b"]).ways
+    assert [button.sets for button in way.buttons] == sets
