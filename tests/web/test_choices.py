@@ -122,3 +122,22 @@ def test_a_refused_value_is_named_as_on_the_page(route, wrong, field):
     error = events(create_app().test_client().post(route, data=form | wrong))["error"]
     assert f"“{field}”" in error
     assert not re.search(r"q0|width|_|=|--", error)
+
+
+@pytest.mark.parametrize(
+    ("cells", "choices"),
+    [
+        (
+            b"id,Ann_a,Bo_a,Ann_b,Bo_b\ns1,1,1,0,1\ns2,0,0,1,1\n",
+            {"split": "{rater}_{code}"},
+        ),
+        (
+            b"id,rater,a,b\ns1,Ann,1,0\ns1,Bo,1,1\ns2,Ann,0,1\ns2,Bo,0,1\n",
+            {"rating": ["a", "b"]},
+        ),
+        (b"id,Ann,Bo\ns1,a,a;b\ns2,b,b\n", {"multi_label": "true"}),
+    ],
+)
+def test_each_of_many_questions_gets_a_card(cells, choices):
+    cards = as_json(cells, **choices)["cards"]
+    assert {code: card["sample"]["pi_hat"] for code, card in cards.items()} == {"a": 0.5, "b": 0.75}

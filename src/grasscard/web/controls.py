@@ -60,7 +60,9 @@ CONTROLS = {
     "rating": Control("Rating columns", "Which column holds the ratings?"),
     "occasion": Control("Occasion column", "Which column names the occasions?"),
     "count": Control("Count column", "Does each row stand for several subjects?"),
-    "columns": Control("Ratings to use", "Whose ratings count?", "columns", {"*": "All are raters"}),
+    "columns": Control(
+        "Ratings to use", "Whose ratings count?", "columns", {"*": "All are raters"}
+    ),
     "tallies": Control("Columns that count ratings", "Do these columns count ratings?", "columns"),
     "repeats": Control(
         "Repeated ratings",

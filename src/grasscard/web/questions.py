@@ -188,7 +188,10 @@ def _about_labels(remedies: Sequence[Remedy], study: Submission) -> tuple[str, l
     if len(unclear) > 1 and offered != ["missing"]:
         return "What does each label mean?", [replace(_yes_no(unclear, study), text=""), *scales]
     if len(unclear) > 1:
-        return "Do these labels mean not rated?", [Way(_MEND, fields=[blanks_field([*unclear])]), *scales]
+        return "Do these labels mean not rated?", [
+            Way(_MEND, fields=[blanks_field([*unclear])]),
+            *scales,
+        ]
     (text,) = unclear
     buttons = [_means(to, text, f"It {MEANINGS[to]}", study) for to in offered]
     if not text:
@@ -243,7 +246,9 @@ def _cuts(counts: Counts) -> list[Way]:
         return []
     cuts = {f"positive:>={text}": f"{text} or above" for text in numbers[1:]}
     fields = [Field("select", "label", "Yes is", cuts), blanks_field(texts)]
-    return [Way("Yes and no, by cutting the grades", fields=fields, sets={**_NO_SCALE, "label": []})]
+    return [
+        Way("Yes and no, by cutting the grades", fields=fields, sets={**_NO_SCALE, "label": []})
+    ]
 
 
 def _usual_meaning(text: str) -> str | None:

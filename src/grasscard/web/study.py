@@ -14,7 +14,7 @@ from grasscard.api.report import grass_report, grass_report_by
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
 from grasscard.core.errors import InputError, Remedy
-from grasscard.io import Preview, ReadOptions, Upload, preview
+from grasscard.io import Preview, ReadOptions, Upload, asks_several, preview
 from grasscard.io.options import several
 from grasscard.web.controls import MEANINGS, ON
 
@@ -63,7 +63,7 @@ class Submission:
             raise InputError("Take the true labels from a column or from a file, not from both.")
         if gold := self.gold or _no_path(options.get("gold")):
             options["gold"] = gold
-        grouped = options.keys() & {"by", "occasion"}
+        grouped = options.keys() & {"by", "occasion"} or asks_several(self.source, options)
         result = (grass_report_by if grouped else grass_report)(self.source, **options)
         if self.chosen("scale") == "binary":
             _need_yes_no(result)
@@ -72,6 +72,8 @@ class Submission:
     def preview(self, sheet: str | None) -> Preview:
         """The first rows of the `sheet` that was read, or else of the one that is asked about."""
         options = {k: v for k, v in self._options().items() if k not in ("axis", "metric", "gold")}
+        if isinstance(options.get("rating"), list):  # one sheet holds all the questions
+            options["rating"] = options["rating"][0]
         for tried in ({"sheet": sheet} | options, {"encoding": self.chosen("encoding")}):
             with suppress(InputError):  # reading has failed too, and says why
                 return preview(self.source, **tried)
