@@ -161,3 +161,27 @@ with common.progress_shown():
             shown += os.read(screen, 4096)
         assert child.communicate(b"\n")[0] == b"done\n"
     os.close(screen)
+
+
+def test_a_bare_figure_comes_with_its_legend(run, tmp_path):
+    plan = ("plan", "--q", 0.9, "--q0", 0.8, "--prevalence", 0.3, "--k", 3, "--n", 50)
+    for command, title in (
+        (("report", PANEL, "--plot", "sweep"), "Which qualities"),
+        (plan, "Power"),
+    ):
+        code, _, said = run(*command, "--bare", "-o", tmp_path / "figure.svg")
+        legend = said.splitlines()[0].removeprefix("Legend: ")
+        assert (code, legend[: len(title)]) == (0, title)
+        assert legend.split(". ")[0] not in (tmp_path / "figure.svg").read_text()
+        assert run(*command, "--bare")[0] == 2
+
+
+def test_the_paragraph_is_printed_on_request(run):
+    short = gc.grass_report(PANEL).paragraph(short=True)
+    assert run("report", PANEL, "--paragraph", "short")[1] == f"{short}\n"
+
+
+def test_quotes_that_cmd_leaves_on_are_taken_off(run, tmp_path):
+    (tmp_path / "ticks.csv").write_text("id,Ann,Bo\n1,x,x\n2,x,\n3,,\n4,,\n")
+    said = run("report", tmp_path / "ticks.csv", "--positive", "x", "--negative", "''", "--json")[1]
+    assert json.loads(said)["sample"]["pi_hat"] == 3 / 8

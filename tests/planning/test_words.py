@@ -58,3 +58,18 @@ def test_the_command_refuses_in_one_message(more, says, capsys):
     printed = capsys.readouterr()
     assert says in printed.err
     assert not printed.out
+
+
+def test_every_row_of_the_trade_has_the_power_asked_for():
+    given = {"q": 0.9, "q0": 0.85, "prevalence": 0.2, "power": 0.8}
+    plan = gc.grass_power(n=200, **given)
+    assert [option.n for option in plan.trade] == [
+        gc.grass_power(k=option.k, **given).n for option in plan.trade
+    ]
+    assert "for at least 80% power" in str(plan)
+
+
+def test_a_range_of_prevalence_says_where_its_figures_hold():
+    plan = gc.grass_power(q=0.9, target=0.55, k=3, n=200, power=0.8)
+    assert plan.prevalence == (0, 1)
+    assert "100 truly yes subjects, and PABAK near 0.64 at a prevalence of 50%" in str(plan)

@@ -66,7 +66,7 @@ def test_a_band_is_given_only_where_the_card_allows_one(kind):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_citations_and_references_match(kind):
-    methods, _, references = paper(card_of(kind))
+    methods, _, references, _ = paper(card_of(kind))
     cited = re.findall(r"(?:\(|; )([A-Z]\w+)[\w .]*, (\d{4})\)", methods)
     assert sorted(cited) == [re.match(r"(\w+).*?\((\d{4})\)", r).groups() for r in references]
 

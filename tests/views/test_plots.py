@@ -269,3 +269,16 @@ def test_files_are_the_same_from_any_thread_and_settings_are_untouched():
     assert b"/CharProcs" in in_turn[2] or b"/FontFile2" in in_turn[2]
     assert dict.items(matplotlib.rcParams) == dict.items(before)
     assert one._repr_png_().startswith(b"\x89PNG")
+
+
+def test_a_bare_figure_leaves_its_words_to_the_caption():
+    own = card("two_overcallers")
+    for figure in (own.plot("accuracy"), own.plot(), gc.plot_surface("pabak")):
+        bare = figure.bare()
+        title = figure._rows[0][0].title
+        assert title in words(figure)
+        assert title not in words(bare)
+        assert title in bare.caption
+        assert set(drawn(bare)) == set(drawn(figure))
+        assert bare.get_figheight() < figure.get_figheight()
+    assert own.verdict in own.plot().caption

@@ -27,10 +27,12 @@ from grasscard.models.reference.position import (
     Position,
     Reference,
     Study,
+    implied_disagreement,
     locate,
 )
 
 _ROUNDING = 0.05  # how far published figures may put kappa below its least value, -1 / (k - 1)
+_BEYOND_SAMPLING = 3.0  # standard errors
 
 
 def position_on_surface(
@@ -116,6 +118,13 @@ def position_on_surface(
     elif read is not None:
         observed = _observed(read, metric, icc_method)
     found = locate(observed, metric, study, method, icc_method, profile)
+    if read is None and draws is None and _impossible(found, study):
+        withheld: dict[str, Any] = dict.fromkeys(
+            ("q_hat", "q_hat_stderr", "percentile", "band", "_sweep")
+        )
+        return replace(
+            found, notes=(Note("pi_hat_does_not_fit", {"pi_hat": found.pi_hat}),), **withheld
+        )
     notes = (*(read.notes if read else ()), *found.notes, *_doubts(found, read))
     if draws is None:
         return replace(found, notes=notes)
@@ -156,18 +165,35 @@ def _observed(read: Ratings, metric: str, icc_method: icc.Method) -> float | Non
     return COEFFICIENTS[metric].value(read.tally)
 
 
+def _impossible(found: Position, study: Study) -> bool:
+    """Whether no quality and prevalence give this value, even allowing for sampling and rounding.
+
+    Raters of any quality agree at least as often as chance, so their kappa is not below 0.
+    """
+    if found.observed is None or found.metric not in COEFFICIENTS or not split(found.pi_hat):
+        return False
+    rarer = min(found.pi_hat, 1 - found.pi_hat)
+    if round(rarer, 2) == round(rarer, 12):  # a share given to two decimals may have been rounded
+        rarer = min(rarer + 0.005, 0.5)
+    disagreement = implied_disagreement(found.observed, found.metric, replace(study, pi_hat=rarer))
+    kappa = 1 - disagreement / split(rarer)
+    return kappa < max(-_BEYOND_SAMPLING * _error_by_chance(found), -1 / (found.k - 1) - _ROUNDING)
+
+
+def _error_by_chance(found: Position) -> float:
+    """Among raters who guess, kappa has a standard error near 1 / sqrt(pairs of ratings)."""
+    return float(np.sqrt(2 * found.dispersion / (found.n * found.k * (found.k - 1))))
+
+
 def _doubts(found: Position, read: Ratings | None) -> list[Note]:
     """Reasons not to take the position at face value."""
     if read is not None:
         return [] if chance_beaten(read.tally, 0) else [Note("chance_not_beaten")]
     if found.q_hat is None:
         return []
-    by_chance, k = split(found.pi_hat), found.k
+    by_chance = split(found.pi_hat)
     kappa = 1 - split(found.q_hat) / by_chance if by_chance else 0.0
-    if kappa < -1 / (k - 1) - _ROUNDING:
-        return [Note("pi_hat_does_not_fit", {"pi_hat": found.pi_hat})]
-    # Among raters who guess, kappa has a standard error near 1 / sqrt(pairs of ratings).
-    beaten = kappa * np.sqrt(found.n * k * (k - 1) / 2) > Z_ONE_SIDED
+    beaten = kappa > Z_ONE_SIDED * _error_by_chance(found)
     return [] if beaten else [Note("chance_in_doubt", {"kappa": kappa})]
 
 

@@ -1,5 +1,6 @@
 """`grass_report` and `grass_report_by`: from a source of ratings to cards."""
 
+from dataclasses import replace
 from typing import Any, Unpack
 
 from grasscard.agreement.definitions import ON_SCALES, needs_raters
@@ -118,13 +119,15 @@ def grass_report_by(
         kind, groups = read_questions(source, {**options, "by": by, "occasion": occasion})
     else:
         kind, groups = None, read_groups(source, by=by, occasion=occasion, **options)
+    name = " / ".join(str(part) for part in (kind, by, occasion and "rater") if part is not None)
     cards, errors = {}, {}
     for done, (group, ratings) in enumerate(groups.items()):
         progress.report("Groups", done / len(groups))
         try:
             if isinstance(ratings, InputError):
                 raise ratings
-            cards[group] = _card(request, usable_ratings(ratings, lone=True))
+            card = _card(request, usable_ratings(ratings, lone=True))
+            cards[group] = replace(card, _group=f"{name}: {group}")
         except InputError as error:
             errors[group] = error
     if not cards:
@@ -132,7 +135,6 @@ def grass_report_by(
         causes = "".join(f" {group}: {error.cause}" for group, error in first)
         remedies = next((error.remedies for _, error in first if error.remedies), ())
         raise InputError(f"No group can be used.{causes}", *remedies)
-    name = " / ".join(str(part) for part in (kind, by, occasion and "rater") if part is not None)
     messages = {group: str(error) for group, error in errors.items()}
     return Cards(name, cards, messages, request.min_quality, _refusals=errors)
 

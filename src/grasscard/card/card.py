@@ -90,6 +90,7 @@ class Card(Tabular):
     _notes: tuple[Note, ...]
     _min_quality: float | None
     _card_of: "Callable[[Ratings], Card]"  # other ratings, under the same settings
+    _group: str | None = None  # as in "site: north"
 
     format = FORMAT
     version = __version__
@@ -259,11 +260,11 @@ class Card(Tabular):
 
         return summary(self)
 
-    def paragraph(self) -> str:
-        """Methods and results text to paste into a paper."""
+    def paragraph(self, *, short: bool = False) -> str:
+        """Methods and results text to paste into a paper; if `short`, one or two sentences."""
         from grasscard.views.paragraph import paper
 
-        return str(paper(self))
+        return paper(self).brief if short else str(paper(self))
 
     def disputed(self, *, limit: int | None = None) -> "pd.DataFrame":
         """The subjects on which raters differ, most uncertain first; at most `limit` of them.
@@ -285,7 +286,7 @@ class Card(Tabular):
         return plot_card(self, kind, ax=ax)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the report as .html, .md, .csv, .json or .txt."""
+        """Write the report as .html, .docx, .md, .csv, .json or .txt."""
         from grasscard.views.saving import save_report
 
         save_report(self, path)

@@ -71,11 +71,11 @@ class Cards(Tabular, Mapping[str, Card]):
 
         return summary(self)
 
-    def paragraph(self) -> str:
-        """Methods and results text for the whole set, to paste into a paper."""
+    def paragraph(self, *, short: bool = False) -> str:
+        """Methods and results text for the whole set; if `short`, one or two sentences."""
         from grasscard.views.overview import set_paper
 
-        return str(set_paper(self))
+        return set_paper(self).brief if short else str(set_paper(self))
 
     def overview(self) -> "pd.DataFrame":
         """One row a group, with the figures of the printed table."""
@@ -97,7 +97,7 @@ class Cards(Tabular, Mapping[str, Card]):
         return plot_groups(self, kind, ax=ax)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write one report with an overview, as .html, .md, .csv, .json or .txt."""
+        """Write one report with an overview, as .html, .docx, .md, .csv, .json or .txt."""
         from grasscard.views.saving import save_report
 
         save_report(self, path)

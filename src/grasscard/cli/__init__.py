@@ -16,6 +16,7 @@ from grasscard.core.errors import InputError
 from grasscard.core.terms import speaking
 from grasscard.views.text import printable
 
+_QUOTED = {"''": "", "'*'": "*"}  # cmd.exe passes single quotes on
 _EXAMPLES = """examples:
   grasscard report --example
   grasscard report ratings.xlsx -o report.html

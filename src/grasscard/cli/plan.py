@@ -4,7 +4,8 @@ import argparse
 from pathlib import Path
 
 import grasscard
-from grasscard.cli.common import COUNT, NUMBER, Parser, command, emit
+from grasscard.cli.common import COUNT, NUMBER, Parser, add_bare, command, draw, emit
+from grasscard.core.errors import InputError
 
 _EXAMPLES = """
     grasscard plan --q0 0.8 --q 0.9 --prevalence 0.3 --k 3 --power 0.8
@@ -39,14 +40,15 @@ def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.Argum
     )
     add("--json", action="store_true", help="print JSON")
     add("-o", "--output", type=Path, metavar="OUT", help="save the power curve: .png, .svg or .pdf")
+    add_bare(add)
     return parser
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.bare and not args.output:
+        raise InputError("--bare needs a figure to draw, such as -o power.pdf.")
     plan = grasscard.grass_power(args.metric, **{name: getattr(args, name) for name in _OPTIONS})
     if args.output:
-        from grasscard.views.saving import save_figure
-
-        save_figure(plan.plot(), args.output)
+        draw(plan.plot(), args.output, args.bare)
     emit(plan, args.json)
     return 0

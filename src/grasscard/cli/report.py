@@ -6,7 +6,7 @@ from pathlib import Path
 
 import grasscard
 from grasscard.cli import reading
-from grasscard.cli.common import COUNT, NUMBER, Parser, command, emit, say
+from grasscard.cli.common import COUNT, NUMBER, Parser, add_bare, command, draw, emit, say
 from grasscard.core.errors import InputError
 from grasscard.examples import EXAMPLES
 from grasscard.views.text import printable
@@ -34,14 +34,22 @@ def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.Argum
 
     add = parser.add_argument_group("output").add_argument
     add("--json", action="store_true", help="print the card as JSON")
+    add(
+        "--paragraph",
+        nargs="?",
+        const="full",
+        choices=("full", "short"),
+        help="print text for a paper",
+    )
     add("--summary", action="store_true", help="print the audit view, with every row and note")
-    add("-o", "--output", metavar="OUT", help="also save as .html, .md, .csv, .json or .txt")
+    add("-o", "--output", metavar="OUT", help="also save as .html, .docx, .md, .csv, .json or .txt")
     add(
         "--plot",
         metavar="KIND",
         help="draw to -o (.png, .svg, .pdf): diagnostic, accuracy, intervals, per_rater, "
         "confusion, categories, pairwise, thermometer, surface, sweep or panel",
     )
+    add_bare(add)
     add("--disputed", metavar="OUT.csv", help="save the subjects to adjudicate")
     add("--disputed-limit", type=COUNT, metavar="N", help="list at most N (default: a million)")
     add("--min-quality", type=NUMBER, metavar="Q", help="exit 1 unless the data show this quality")
@@ -73,6 +81,8 @@ def run(args: argparse.Namespace) -> int:
     if args.example == "grades" and not (args.scale or args.order or args.positive):
         args.scale = "ordinal"
     drawing = _check_outputs(args, [*files, *filter(None, [args.gold])])
+    if args.bare and not drawing:
+        raise InputError("--bare needs a figure to draw, such as -o figure.pdf.")
     options = {name: getattr(args, name) for name in _SETTINGS} | reading.options(args)
     source = files[0] if len(files) == 1 else files
     result = (
@@ -81,13 +91,15 @@ def run(args: argparse.Namespace) -> int:
         else grasscard.grass_report_by(source, by=args.by, occasion=args.occasion, **options)
     )
     if drawing:
-        saving.save_figure(result.plot(args.plot) if args.plot else result.plot(), args.output)
+        draw(result.plot(args.plot) if args.plot else result.plot(), args.output, args.bare)
     elif args.output:
         result.save(args.output)
     if args.disputed:
         saving.save_disputed(result, args.disputed, args.disputed_limit)
     if args.summary:
         say(result.summary())
+    elif args.paragraph:
+        say(result.paragraph(short=args.paragraph == "short"))
     else:
         emit(result, args.json)
     for path in filter(None, (args.output, args.disputed)):
@@ -96,7 +108,7 @@ def run(args: argparse.Namespace) -> int:
         print(f"{omitted:,} more are disputed: raise --disputed-limit.", file=sys.stderr)
     if result.gate is None:
         return 0
-    if args.json:
+    if args.json or args.paragraph:
         print(f"{gate_text(result.gate)}. {result.gate.reason}", file=sys.stderr)
     return 0 if result.gate.passed else 1
 
@@ -105,8 +117,8 @@ def _check_outputs(args: argparse.Namespace, inputs: list[str]) -> bool:
     """Refuse a bad request before any work is done. True if -o is a picture."""
     from grasscard.views.saving import FIGURE_FORMATS, REPORT_FORMATS, checked_target
 
-    if args.json and args.summary:
-        raise InputError("Choose --json or --summary, not both.")
+    if args.json + args.summary + bool(args.paragraph) > 1:
+        raise InputError("Choose one of --json, --summary and --paragraph.")
     if args.plot and not args.output:
         raise InputError("--plot needs a file to draw to, such as -o figure.png.")
     if args.disputed:

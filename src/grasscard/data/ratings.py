@@ -42,6 +42,7 @@ class Record:
     gold: str | None = None
     # The labels whose meaning a reader could not guess, under "yes", "no" or "missing".
     _to_explain: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
+    _files: tuple[str, ...] = field(default=(), repr=False, compare=False)  # their bare names
     _labels: Any = field(default=None, repr=False, compare=False)  # for gold that comes later
 
 

@@ -240,6 +240,7 @@ def _record(parts: Sequence[Part], layout: Layout, labels: Labels, roster: Roste
         occasion=name(schema.occasion),
         gold=next((t.names[s.gold] for t, s in parts if s.gold is not None), roster.gold),
         _to_explain=labels.to_explain(),
+        _files=tuple(dict.fromkeys(Path(own.file).name for own, _ in parts if own.file)),
         _labels=labels,
     )
 

@@ -20,7 +20,8 @@ class Plan(Tabular):
     """The arguments of `grass_power`, with the one named by `solved` filled in.
 
     `aim` names which of `q0`, `target` and `width` was set. Solved for, `prevalence` and `pi_hat`
-    are ranges, (low, high), and the other figures are those at the end where the power runs out.
+    are ranges, (low, high), and the other figures are those where the power runs out, or at 0.5
+    if it never does.
     `achieved_power` is the design's own power, at least the `power` asked for. If the plan is not
     `feasible`, the unknown stays None, `reason` says why, and `nearest` is a plan that works.
     """

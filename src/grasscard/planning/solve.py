@@ -179,7 +179,12 @@ def trade(question: Question, answer: float) -> tuple[Option, ...]:
     near = (1, 2, 3) if full.k == 2 else (-1, 1, full.k) if full.k < 10 else (-full.k // 2, full.k)
     options = []
     for k in sorted({min(full.k + more, MOST_PLANNED_RATERS) for more in (0, *near)}):
-        n = full.n if k == full.k else solve(full.but(k=k, n=None)).value
+        # A whole number of raters overshoots the power, so fewer subjects may do.
+        n = (
+            full.n
+            if k == full.k and question.unknown != "k"
+            else solve(full.but(k=k, n=None)).value
+        )
         options.append(Option(k, None, None) if n is None else Option(k, int(n), k * int(n)))
     return tuple(options)
 

@@ -2,8 +2,8 @@
 
 import base64
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, cast
 
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
@@ -27,6 +27,8 @@ from grasscard.views.saving import figure_bytes
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from grasscard.views.plots.page import Plot
+
 _MOST_DISPUTED = 20
 _MOST_CALLS_SHOWN = 8
 _MOST_GROUPS_DRAWN = 12
@@ -36,16 +38,20 @@ _DISPUTED_TITLES = {"vote": "majority", "p_yes": "chance of yes"}
 
 @dataclass(frozen=True)
 class Picture:
-    """`source` is a data address: as an image, an SVG can run nothing and load nothing."""
-
     kind: str
     caption: str
-    source: str
+    figure: "Plot"
 
     @classmethod
     def of(cls, kind: str, caption: str, figure: "Figure") -> "Picture":
-        drawn = base64.b64encode(figure_bytes(figure, "svg")).decode()
-        return cls(kind, caption, f"data:image/svg+xml;base64,{drawn}")
+        """`figure` is one of ours, drawn on a page of its own."""
+        return cls(kind, caption, cast("Plot", figure))
+
+    @property
+    def source(self) -> str:
+        """A data address: as an image, an SVG can run nothing and load nothing."""
+        drawn = base64.b64encode(figure_bytes(self.figure, "svg")).decode()
+        return f"data:image/svg+xml;base64,{drawn}"
 
 
 @dataclass(frozen=True)
@@ -85,6 +91,9 @@ def document(result: Card | Cards, *, drawn: bool) -> Document:
             title = Title(f"{result.by}: {group}", card_view.design(card))
             sections = _sections(card, drawn and len(cards) <= _MOST_GROUPS_DRAWN)
             chapters.append(Chapter(title, sections, group))
+    if source := origin(cards[0], group=isinstance(result, Card)):
+        title = chapters[0].title
+        chapters[0] = replace(chapters[0], title=replace(title, text=f"{title.text}: {source}"))
     terms = Section("glossary", [Heading("Glossary"), glossary(cards)])
     return Document(chapters, [terms, Section("colophon", [_colophon(cards[0])])])
 
@@ -189,9 +198,8 @@ def _chance(p: float) -> str:
 
 
 def _paper(text: Paper) -> list[Block]:
-    methods, results, references = text
-    texts = Facts([("Methods", methods), ("Results", results)])
-    return [Heading("For your paper"), texts, Bullets(references)]
+    texts = Facts([("In brief", text.brief), ("Methods", text.methods), ("Results", text.results)])
+    return [Heading("For your paper"), texts, Bullets(text.references)]
 
 
 def _colophon(card: Card) -> Paragraph:

@@ -25,6 +25,12 @@ def called(names: str | Sequence[str], who: str = "rater", most: int = 8) -> str
     return f"{who}{'s' if names[1:] else ''} {listed(names, most)}"
 
 
+def origin(card: Card, group: bool = True) -> str:
+    """The file and the group that a card is of. Empty for a frame without groups."""
+    parts = [listed(card.input._files, 3), card._group if group else None]
+    return ", ".join(filter(None, parts))
+
+
 def the_rater(card: Card) -> str:
     """The one rater of a card."""
     return called(card.sample.raters) if card.sample.raters else "the rater"

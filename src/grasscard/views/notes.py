@@ -6,7 +6,7 @@ from importlib import import_module
 from grasscard.agreement.definitions import label
 from grasscard.core.results import Note
 from grasscard.views.names import groups_called
-from grasscard.views.numbers import decimal, listed
+from grasscard.views.numbers import decimal, listed, percent
 
 
 def _labels(metrics: Sequence[str], k: int = 2) -> str:
@@ -50,8 +50,9 @@ NOTES: dict[str, Callable[..., str]] = {
         "could give at this size. The quality may reflect easy answers alone."
     ),
     "pi_hat_does_not_fit": lambda pi_hat: (
-        f"No ratings with a share of yes of {pi_hat:g} can disagree this much. Check the value, "
-        "and that the share is that of the ratings, not the true prevalence."
+        f"No quality and prevalence can give this value where {percent(pi_hat)} of ratings are "
+        "yes: even raters who guess would agree more. So there is no percentile or band. "
+        "Check the value, and that the share is that of the ratings, not the true prevalence."
     ),
     "delta_leaves_out": lambda metrics: (
         f"delta_hat leaves out {_labels(metrics)}, which is clamped."

@@ -20,10 +20,10 @@ from grasscard.views.text import printable, render
 
 _MOST_PRINTED_WHOLE = 12
 _REPORTED = {
-    "Observed agreement": "agreement",
-    "Kappa": "kappa",
-    "Alpha": "alpha",
-    "Accuracy against the reference labels": "gold_accuracy",
+    "agreement": "Observed agreement",
+    "kappa": "Kappa",
+    "alpha": "Alpha",
+    "gold_accuracy": "Accuracy against the reference labels",
 }
 
 
@@ -151,15 +151,21 @@ def set_paper(cards: Cards) -> Paper:
         f"interval from a Bayesian bootstrap. Kappa was {_kappas(cards, cited=True)}. "
         f"Analyses used grasscard {first.version} (random seed {first.settings.seed})."
     )
-    return Paper(printable(methods), printable(" ".join(_findings(cards))), cite.cited_in(methods))
+    figures, cautions = _figures_found(cards), _cautions(cards)
+    results = " ".join([*figures.values(), *cautions])
+    brief = f"{figures.get('kappa', '')} {cautions[0]}".strip()
+    return Paper(printable(methods), printable(results), cite.cited_in(methods), printable(brief))
 
 
-def _findings(cards: Cards) -> list[str]:
-    rows = {row["group"]: row for row in overview_records(cards)}
-    sentences = [
-        _extremes(name, {group: row[key] for group, row in rows.items()})
-        for name, key in _REPORTED.items()
-    ]
+def _figures_found(cards: Cards) -> dict[str, str]:
+    """A sentence for each figure that some card has."""
+    rows = overview_records(cards)
+    known = {key: {r["group"]: r[key] for r in rows if r[key] is not None} for key in _REPORTED}
+    return {key: _extremes(_REPORTED[key], values) for key, values in known.items() if values}
+
+
+def _cautions(cards: Cards) -> list[str]:
+    sentences = []
     by_remark: dict[str, list[str]] = {}
     for group, card in cards.items():
         for remark in what_is_wrong(card):
@@ -171,13 +177,10 @@ def _findings(cards: Cards) -> list[str]:
         sentences.append("No check called for caution.")
     if cards.errors:
         sentences.append(f"Agreement could not be assessed for {listed(list(cards.errors))}.")
-    return list(filter(None, sentences))
+    return sentences
 
 
-def _extremes(name: str, values: Mapping[str, float | None]) -> str:
-    known = {group: value for group, value in values.items() if value is not None}
-    if not known:
-        return ""
+def _extremes(name: str, known: Mapping[str, float]) -> str:
     low, high = min(known, key=known.__getitem__), max(known, key=known.__getitem__)
     if decimal(known[low]) == decimal(known[high]):
         return f"{name} was {decimal(known[low])}."

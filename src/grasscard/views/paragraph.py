@@ -8,6 +8,7 @@ from grasscard.card.card import Card
 from grasscard.card.rows import primary_metric
 from grasscard.views import one_rater
 from grasscard.views import references as cite
+from grasscard.views.brief import in_brief
 from grasscard.views.findings import findings, gives_latent_class, reported_metrics
 from grasscard.views.names import (
     metric_name,
@@ -25,6 +26,7 @@ class Paper(NamedTuple):
     methods: str
     results: str
     references: list[str]
+    brief: str  # the results in one or two sentences
 
     def __str__(self) -> str:
         """As plain text to paste."""
@@ -39,7 +41,9 @@ def paper(card: Card) -> Paper:
         analysis = _joined([*_coefficients(card), *_grass(card), _additions(card)])
         results = findings(card)
     design = _joined([_design(card), _coding(card), _exclusions(card)])
-    return Paper(f"{design} {analysis}", _joined(results), cite.cited_in(analysis))
+    return Paper(
+        f"{design} {analysis}", _joined(results), cite.cited_in(analysis), _joined(in_brief(card))
+    )
 
 
 def _joined(sentences: list[str]) -> str:

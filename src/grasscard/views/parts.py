@@ -82,7 +82,7 @@ def position_blocks(at: "Position") -> list[Block]:
         if at.band:
             facts.append(("Quality band (95%)", band_text(at.band)))
         blocks.append(Facts(facts))
-    if at.band and not any(note.code == "pi_hat_does_not_fit" for note in at.notes):
+    if at.band:
         blocks.append(
             Paragraph(
                 f"At best, {percent_span((at.band.low, at.band.high))} of calls are right. That "

@@ -99,7 +99,8 @@ NOTES: dict[str, Callable[..., str]] = {
     ),
     "plan_flag": lambda: (
         "The card flags a few panels of equal raters (up to 4%) as divergent, and then prints no "
-        "band. To allow for that too, ask for 3 points more power."
+        "band. To allow for that too, ask for 3 points more power. The band is the best "
+        "case: a minimum quality is judged by the worst."
     ),
 }
 
@@ -110,16 +111,19 @@ def protocol(plan: "Plan") -> str:
     """Two sentences: the design with its power, and what they assume."""
     assert plan.n is not None
     assert plan.k is not None
-    assert plan.power is not None
-    power = _chance(plan.power) if plan.solved == "power" else f"at least {_typed(plan.power)}"
     joint = "" if plan.aim == "target" else "beat chance agreement and "
     rate = _rate(plan, "prevalence")
     return (
         f"With {counted(plan.k, 'rater')} each rating the same {counted(plan.n, 'subject')}, the "
-        f"study has {power} power to {joint}{_aim(plan)}. This assumes that {rate} of subjects are "
-        f"truly positive and that each rater is independently right on {_quality(plan)} of "
-        "subjects (the GRASS reference model; computed with grasscard)."
+        f"study has {_power(plan)} power to {joint}{_aim(plan)}. This assumes that {rate} of "
+        "subjects are truly positive and that each rater is independently right on "
+        f"{_quality(plan)} of subjects (the GRASS reference model; computed with grasscard)."
     )
+
+
+def _power(plan: "Plan") -> str:
+    assert plan.power is not None
+    return _chance(plan.power) if plan.solved == "power" else f"at least {_typed(plan.power)}"
 
 
 def plan_blocks(plan: "Plan") -> list[Block]:
@@ -159,7 +163,7 @@ def _details(plan: "Plan") -> list[Block]:
             for o in plan.trade
         ]
         own = [option.k for option in plan.trade].index(plan.k or 0)
-        blocks.append(Heading("More raters or more subjects, for the same power"))
+        blocks.append(Heading(f"More raters or more subjects, for {_power(plan)} power"))
         blocks.append(Table(["raters", "subjects", "ratings"], rows, own))
     if plan.notes:
         blocks.append(Bullets([note.message for note in plan.notes]))
@@ -167,7 +171,7 @@ def _details(plan: "Plan") -> list[Block]:
 
 
 def _facts(plan: "Plan") -> Facts:
-    where = " at the limit of the range" if plan.solved == "prevalence" else ""
+    where = f" at a prevalence of {percent(plan._answer)}" if plan.solved == "prevalence" else ""
     power = _chance(plan.achieved_power or 0) + where
     if plan.solved != "power":
         power += f" ({_typed(plan.power or 0)} asked for)"

@@ -25,6 +25,7 @@ from grasscard.views.numbers import (
 
 MOST_IN_TABLE = 12
 _MOST_IN_MATRIX = 8
+_WIDEST_NAMES = 80  # characters in all, to head a matrix on one page
 _EXTREME_PAIRS = 4
 _ENOUGH_SHARED = 30  # subjects, for a pair to count as an extreme
 
@@ -176,7 +177,7 @@ def pair_blocks(
             return percent(pair.agreement)
         return decimal(pair.pabak) + (f" ({ordinal(pair.percentile)})" if placed else "")
 
-    if len(raters) <= _MOST_IN_MATRIX and not everything:
+    if len(raters) <= _MOST_IN_MATRIX and sum(map(len, raters)) <= _WIDEST_NAMES and not everything:
         cells = {(pair.b, pair.a): cell(pair) for pair in pairs}
         matrix = [
             [b, *(cells.get((b, a), UNKNOWN if j <= i else "") for j, a in enumerate(raters[:-1]))]

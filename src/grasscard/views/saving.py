@@ -17,8 +17,9 @@ from grasscard.views.frames import card_records, csv_bytes, disputed_table
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+
 Where = str | os.PathLike[str]
-REPORT_FORMATS = ("html", "md", "csv", "json", "txt")
+REPORT_FORMATS = ("html", "docx", "md", "csv", "json", "txt")
 FIGURE_FORMATS = ("png", "svg", "pdf")
 
 
@@ -31,6 +32,11 @@ def report_bytes(result: Card | Cards, form: str) -> bytes:
         records = card_records(result)
         rows = [list(record.values()) for record in records]
         return csv_bytes(list(records[0]), rows)
+    if form == "docx":
+        from grasscard.views.document import document
+        from grasscard.views.word import word_bytes
+
+        return word_bytes(document(result, drawn=True))
     if form in ("html", "md"):
         from grasscard.views.pages import html_report, markdown_report
 

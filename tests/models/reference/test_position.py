@@ -72,14 +72,14 @@ def test_what_is_passed_wins():
 
 
 def test_clamping_and_no_quality():
-    near = gc.position_on_surface(-0.01, **DESIGN)
+    near = gc.position_on_surface(-0.01, **DESIGN | {"pi_hat": 0.5})
     assert (near.q_hat, near.clamped, near.q_hat_stderr, near.band.open_low) == (
         0.5,
         True,
         None,
         True,
     )
-    far = gc.position_on_surface(-0.15, **DESIGN)
+    far = gc.position_on_surface(-0.06, **DESIGN | {"pi_hat": 0.5})
     assert far.band is None
     assert "no_quality_fits" in [note.code for note in far.notes]
 
@@ -164,3 +164,29 @@ def test_few_subjects_widen_the_band_as_students_t_would():
     model = stats.binom.pmf(r, 25, found.q_hat) @ (r * (25 - r) / 300 - d_i.mean()) ** 2
     student = (stats.t.ppf(0.975, 9) / stats.norm.ppf(0.975)) ** 2
     assert found.dispersion == pytest.approx(d_i.var(ddof=1) / model * student)
+
+
+@pytest.mark.parametrize(
+    ("value", "metric", "pi_hat", "k", "n"),
+    [
+        (0.41, "pabak", 0.05, 3, 150),
+        (-0.2, "fleiss_kappa", 0.2, 3, 150),
+        (0.3, "gwet_ac1", 0.9, 2, 200),
+    ],
+)
+def test_an_impossible_published_value_gets_no_position(value, metric, pi_hat, k, n):
+    found = gc.position_on_surface(value, metric, pi_hat=pi_hat, k=k, n=n)
+    assert (found.percentile, found.band, found.q_hat) == (None, None, None)
+    assert "No quality and prevalence can give this value" in str(found).split("\n\n")[1]
+
+
+def test_guessers_own_values_are_hardly_ever_called_impossible():
+    rng, refused = np.random.default_rng(0), 0
+    for share, k, n in [(0.5, 2, 30), (0.2, 3, 150), (0.05, 5, 400)] * 60:
+        yes = rng.binomial(k, share, n)
+        pabak = 1 - 4 * np.mean(yes * (k - yes)) / (k * (k - 1))
+        pi_hat = round(yes.mean() / k, 2)
+        refused += (
+            gc.position_on_surface(round(pabak, 2), pi_hat=pi_hat, k=k, n=n).percentile is None
+        )
+    assert refused <= 2

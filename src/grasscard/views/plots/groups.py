@@ -7,6 +7,7 @@ from grasscard.card.card import Card
 from grasscard.card.cards import Cards
 from grasscard.core.errors import InputError, choice
 from grasscard.views.caveats import what_is_wrong
+from grasscard.views.names import origin
 from grasscard.views.numbers import UNKNOWN, coefficient, listed
 from grasscard.views.parts import band_text
 from grasscard.views.plots.accuracy import range_line
@@ -57,6 +58,8 @@ def plot_groups(cards: Cards, kind: str = "intervals", *, ax: Axes | None = None
         note += _doubted(
             {name: cards[g] for name, g in zip(names, shown, strict=True) if g in cards}
         )
+    if source := origin(next(iter(cards.values())), group=False):
+        note.append(f"From {source}.")
     if minimum:
         note.append(f"The dashed line is the minimum quality, {minimum:g}.")
     if len(shown) < len(every):

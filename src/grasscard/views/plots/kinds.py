@@ -91,7 +91,8 @@ def caption(card: Card, kind: str) -> str:
 def _context(card: Card, kind: str) -> str:
     """The design, and the caveat unless it is about a band that this kind does not show."""
     idle = card.band is not None and kind in ("thermometer", "pairwise", "per_rater")
-    return f"{design(card).capitalize()}. {'' if idle else caveat(card)}".strip()
+    study = f"{origin(card)}: {design(card)}" if origin(card) else design(card).capitalize()
+    return f"{study}. {'' if idle else caveat(card)}".strip()
 
 
 def _checked(card: Card, kind: str) -> str:

@@ -3,7 +3,8 @@
 import io
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from string import ascii_uppercase
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from matplotlib.transforms import Affine2D, Bbox
 
 from grasscard.core.arrays import Floats
 from grasscard.core.errors import InputError
+from grasscard.views.plots import notebook
 from grasscard.views.plots.lettering import INK, LEADING, SMALL, font, wrapped
 from grasscard.views.plots.style import dress
 from grasscard.views.plots.words import Words
@@ -38,8 +40,27 @@ class Chart:
     height: float
 
 
-class Picture(Figure):
-    """A figure that a notebook shows even if pyplot was never imported."""
+class Plot(Figure):
+    """A figure that knows its own words, and shows in a notebook without pyplot."""
+
+    _rows: Sequence[Sequence[Chart]]
+    _width: float
+    caption: str  # its titles and notes as one text, for the legend in a manuscript
+
+    def bare(self) -> "Plot":
+        """The same figure for a journal, without titles and notes. Those are its `caption`."""
+        several = sum(map(len, self._rows)) > 1
+        letters = iter(ascii_uppercase)
+        rows = [
+            [replace(one, title=next(letters) if several else "", note="") for one in row]
+            for row in self._rows
+        ]
+        figure = page(rows, self._width)
+        figure.caption = self.caption
+        return figure
+
+    def show(self, warn: bool = True) -> None:
+        notebook.show(self)
 
     def _repr_png_(self) -> bytes:
         out = io.BytesIO()
@@ -59,14 +80,15 @@ def show(chart: Chart, ax: Axes | None) -> Figure:
     words = _set(chart, ax, outline.width * 72 / figure.dpi)
     if figure.get_layout_engine() is None:  # nothing else will make room for the words
         words.fill(cell)
+    notebook.show_only_once(figure)
     return figure
 
 
-def page(
-    rows: Sequence[Sequence[Chart]], width: float, headline: str = "", lead: str = ""
-) -> Figure:
+def page(rows: Sequence[Sequence[Chart]], width: float, headline: str = "", lead: str = "") -> Plot:
     """Rows of charts, under a `headline` and its `lead` if there are several."""
-    figure = Picture((width / 72, PAGE / 72), dpi=150, facecolor="white")
+    figure = Plot((width / 72, PAGE / 72), dpi=150, facecolor="white")
+    said = [headline, lead, *(f"{chart.title}. {chart.note}" for row in rows for chart in row)]
+    figure._rows, figure._width, figure.caption = rows, width, " ".join(" ".join(said).split())
     FigureCanvasAgg(figure)
     top = _MARGIN
     for text, size, bold in ((headline, _HEADLINE, True), (lead, SMALL + 1, False)):

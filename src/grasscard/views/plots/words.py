@@ -39,7 +39,8 @@ class Words(Artist):
     def get_window_extent(self, renderer: Any = None) -> Bbox:
         """The plot, its labels and the words."""
         frame = self._wrap(renderer)
-        return Bbox.union([frame, *(text.get_window_extent(renderer) for text in self._texts)])
+        texts = [text for text in self._texts if text.get_text()]
+        return Bbox.union([frame, *(text.get_window_extent(renderer) for text in texts)])
 
     def draw(self, renderer: Any) -> None:
         if self.get_visible():

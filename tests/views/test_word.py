@@ -1,0 +1,78 @@
+import io
+
+import docx
+import pytest
+
+import grasscard as gc
+from grasscard.views.saving import report_bytes
+from tests.support import panel
+from tests.views.kinds import ODD_NAMES, card_of
+
+
+def opened(result):
+    return docx.Document(io.BytesIO(report_bytes(result, "docx")))
+
+
+def cells(table):
+    return [[cell.text for cell in row.cells] for row in table.rows]
+
+
+def test_a_card_has_real_tables_figures_and_its_paragraph():
+    card = card_of("odd_names")
+    word = opened(card)
+    text = [paragraph.text for paragraph in word.paragraphs]
+    assert card.verdict in text
+    assert f"In brief. {card.paragraph(short=True)}" in text
+    pabak = card.coefficients["pabak"]
+    assert cells(word.tables[0])[1][:3] == [
+        "PABAK",
+        f"{pabak.observed:.2f}",
+        f"{pabak.ci[0]:.2f}-{pabak.ci[1]:.2f}",
+    ]
+    [raters] = (cells(table) for table in word.tables if "agreement" in cells(table)[0])
+    assert [row[0].removesuffix(" *") for row in raters[1:]] == ODD_NAMES
+    captions = [paragraph for paragraph in word.paragraphs if paragraph.style.name == "Caption"]
+    assert len(word.inline_shapes) == len(captions) == 4
+    page = word.sections[0]
+    room = page.page_width - page.left_margin - page.right_margin + 10_000
+    assert max(shape.width for shape in word.inline_shapes) <= room
+    assert max(sum(column.width for column in table.columns) for table in word.tables) <= room
+
+
+def test_control_characters_in_a_name_do_not_break_the_file(monkeypatch):
+    monkeypatch.setattr("grasscard.views.plots.kinds_that_matter", lambda card: [])
+    first, second = panel("two_raters").T
+    sites = ["a\x01", "b"] * (len(first) // 2)
+    word = opened(gc.grass_report_by({"site": sites, "A\x0b": first, "B": second}, by="site"))
+    assert [row[0].strip() for row in cells(word.tables[0])] == ["site", "a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "brief"),
+    [
+        (
+            "aligned",
+            "Across 5 raters and 200 subjects, agreement was 71%, with PABAK 0.41 (95% CI "
+            "0.35-0.48) and Fleiss' kappa 0.36 (95% CI 0.28-0.44).",
+        ),
+        ("one_answer", 'Every rating of 12 subjects was "no", so reliability is unknown.'),
+    ],
+)
+def test_the_short_paragraph(kind, brief):
+    assert card_of(kind).paragraph(short=True) == brief
+
+
+@pytest.mark.parametrize(
+    ("kind", "ending"),
+    [
+        ("chance", "Agreement was not shown to exceed chance."),
+        ("stand_out", "The raters differed from one another."),
+        ("shared_error", "The raters agreed with each other more often than with the reference."),
+        ("unconfirmed", '{card.sample.positive_agreement:.0%} of ratings of "yes" were confirmed.'),
+        ("undetected", 'A true "yes" was poorly detected (F1 {card.gold.rarer_f1:.2f}).'),
+        ("gold", "{card.gold.accuracy_ci[0]:.0%} to {card.gold.accuracy_ci[1]:.0%})."),
+    ],
+)
+def test_the_short_paragraph_keeps_the_gravest_caveat(kind, ending):
+    card = card_of(kind)
+    assert card.paragraph(short=True).endswith(ending.format(card=card))
