@@ -90,5 +90,7 @@ def test_reports_and_figures_say_which_file_and_group_they_are_of(tmp_path):
     cards = gc.grass_report_by(tmp_path / "films.csv", by="site")
     assert markdown_report(cards).startswith("# Report Cards by site: films.csv\n")
     assert "films.csv, site: south" in markdown_report(cards["south"]).splitlines()[0]
-    assert "films.csv, site: north: 2 raters, 24 subjects" in cards["north"].plot("accuracy").caption
+    assert (
+        "films.csv, site: north: 2 raters, 24 subjects" in cards["north"].plot("accuracy").caption
+    )
     assert "From films.csv." in cards.plot().caption

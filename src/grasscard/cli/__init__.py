@@ -28,7 +28,7 @@ _EXAMPLES = """examples:
 def main(argv: Sequence[str] | None = None) -> int:
     parser = Parser(
         prog="grasscard",
-        description="How good are the raters of a yes/no question? The GRASS Report Card.",
+        description="How good are your raters? A Report Card for yes/no, categories and grades.",
         epilog=_EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
@@ -50,7 +50,7 @@ def _run(parser: Parser, argv: Sequence[str]) -> int:
         return _fail("Cannot write to standard output: it is closed.")
     try:
         try:
-            args = parser.parse_args(argv)
+            args = parser.parse_args([_QUOTED.get(word, word) for word in argv])
             with progress_shown():
                 return int(args.run(args))
         finally:

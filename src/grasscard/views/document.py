@@ -18,6 +18,7 @@ from grasscard.views.gate import gate_blocks
 from grasscard.views.glossary import glossary
 from grasscard.views.names import (
     noun,
+    origin,
 )
 from grasscard.views.numbers import UNKNOWN, counted
 from grasscard.views.overview import overview_blocks, set_paper

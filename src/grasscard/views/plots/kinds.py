@@ -15,6 +15,7 @@ from grasscard.views.card import design, shows_raters, title
 from grasscard.views.caveats import caveat, withheld
 from grasscard.views.names import (
     noun,
+    origin,
 )
 from grasscard.views.numbers import listed
 from grasscard.views.plots.accuracy import accuracy
