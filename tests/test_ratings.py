@@ -29,11 +29,8 @@ def test_some_raters_alone():
     assert patterns(kept) == expected(CALLS[:, ::2], NAMES[::2])
 
 
-def test_the_index_lists_subjects_by_pattern_and_then_by_id():
+def test_the_index_locates_ids_that_are_nearly_the_same():
     index = HeldIndex(np.array([0, 1, 1, -1, 0, 1]), ["a", "10", "9", "x", "B", "11"])
-    assert index.find(np.array([1, 0]), None)[0] == ["9", "10", "11", "B", "a"]
-    ids, shown = index.find(np.array([0, 1]), 3)
-    assert (ids, shown.tolist()) == (["B", "a", "9"], [0, 0, 1])
     subjects, shown = index.locate(["b", "9.0", "09", "x"])
     assert (subjects.tolist(), shown.tolist()) == ([4, 2, UNKNOWN, 3], [0, 1, -1, -1])
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import grasscard as gc
-from tests.support import draw, panel
+from tests.support import draw, graded, panel
 
 
 def test_split_subjects_come_most_uncertain_first():
@@ -35,3 +35,30 @@ def test_counted_input_lists_patterns():
     table = gc.grass_report(gc.Ratings.from_table([[50, 4], [7, 20]])).disputed()
     assert sorted(table[["subjects", "R1", "R2"]].to_numpy().tolist()) == [[4, 0, 1], [7, 1, 0]]
     assert "p_yes" not in table
+
+
+def test_grades_come_widest_apart_first():
+    calls, _ = graded(np.random.default_rng(0), 80, [0] * 4, noise=0.8, blanks=0.1)
+    table = gc.grass_report(calls, scale="ordinal").disputed()
+    own = calls[table["subject"].astype(int) - 1]
+    assert list(table["apart"]) == list(np.nanmax(own, axis=1) - np.nanmin(own, axis=1))
+    assert list(table["apart"]) == sorted(table["apart"], reverse=True)
+    assert list(table["n_3"]) == list((own == 3).sum(axis=1))
+    np.testing.assert_array_equal(table[["R1", "R2", "R3", "R4"]], own)
+
+
+def test_subjects_of_one_pattern_come_by_id():
+    table = {"id": ["a", "10", "9", "B", "x"], "Ann": [1, 1, 1, 1, 0], "Bo": [0, 0, 0, 0, 0]}
+    assert list(gc.grass_report(table).disputed(limit=3)["subject"]) == ["9", "B", "a"]
+
+
+def test_a_label_called_tie_is_told_from_a_tie():
+    table = {"Ann": ["tie", "a", "b"], "Bo": ["tie", "b", "b"], "Cy": ["a", "tie", "b"]}
+    found = gc.grass_report(table, scale="nominal").disputed()
+    assert dict(zip(found["subject"], found["vote"], strict=True)) == {"1": "tie", "2": "(tie)"}
+
+
+def test_the_words_are_the_studys_own():
+    table = {"Ann": ["Include", "Exclude"], "Bo": ["include", "Include"], "Cy": ["Exclude"] * 2}
+    found = gc.grass_report(table).disputed().set_index("subject")[["yes", "vote", "Bo", "Cy"]]
+    assert list(found.loc["1"]) == [2, "Include", "Include", "Exclude"]

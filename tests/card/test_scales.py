@@ -33,7 +33,8 @@ def test_a_cut_or_a_category_is_the_card_of_ratings_cut_by_hand(study, grade):
         by_hand = np.where(np.isnan(calls), np.nan, yes(calls, grade))
         expected = gc.grass_report(by_hand, gold=yes(truth, grade), bootstrap=40)
         assert not list(differences(figures(expected), figures(part)))
-        assert set(part.disputed()["subject"]) == set(expected.disputed()["subject"])
+        assert part.disputed()[["subject", "yes"]].equals(expected.disputed()[["subject", "yes"]])
+        assert list(part.disputed(limit=5)["subject"]) == list(expected.disputed()["subject"][:5])
     assert card.cuts[str(grade)].kappa == pytest.approx(card.cut(grade)._kappa.observed)
     assert card.cut(grade).input.positive == tuple(map(str, range(grade, 5)))
 

@@ -52,7 +52,8 @@ def everything(ratings):
         return str(ratings)
     tally = ratings.tally
     order = np.arange(len(tally.count))[::-1]
-    ids, shown = ratings.index.find(order, 25)
+    listed = ratings.register.first(order, 25)
+    ids, shown = listed.ids, listed.pattern
     gold = None if tally.gold is None else tally.gold.tolist()
     return ratings.to_dict(), list(patterns(ratings).items()), gold, ids, shown.tolist()
 

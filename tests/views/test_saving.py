@@ -8,7 +8,6 @@ import pytest
 
 import grasscard as gc
 from grasscard.cli import main
-from grasscard.views.saving import save_disputed
 from tests.support import DATA
 from tests.views.kinds import card_of
 
@@ -62,6 +61,6 @@ def test_an_input_is_never_overwritten(tmp_path, monkeypatch, capsys, target):
 
 
 def test_a_name_is_no_formula_in_a_spreadsheet(tmp_path):
-    save_disputed(card_of("odd_names"), tmp_path / "disputed.csv")
+    card_of("odd_names").save_list("disputed", tmp_path / "disputed.csv")
     header = next(csv.reader((tmp_path / "disputed.csv").read_text().splitlines()))
     assert "'=1+1" in header

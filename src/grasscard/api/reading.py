@@ -40,6 +40,8 @@ def read_ratings(source: Any, **options: Unpack[ReadOptions]) -> Ratings:
         sequence with one value a row.
     gold_positive : label or list of labels, optional
         The true labels that mean yes, where they are not the ratings' own or a recognised pair.
+    keep : str or list, optional
+        Columns, such as a title, to carry into the disputed list and the final labels.
     sheet : str or int, optional
         A workbook's sheet, or "*" if each sheet is one rater.
     transpose : bool, optional
@@ -93,7 +95,7 @@ def need_yes_no(ratings: Ratings, what: str) -> None:
 
 def _without_tie_breakers(ratings: Ratings) -> Ratings:
     aside = tie_breakers(ratings.tally)
-    if 0 < aside.sum() < ratings.k - 1 and (rest := ratings.of_raters(~aside)):
+    if 0 < aside.sum() < ratings.k - 1 and (rest := ratings.of_raters(~aside, tie_breakers=True)):
         kept = set(rest.raters)
         names = [name for name in ratings.raters if name not in kept]
         ratings = replace(rest, notes=(*rest.notes, Note("tie_breakers", {"raters": names})))

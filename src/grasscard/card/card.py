@@ -271,9 +271,21 @@ class Card(Tabular):
 
         The list stops at a million by default. `.attrs["omitted"]` counts the rest.
         """
-        from grasscard.views.frames import disputed_frame
+        from grasscard.views.lists import list_frame
 
-        return disputed_frame(self, limit)
+        return list_frame(self, "disputed", limit)
+
+    def labels(self) -> "pd.DataFrame":
+        """A final label for every subject of the input, and what decided it."""
+        from grasscard.views.lists import list_frame
+
+        return list_frame(self, "labels")
+
+    def save_list(self, name: str, path: str | PathLike[str], *, limit: int | None = None) -> None:
+        """Write the list "labels", or up to `limit` of "disputed", as .xlsx or .csv."""
+        from grasscard.views.saving import save_list
+
+        save_list(self, name, path, limit)
 
     def plot(self, kind: str = "diagnostic", *, ax: "Axes | None" = None) -> "Figure":
         """A picture. The default, "diagnostic", puts those that matter for this card on one page.

@@ -86,9 +86,21 @@ class Cards(Tabular, Mapping[str, Card]):
 
     def disputed(self, *, limit: int | None = None) -> "pd.DataFrame":
         """Each group's disputed subjects, at most `limit` a group, under a `group` column."""
-        from grasscard.views.frames import disputed_frame
+        from grasscard.views.lists import list_frame
 
-        return disputed_frame(self, limit)
+        return list_frame(self, "disputed", limit)
+
+    def labels(self) -> "pd.DataFrame":
+        """Each group's final labels, under a `group` column."""
+        from grasscard.views.lists import list_frame
+
+        return list_frame(self, "labels")
+
+    def save_list(self, name: str, path: str | PathLike[str], *, limit: int | None = None) -> None:
+        """Write the list "labels", or up to `limit` of "disputed", as .xlsx or .csv."""
+        from grasscard.views.saving import save_list
+
+        save_list(self, name, path, limit)
 
     def plot(self, kind: str = "intervals", *, ax: "Axes | None" = None) -> "Figure":
         """A forest of the groups' accuracy ranges."""

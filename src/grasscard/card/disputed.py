@@ -1,20 +1,18 @@
-"""The subjects to adjudicate, most uncertain first."""
-
-from typing import Any
+"""The subjects to adjudicate, most uncertain first, in the study's own words."""
 
 import numpy as np
 
 from grasscard.agreement.accuracy import exact_agreement
+from grasscard.card.columns import Column, cells, chances, column, counts, finished, naming, winner
 from grasscard.checks.connected import yes_probability
 from grasscard.core.arrays import Floats, Ints
 from grasscard.core.errors import whole
-from grasscard.core.tally import MOST_SUBJECTS, Tally
+from grasscard.core.tally import BLANK, MOST_SUBJECTS, NO, YES, Tally
 from grasscard.data.ratings import Ratings
+from grasscard.data.subjects import Answers, Subjects
 
 _MOST_COLUMNS = 50  # raters, past which a sparse design lists names instead of a column each
 MOST_LISTED = 10**6  # about the most rows that a spreadsheet opens
-
-Columns = list[tuple[str, list[Any]]]
 
 
 def disputed_count(ratings: Ratings) -> int:
@@ -22,69 +20,92 @@ def disputed_count(ratings: Ratings) -> int:
     return int(tally.count @ tally.split)
 
 
-def disputed_columns(ratings: Ratings, seed: int, limit: int | None = None) -> Columns:
-    """Named columns: the subject, the vote, the fitted probability of yes, and each call.
+def disputed_columns(ratings: Ratings, seed: int, limit: int | None = None) -> list[Column]:
+    """The subject, the vote, the fitted probability of yes, and each rater's answer.
 
     Counted input has no subjects to name, so each row is a pattern with its number of subjects.
     """
-    tally = ratings.tally
+    tally, register = ratings.tally, ratings.register
     limit = MOST_LISTED if limit is None else whole("limit", limit, 0, MOST_SUBJECTS)
-    binary = tally.scale.binary
-    fitted = yes_probability(tally, seed) if binary and len(ratings.raters) > 2 else None
-    patterns = _most_uncertain_first(tally, fitted)
-    if ratings.index is None:
-        patterns = patterns[:limit]
-        columns: Columns = [("subjects", tally.count[patterns].tolist())]
+    fitted = None
+    if tally.scale.binary and len(ratings.raters) > 2:
+        fitted = yes_probability(tally, seed)
+    subjects = register.first(_ranks(tally, fitted), limit)
+    votes, labels = tally.votes[subjects.pattern], register.wording.labels
+    columns = naming(subjects)
+    if tally.scale.binary:
+        for title, value in (("yes", YES), ("no", NO)):
+            columns.append(Column("count", title, votes[:, value].tolist(), labels[value]))
     else:
-        ids, patterns = ratings.index.find(patterns, limit)
-        columns = [("subject", ids)]
-    votes, labels = tally.votes[patterns], np.array(tally.scale.labels)
-    tied = (votes == votes.max(axis=1, keepdims=True)).sum(axis=1) > 1
-    for c in (1, 0) if binary else range(len(labels)):
-        columns.append((str(labels[c]) if binary else f"n_{labels[c]}", votes[:, c].tolist()))
-    columns.append(("vote", np.where(tied, "tie", labels[votes.argmax(axis=1)]).tolist()))
+        columns += _counts(labels, votes)
+    if tally.scale.ordinal:
+        columns.append(column("apart", _apart(tally)[subjects.pattern]))
+    if labels in (("0", "1"), ("False", "True")):  # no words of the study's own
+        labels = tally.scale.labels
+    tie = "(tie)" if "tie" in map(str.casefold, labels) else "tie"
+    columns.append(column("vote", np.array([*labels, tie], object)[winner(votes)]))
     if fitted is not None:
-        columns.append(("p_yes", [None if p != p else p for p in fitted[patterns].tolist()]))
-    return _distinct(columns, _calls(ratings, patterns) if ratings.raters else [])
+        columns.append(column("p_yes", chances(fitted[subjects.pattern])))
+    return finished(columns + _answers(ratings, subjects))
 
 
-def _most_uncertain_first(tally: Tally, fitted: Floats | None) -> Ints:
-    """The split patterns: grades widest apart first, and then the least clear answer."""
+def _ranks(tally: Tally, fitted: Floats | None) -> Ints:
+    """Each split pattern's place: grades widest apart first, and then the least clear answer."""
     keys = [exact_agreement(tally)]
+    if tally.scale.binary:
+        keys = [np.abs(tally.share - 0.5)]
     if fitted is not None:
         keys.append(np.abs(np.where(np.isnan(fitted), tally.share, fitted) - 0.5))
     if tally.scale.ordinal:
-        score, first = tally.scale.scores[tally.value], tally.start[:-1]
-        keys.append(np.minimum.reduceat(score, first) - np.maximum.reduceat(score, first))
+        keys.append(-_apart(tally))
     split = np.flatnonzero(tally.split)
-    return split[np.lexsort([key[split].round(12) for key in keys])]
+    rank = np.full(len(tally.count), -1, np.int32)
+    rank[split[np.lexsort([key[split].round(12) for key in keys])]] = np.arange(len(split))
+    return rank
 
 
-def _calls(ratings: Ratings, patterns: Ints) -> Columns:
-    tally = ratings.tally
+def _apart(tally: Tally) -> Floats:
+    """Each pattern's highest score less its lowest."""
+    score, first = tally.scale.scores[tally.value], tally.start[:-1]
+    apart: Floats = (np.maximum.reduceat(score, first) - np.minimum.reduceat(score, first)).round(
+        12
+    )
+    return apart
+
+
+def _counts(words: tuple[str, ...], votes: Ints) -> list[Column]:
+    return [Column("count", f"n_{w}", votes[:, c].tolist(), w) for c, w in enumerate(words)]
+
+
+def _answers(ratings: Ratings, subjects: Subjects) -> list[Column]:
+    """What each rater wrote. Unnamed raters' words are counted, if the vote merges them."""
+    tally, wording, n = ratings.tally, ratings.register.wording, len(subjects.pattern)
+    answers, words = subjects.answers, wording.words
+    if wording.merges:
+        used, word = np.unique(answers.word, return_inverse=True)
+        answers, words = answers._replace(word=word), tuple(words[w] for w in used)
+    if tally.anonymous:
+        written = counts(answers.subject, answers.word, n, len(words))
+        return _counts(words, written) if wording.merges else []
+    place = {name: j for j, name in enumerate(ratings.raters)}
+    rater = np.array([place.get(name, -1) for name in subjects.raters])[answers.rater]
+    answers = answers._replace(rater=rater).where(rater >= 0)
     if tally.k <= _MOST_COLUMNS or 4 * tally.design.ratings >= tally.n * tally.k:
-        calls = tally.calls(patterns)
-        said = (0, 1) if tally.scale.binary else tally.scale.labels
-        table = np.array([*said, None], object)[calls]
-        return list(ratings.tally.by_name(lambda j: table[:, j].tolist()).items())
-    names, place = ratings.raters, np.argsort(ratings.tally.shown)[tally.rater].tolist()
-    start, value = tally.start.tolist(), tally.value.tolist()
-
-    def who(pattern: int, said: int) -> str:
-        held = range(start[pattern], start[pattern + 1])
-        return "; ".join(names[j] for j in sorted(place[i] for i in held if value[i] == said))
-
-    return [
-        (title, [who(pattern, said) for pattern in patterns.tolist()])
-        for title, said in reversed([(f"said_{x}", c) for c, x in enumerate(tally.scale.labels)])
-    ]
+        table = np.full((tally.k, n), BLANK, np.int16)
+        table[answers.rater, answers.subject] = answers.word
+        return [Column("rater", name, cells(words, table[j])) for name, j in place.items()]
+    names = _who_said(answers, ratings.raters, n, len(words))
+    if tally.scale.binary and not wording.merges:
+        return [
+            Column("said", f"said_{tally.scale.labels[c]}", names[c], words[c]) for c in (YES, NO)
+        ]
+    return [Column("said", f"said_{w}", own, w) for w, own in zip(words, names, strict=True)]
 
 
-def _distinct(own: Columns, calls: Columns) -> Columns:
-    """Raters keep their names, so one of our own titles gives way if a rater has it."""
-    taken = {title for title, _ in calls}
-
-    def free(title: str) -> str:
-        return free(title + "_") if title in taken else title
-
-    return [*((free(title), values) for title, values in own), *calls]
+def _who_said(answers: Answers, raters: tuple[str, ...], n: int, words: int) -> list[list[str]]:
+    """For each word and subject, the names of those who gave it."""
+    names = [[""] * n for _ in range(words)]
+    order = np.argsort(answers.rater, kind="stable")
+    for subject, rater, word in zip(*(part[order].tolist() for part in answers), strict=True):
+        names[word][subject] += f"; {raters[rater]}" if names[word][subject] else raters[rater]
+    return names

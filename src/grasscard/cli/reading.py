@@ -13,6 +13,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--multi-label", nargs="?", const=True, metavar="SEP", help="cells list codes, as a;b")
     add("--columns", metavar="A,B", help="the rating columns, by name or a glob such as 'Answer*'")
     add("--count", metavar="C", help="how many subjects each row stands for")
+    add("--keep", metavar="A,B", action="append", help="columns to carry into the two lists")
     add("--sheet", metavar="S", help="the sheet of a workbook")
     add("--transpose", action=argparse.BooleanOptionalAction, help="raters are in rows, or are not")
     add("--positive", action="append", metavar="L", help="means yes; repeats, or a cut: '>=3'")

@@ -15,7 +15,7 @@ _EXAMPLES = """
     grasscard report --example
     grasscard report --example grades
     grasscard report ratings.xlsx -o report.html
-    grasscard report films.csv --positive torn --missing unreadable --disputed to_review.csv
+    grasscard report films.csv --positive torn --missing unreadable --disputed to_review.xlsx
     grasscard report labels.csv --subject item --rater worker --rating label --gold truth.csv
     grasscard report ann.csv bo.csv cy.csv
     grasscard report codes.csv --by criterion --min-quality 0.85
@@ -50,7 +50,8 @@ def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.Argum
         "confusion, categories, pairwise, thermometer, surface, sweep or panel",
     )
     add_bare(add)
-    add("--disputed", metavar="OUT.csv", help="save the subjects to adjudicate")
+    add("--labels", metavar="OUT", help="save every subject's final label, as .xlsx or .csv")
+    add("--disputed", metavar="OUT", help="save the subjects to adjudicate, as .xlsx or .csv")
     add("--disputed-limit", type=COUNT, metavar="N", help="list at most N (default: a million)")
     add("--min-quality", type=NUMBER, metavar="Q", help="exit 1 unless the data show this quality")
 
@@ -72,8 +73,8 @@ def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.Argum
 def run(args: argparse.Namespace) -> int:
     from grasscard.io import asks_several
     from grasscard.views import saving
-    from grasscard.views.frames import disputed_omitted
     from grasscard.views.gate import gate_text
+    from grasscard.views.lists import disputed_omitted
 
     if bool(args.files) == bool(args.example):
         raise InputError("Give either a file of ratings or --example.")
@@ -95,14 +96,16 @@ def run(args: argparse.Namespace) -> int:
     elif args.output:
         result.save(args.output)
     if args.disputed:
-        saving.save_disputed(result, args.disputed, args.disputed_limit)
+        saving.save_list(result, "disputed", args.disputed, args.disputed_limit)
+    if args.labels:
+        saving.save_list(result, "labels", args.labels)
     if args.summary:
         say(result.summary())
     elif args.paragraph:
         say(result.paragraph(short=args.paragraph == "short"))
     else:
         emit(result, args.json)
-    for path in filter(None, (args.output, args.disputed)):
+    for path in filter(None, (args.output, args.disputed, args.labels)):
         print(f"Saved {printable(path)}", file=sys.stderr)
     if args.disputed and (omitted := disputed_omitted(result, args.disputed_limit)):
         print(f"{omitted:,} more are disputed: raise --disputed-limit.", file=sys.stderr)
@@ -115,17 +118,19 @@ def run(args: argparse.Namespace) -> int:
 
 def _check_outputs(args: argparse.Namespace, inputs: list[str]) -> bool:
     """Refuse a bad request before any work is done. True if -o is a picture."""
+    from grasscard.views.lists import LIST_FORMATS
     from grasscard.views.saving import FIGURE_FORMATS, REPORT_FORMATS, checked_target
 
     if args.json + args.summary + bool(args.paragraph) > 1:
         raise InputError("Choose one of --json, --summary and --paragraph.")
     if args.plot and not args.output:
         raise InputError("--plot needs a file to draw to, such as -o figure.png.")
-    if args.disputed:
-        checked_target(args.disputed, ("csv",), inputs)
+    for path in filter(None, (args.disputed, args.labels)):
+        checked_target(path, LIST_FORMATS, inputs)
+    paths = list(filter(None, (args.output, args.disputed, args.labels)))
+    if len({Path(path).expanduser().resolve() for path in paths}) < len(paths):
+        raise InputError("-o, --disputed and --labels need different files.")
     if not args.output:
         return False
-    if args.disputed and Path(args.disputed).resolve() == Path(args.output).resolve():
-        raise InputError("-o and --disputed need different files.")
     formats = FIGURE_FORMATS if args.plot else (*REPORT_FORMATS, *FIGURE_FORMATS)
     return checked_target(args.output, formats, inputs) in FIGURE_FORMATS

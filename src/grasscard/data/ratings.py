@@ -1,6 +1,6 @@
 """`Ratings`: a tally, the raters' names, a way back to the subjects, and what was read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Protocol
@@ -15,6 +15,7 @@ from grasscard.core.results import Note, Result, plain
 from grasscard.core.scale import Scale
 from grasscard.core.tally import MOST_SUBJECTS, Tally
 from grasscard.core.terms import DIRECTION_MARKS
+from grasscard.data.subjects import HeldSubjects, Register, Wording, Written
 
 UNKNOWN = -1
 Layout = Literal["wide", "long", "transposed", "counts", "table", "files"]
@@ -47,13 +48,7 @@ class Record:
 
 
 class SubjectIndex(Protocol):
-    """The way back from patterns to the subjects that show them."""
-
-    def find(self, patterns: Ints, limit: int | None) -> tuple[list[str], Ints]:
-        """Ids and patterns of the first `limit` subjects that show `patterns`, in that order.
-
-        Subjects of one pattern come by id, shortest first, so that 9 is before 10.
-        """
+    """The way from subjects' ids to their patterns."""
 
     def locate(self, ids: Sequence[str]) -> tuple[Ints, Ints]:
         """For each id, a number for its subject (or UNKNOWN), and that subject's pattern."""
@@ -65,22 +60,6 @@ class HeldIndex:
 
     pattern: Ints
     ids: Any = None
-
-    def find(self, patterns: Ints, limit: int | None) -> tuple[list[str], Ints]:
-        place = np.full(max(self.pattern.max(initial=0), np.max(patterns, initial=0)) + 2, -1)
-        place[patterns] = np.arange(len(patterns))
-        rank = place[self.pattern]
-        rows = np.flatnonzero(rank >= 0)
-        if limit is not None and limit < len(rows):
-            rows = rows[rank[rows] <= np.partition(rank[rows], limit)[limit]]
-        if self.ids is None:
-            rows = rows[np.argsort(rank[rows], kind="stable")][:limit]
-            return list(map(str, (rows + 1).tolist())), self.pattern[rows]
-        ids = [str(self.ids[row]) for row in rows.tolist()]
-        order = np.array(sorted(range(len(ids)), key=ids.__getitem__), np.int64)
-        lengths = np.fromiter(map(len, ids), np.int64, len(ids))
-        order = order[np.lexsort((lengths[order], rank[rows][order]))][:limit]
-        return [ids[i] for i in order.tolist()], self.pattern[rows[order]]
 
     def locate(self, ids: Sequence[str]) -> tuple[Ints, Ints]:
         """An id with no exact match may differ in letter case, or end in .0."""
@@ -106,13 +85,6 @@ class _MergedIndex:
 
     index: SubjectIndex
     merged: Ints
-
-    def find(self, patterns: Ints, limit: int | None) -> tuple[list[str], Ints]:
-        place = np.full(self.merged.max() + 2, -1)
-        place[patterns] = np.arange(len(patterns))
-        order = np.argsort(place[self.merged], kind="stable")
-        ids, found = self.index.find(order[place[self.merged[order]] >= 0], limit)
-        return ids, self.merged[found]
 
     def locate(self, ids: Sequence[str]) -> tuple[Ints, Ints]:
         subject, pattern = self.index.locate(ids)
@@ -157,6 +129,7 @@ class Ratings(Result):
     tally: Tally
     index: SubjectIndex | None
     record: Record
+    register: Register
     left_out: int = 0  # subjects with fewer than two ratings
     notes: tuple[Note, ...] = ()
     files: tuple[Path, ...] = ()  # the inputs, which nothing may overwrite
@@ -223,15 +196,22 @@ class Ratings(Result):
         figures = {"k": self.k, "n": self.n, "pi_hat": self.pi_hat, "raters": self.raters}
         return dict(plain({**figures, "input": self.record, "notes": self.notes}))
 
-    def of_raters(self, keep: Bools) -> "Ratings | None":
-        """The ratings of these raters (by tally number) alone. None if they share no subject."""
+    def of_raters(self, keep: Bools, *, tie_breakers: bool = False) -> "Ratings | None":
+        """The ratings of these raters (by tally number) alone. None if they share no subject.
+
+        If the others are `tie_breakers`, they still decide final labels.
+        """
         counted = counting.of_raters(self.tally, keep)
         if counted is None:
             return None
+        others = {name for name, kept in zip(self.tally.names, keep, strict=True) if not kept}
+        role = "tie_breakers" if tie_breakers else "aside"
+        left = {role: getattr(self.register, role) | others}
         return replace(
             self,
             tally=counted.tally,
             index=self.index and _MergedIndex(self.index, counted.pattern),
+            register=self.register.recounted(counted.pattern, **left),
             left_out=self.left_out + self.n - counted.tally.n,
         )
 
@@ -248,7 +228,8 @@ class Ratings(Result):
             _labels=None,
         )
         index = self.index and _MergedIndex(self.index, pattern)
-        return replace(self, tally=tally, index=index, record=record)
+        register = self.register.recounted(pattern, wording=self.register.wording.recoded(yes))
+        return replace(self, tally=tally, index=index, record=record, register=register)
 
 
 def assemble(
@@ -260,8 +241,14 @@ def assemble(
     weight: Ints | None = None,
     gold: Ints | None = None,
     notes: Sequence[Note] = (),
+    wording: Wording | None = None,
+    written: Callable[[], Written] | None = None,
+    **shown: Any,
 ) -> Ratings:
-    """Label a count. `ids`, `weight` and `gold` have one entry for each input subject."""
+    """Label a count. `ids`, `weight` and `gold` have one entry for each input subject.
+
+    The rest is for the lists: the ratings as `written`, and the `lines` and `kept` columns shown.
+    """
     if counted is None:
         raise NoRatingsError(
             "No subject has two ratings. Agreement needs at least two raters of the same subject."
@@ -278,4 +265,7 @@ def assemble(
         idle = [names[j] for j in np.setdiff1d(np.arange(len(names)), raters)]
         found.append(Note("raters_left_out", {"raters": idle}))
     index = HeldIndex(pattern, ids) if weight is None else None
-    return Ratings(tally, index, record, left_out, tuple(found))
+    wording = wording or Wording.of(("0", "1") if tally.scale.binary else tally.scale.labels)
+    each = {"ids": ids, "weight": weight, "gold": gold, **shown}
+    source = HeldSubjects.of(counted._replace(tally=tally), names, written, wording.merges, **each)
+    return Ratings(tally, index, record, Register(source, wording), left_out, tuple(found))

@@ -31,6 +31,7 @@ class ReadOptions(TypedDict, total=False):
     scale: str | None
     order: Any
     weights: str | None
+    keep: Name | Iterable[Name] | None
     sheet: Name | None
     transpose: bool | None
     encoding: str | None
@@ -55,6 +56,7 @@ class Options:
     scale: Literal["nominal", "ordinal"] | None = None
     order: tuple[str, ...] = ()
     weights: Literal["linear", "quadratic"] | None = None
+    keep: Name | Iterable[Name] | None = None
     sheet: Name | None = None
     transpose: bool | None = None
     encoding: str | None = None
@@ -85,7 +87,7 @@ class Options:
                 known[name] = choice(name, known[name], values)
         for name in known.keys() & _LABEL_OPTIONS:
             known[name] = tuple(map(text_of, several(known[name])))
-        for name in known.keys() & {"subject", "columns"}:
+        for name in known.keys() & {"subject", "keep", "columns"}:
             known[name] = tuple(several(known[name])) or None
         try:
             "".encode(known.get("encoding", "utf-8"))

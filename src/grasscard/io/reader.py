@@ -28,6 +28,7 @@ from grasscard.io.gold.series import load_aligned
 from grasscard.io.gold.sources import read_gold
 from grasscard.io.guessing.joins import check_join
 from grasscard.io.guessing.long import check_rating_of_files
+from grasscard.io.keeping import with_kept
 from grasscard.io.loading import Part, files_of
 from grasscard.io.options import Name, Options, ReadOptions, several
 from grasscard.io.tables.table import Schema, Source, Table
@@ -98,6 +99,7 @@ def read_parts(
     parts: Sequence[Part], options: Options, settled: tuple[Labels, Labels] | None = None
 ) -> Groups:
     """The steps after loading. What the ratings and true labels mean may be `settled` already."""
+    parts = with_kept(parts, options)
     notes = tuple(note for part in parts for note in _row_notes(*part))
     layout: Layout = "files" if len(parts) > 1 else parts[0][1].layout
     table, schema = _as_one(parts, options) if layout in ("files", "transposed") else parts[0]
@@ -117,7 +119,7 @@ def read_parts(
     _check_gold_name(table, options.gold)
     gold = read_gold(options, labels, record.subject)
     if not schema.subject or gold.ids is None or gold.unnamed:  # it may go by row
-        table = table.held(schema.used)
+        table = table.held(schema.fetched)
     groups, positions = _count(table, reading)
     usable = {name: one for name, one in groups.items() if isinstance(one, Ratings)}
     rows = len(table) if isinstance(table, Table) and schema.layout != "long" else None
@@ -253,7 +255,7 @@ def _count(table: Source, reading: Reading) -> tuple[Groups, dict[str, Ints]]:
         assert isinstance(table, LazyTable)
         if (found := count_in_engine(table, reading)) is not None:
             return found, {}
-    return count_rows(table.held(reading.schema.used), reading)
+    return count_rows(table.held(reading.schema.fetched), reading)
 
 
 def _check_gold_name(table: Source, gold: Any) -> None:

@@ -3,24 +3,23 @@
 import base64
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
-from grasscard.card.disputed import disputed_count
 from grasscard.core import progress
 from grasscard.views import card as card_view
 from grasscard.views import raters
-from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Table, Title
+from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Title
 from grasscard.views.categories import category_blocks
-from grasscard.views.frames import disputed_table
 from grasscard.views.gate import gate_blocks
 from grasscard.views.glossary import glossary
+from grasscard.views.lists import disputed_blocks
 from grasscard.views.names import (
     noun,
     origin,
 )
-from grasscard.views.numbers import UNKNOWN, counted
+from grasscard.views.numbers import counted
 from grasscard.views.overview import overview_blocks, set_paper
 from grasscard.views.paragraph import Paper, paper
 from grasscard.views.saving import figure_bytes
@@ -30,11 +29,8 @@ if TYPE_CHECKING:
 
     from grasscard.views.plots.page import Plot
 
-_MOST_DISPUTED = 20
-_MOST_CALLS_SHOWN = 8
 _MOST_GROUPS_DRAWN = 12
 _MOST_RATERS_FOLDED = 1000
-_DISPUTED_TITLES = {"vote": "majority", "p_yes": "chance of yes"}
 
 
 @dataclass(frozen=True)
@@ -125,7 +121,7 @@ def _sections(card: Card, drawn: bool) -> list[Section]:
         Section("notes", card_view.note_blocks(card)),
         Section("pictures", pictures=_pictures(card) if drawn else []),
         _raters(card),
-        Section("disputed", _disputed(card)),
+        Section("disputed", disputed_blocks(card)),
         Section("paper", _paper(paper(card))),
         Section("input", card_view.input_blocks(card)),
     ]
@@ -151,51 +147,6 @@ def _raters(card: Card) -> Section:
     everyone = [*raters.gold_blocks(card, None), *raters.rater_blocks(card, None)]
     heading = Heading(f"Show all {counted(card.sample.k, noun(card))}")
     return Section("raters", blocks, folded=[heading, *everyone])
-
-
-def _disputed(card: Card) -> list[Block]:
-    heading, total = Heading("Disputed subjects"), disputed_count(card._ratings)
-    if not total:
-        return [heading, Paragraph("There are none: every subject's ratings agree.")]
-    titles, rows = disputed_table(card, _MOST_DISPUTED)
-    names = set(card.sample.raters)
-    columns = [
-        _disputed_column(title, values, title in names)
-        for title, *values in zip(titles, *rows, strict=True)
-        if _worth_showing(title, names)
-    ]
-    header, *body = zip(*columns, strict=True)
-    text = f"The ratings disagree on {total:,} of {counted(card.sample.n, 'subject')}."
-    if card._ratings.index is None:
-        text += " The input holds counts, so each row is a pattern of ratings."
-    elif total > len(rows):
-        text += f" These are the {len(rows)} most uncertain; the disputed list (CSV) has them all."
-    if "p_yes" in titles:
-        text += " The chance of yes is estimated from agreement."
-    return [heading, Paragraph(text), Table(header, body)]
-
-
-def _worth_showing(title: str, names: set[str]) -> bool:
-    """A crowd's calls do not fit a page, and two raters' vote is always a tie."""
-    if title in names or title.startswith("said_"):
-        return len(names) <= _MOST_CALLS_SHOWN
-    return len(names) != 2 or title.startswith("subject")
-
-
-def _disputed_column(title: str, values: list[Any], is_rater: bool) -> list[str]:
-    if is_rater:
-        words = {None: UNKNOWN, 0: "no", 1: "yes"}
-        return [title, *(words.get(call, call) for call in values)]
-    title = title.rstrip("_")
-    if title == "p_yes":
-        cells = [UNKNOWN if p is None else _chance(p) for p in values]
-    else:
-        cells = [value if isinstance(value, str) else f"{value:,}" for value in values]
-    return [_DISPUTED_TITLES.get(title, title), *cells]
-
-
-def _chance(p: float) -> str:
-    return "<1%" if p < 0.01 else ">99%" if p > 0.99 else f"{p:.0%}"
 
 
 def _paper(text: Paper) -> list[Block]:

@@ -4,11 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
-from grasscard.card.disputed import MOST_LISTED, disputed_columns, disputed_count
 from grasscard.card.records import Row
 from grasscard.core.results import plain
 
@@ -109,44 +109,12 @@ def rater_frame(card: Card) -> "pd.DataFrame":
     return keyed_frame("rater", rows)
 
 
-def disputed_table(
-    result: Card | Cards, limit: int | None
-) -> tuple[list[str], list[Sequence[Any]]]:
-    """The header and the rows of the disputed list."""
-    if isinstance(result, Card):
-        columns = disputed_columns(result._ratings, result.settings.seed, limit)
-        return [title for title, _ in columns], list(zip(*(c for _, c in columns), strict=True))
-    tables = {group: disputed_table(card, limit) for group, card in result.items()}
-    header = list(dict.fromkeys(title for titles, _ in tables.values() for title in titles))
-    rows: list[Sequence[Any]] = [
-        [group, *map(dict(zip(titles, row, strict=True)).get, header)]
-        for group, (titles, own_rows) in tables.items()
-        for row in own_rows
-    ]
-    return ["group" + "_" * ("group" in header), *header], rows
-
-
-def disputed_omitted(result: Card | Cards, limit: int | None) -> int:
-    """How many disputed subjects a limit leaves off the list."""
-    if isinstance(result, Cards):
-        return sum(disputed_omitted(card, limit) for card in result.values())
-    more = disputed_count(result._ratings) - (MOST_LISTED if limit is None else limit)
-    return max(more, 0) if result._ratings.index else 0
-
-
-def disputed_frame(result: Card | Cards, limit: int | None) -> "pd.DataFrame":
-    header, rows = disputed_table(result, limit)
-    table = frame(rows, header)
-    table.attrs["omitted"] = disputed_omitted(result, limit)
-    return table
-
-
 def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     out = io.StringIO()
     csv.writer(out, quoting=csv.QUOTE_NONNUMERIC).writerows(
         [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
-        for row in (header, *rows)
+        for row in chain([header], rows)
     )
     text = out.getvalue()
     # Excel reads accents rightly only after a byte-order mark.

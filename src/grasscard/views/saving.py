@@ -12,7 +12,8 @@ from grasscard.card.card import Card
 from grasscard.card.cards import Cards
 from grasscard.core.errors import InputError
 from grasscard.core.results import Result
-from grasscard.views.frames import card_records, csv_bytes, disputed_table
+from grasscard.views.frames import card_records, csv_bytes
+from grasscard.views.lists import LIST_FORMATS, list_bytes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -57,9 +58,9 @@ def save_report(result: Card | Cards, path: Where) -> None:
     write_whole(path, report_bytes(result, form))
 
 
-def save_disputed(result: Card | Cards, path: Where, limit: int | None = None) -> None:
-    checked_target(path, ("csv",), _sources(result))
-    write_whole(path, csv_bytes(*disputed_table(result, limit)))
+def save_list(result: Card | Cards, name: str, path: Where, limit: int | None = None) -> None:
+    form = checked_target(path, LIST_FORMATS, _sources(result))
+    write_whole(path, list_bytes(result, name, form, limit))
 
 
 def save_figure(figure: "Figure", path: Where) -> None:

@@ -10,8 +10,8 @@ from grasscard.card.cards import Cards
 from grasscard.core import progress
 from grasscard.core.errors import InputError, choice
 from grasscard.views.document import document
-from grasscard.views.frames import csv_bytes, disputed_table
 from grasscard.views.html import render
+from grasscard.views.lists import LISTS, list_bytes
 from grasscard.views.saving import FIGURE_FORMATS, REPORT_FORMATS, figure_bytes, report_bytes
 from grasscard.web.jobs import Event
 from grasscard.web.panel import panel
@@ -53,8 +53,8 @@ def _file_name(study: Submission, group: str | None, name: str) -> str:
 def _file(result: Card | Cards, name: str, form: str, group: str | None) -> bytes:
     if name == "report":
         return report_bytes(result, choice("format", form, REPORT_FORMATS))
-    if (name, form) == ("disputed", "csv"):
-        return csv_bytes(*disputed_table(result, None))
+    if name in LISTS:
+        return list_bytes(result, name, form)
     if isinstance(result, Cards) and group is not None:
         if group not in result:
             raise InputError("That group has no card.")

@@ -17,7 +17,8 @@ from grasscard.core import counting
 from grasscard.core.arrays import Bools, Ints
 from grasscard.core.errors import InputError
 from grasscard.core.tally import BLANK
-from grasscard.data.ratings import HeldIndex, NoRatingsError, Ratings
+from grasscard.data.ratings import UNKNOWN, HeldIndex, NoRatingsError, Ratings
+from grasscard.data.subjects import HeldSubjects, Subjects
 from grasscard.io import limits
 from grasscard.io.counting.rows import Groups, Reading, count_rows, one_occasion
 from grasscard.io.encoding.labels import STRAY, Labels
@@ -39,7 +40,7 @@ def count_in_engine(table: LazyTable, reading: Reading) -> Groups | None:
     """Each group's ratings or error, or None where the rows are needed in memory."""
     schema = reading.schema
     raters = max(len(reading.roster.names), len(schema.ratings))
-    if schema.count is not None or raters > _ENGINE_RATERS:
+    if schema.count is not None or raters > _ENGINE_RATERS or (schema.keep and not schema.subject):
         return None
     query = _Query(table, reading)
     alike = query.alike_ids()
@@ -88,6 +89,7 @@ class _Query:
         elif frame.implementation.is_polars():
             frame = nw.from_native(frame.to_native().with_row_index("id", offset=1))
             keys["id"] = nw.col("id")
+        self.keyed = frame.with_columns(**keys) if keys else frame  # the input's own rows
         frame, pattern, facts = self._long(frame) if schema.layout == "long" else self._wide(frame)
         if schema.gold is not None and self.reading.truth:
             facts["gold"] = self._labels(schema.gold, self.reading.truth)
@@ -199,13 +201,14 @@ class _Query:
             names, counted = [], counting.count_anonymous(pattern, weight, scale)
         gold = _codes(_numbers(counts, ["gold"])[:, 0]) if "gold" in self.facts else None
         try:
-            ratings = reading.ratings(counted, names, weight=weight, gold=gold)
+            lone = None if reading.schema.subject else lambda: _codes(pattern[:, present])
+            ratings = reading.ratings(counted, names, weight=weight, gold=gold, written=lone)
         except InputError as error:
             return error.with_traceback(None)
         if counted is None or "id" not in self.rows.collect_schema():
             return ratings
-        index = _EngineIndex(self, alike, key, pattern, counted.pattern, ratings.tally.count)
-        return replace(ratings, index=index)
+        index = _EngineIndex(self, alike, key, pattern, counted, names)
+        return replace(ratings, index=index, register=replace(ratings.register, source=index))
 
     def _irregular(self, counts: nw.DataFrame[Any], pattern: Ints) -> Bools:
         """Which rows of counts do not show all that their subjects' own rows hold."""
@@ -239,27 +242,67 @@ def _suspects(counts: nw.DataFrame[Any], rows: Bools) -> Suspects:
 
 @dataclass(frozen=True, eq=False)
 class _EngineIndex:
-    """A group's subjects, fetched when asked for. The engine's `rows[i]` is `pattern[i]`."""
+    """A group's subjects, fetched when asked for. The engine's `rows[i]` is `counted`'s i-th."""
 
     query: _Query
     alike: dict[str, str]
     key: dict[str, int]
     rows: Ints
-    pattern: Ints
-    count: Ints
+    counted: counting.Counted
+    names: list[str]
+    gold: tuple[list[str], Ints] | None = None  # ids and their true labels, from elsewhere
 
-    def find(self, patterns: Ints, limit: int | None) -> tuple[list[str], Ints]:
-        if limit is not None:
-            patterns = patterns[: np.searchsorted(np.cumsum(self.count[patterns]), limit) + 1]
-        if not len(patterns) or limit == 0:
-            return [], self.pattern[:0]
-        rows = self._subjects().filter(self._showing(patterns))
-        if limit is not None:
-            text = nw.col("id").cast(nw.String)
-            last = self._showing(patterns[-1:]).cast(nw.Int32)
-            rows = rows.with_columns(last=last, length=text.str.len_chars(), text=text)
-            rows = rows.top_k(limit, by=["last", "length", "text"], reverse=True)
-        return self._held(rows).find(patterns, limit)
+    def first(self, rank: Ints, limit: int) -> Subjects:
+        wanted = np.flatnonzero(rank >= 0)
+        held = HeldIndex(self.counted.pattern[:0], [])
+        if len(wanted) and limit:
+            reached = np.cumsum(np.bincount(rank[wanted], self.counted.tally.count[wanted]))
+            last = np.searchsorted(reached, limit)
+            rows = self._subjects().filter(self._showing(wanted[rank[wanted] <= last]))
+            if last < len(reached):
+                text = nw.col("id").cast(nw.String)
+                late = self._showing(np.flatnonzero(rank == last)).cast(nw.Int32)
+                rows = rows.with_columns(late=late, length=text.str.len_chars(), text=text)
+                rows = rows.top_k(limit, by=["late", "length", "text"], reverse=True)
+            held = self._held(rows)
+        counted, reading = self.counted._replace(pattern=held.pattern), self.query.reading
+        found = HeldSubjects(counted, self.names, None, False, held.ids).first(rank, limit)
+        if not (reading.schema.keep or reading.wording[0].merges):
+            return found
+        if not found.ids:
+            return replace(found, kept={self.query.table.names[j]: [] for j in reading.schema.keep})
+        own = self._read_again(found.ids)
+        place = {str(name): row for row, name in enumerate(own.ids)}
+        return replace(own.at(np.array([place[name] for name in found.ids])), pattern=found.pattern)
+
+    def every(self) -> Subjects:
+        own = self._read_again(None)
+        if self.gold is not None:
+            subject, _ = HeldIndex(own.counted.pattern, own.ids).locate(self.gold[0])
+            known = subject != UNKNOWN
+            own = own.with_gold(subject[known], None, self.gold[1][known])
+        return own.every()
+
+    def with_gold(self, subjects: Ints, ids: list[str] | None, gold: Ints) -> "_EngineIndex":
+        assert ids is not None, "gold by row needs the rows in memory"
+        return replace(self, gold=(ids, gold))
+
+    def _read_again(self, ids: list[str] | None) -> HeldSubjects:
+        """The rows of these subjects, or of all, read as a file's are."""
+        query, schema = self.query, self.query.reading.schema
+        rows = query.keyed
+        for column, number in self.key.items():
+            rows = rows.filter(nw.col(column) == number)
+        if ids and (len(ids) <= _MOST_LITERALS or rows.implementation.is_polars()):
+            rows = rows.filter(respelled(nw.col("id").cast(nw.String), self.alike).is_in(ids))
+        table = query.table.fetch(rows, schema.fetched)
+        if not schema.subject:
+            table = replace(table, rows=_numbers(collect(rows.select("id")), ["id"])[:, 0] - 1)
+        (ratings,) = count_rows(table, query.reading)[0].values()
+        if isinstance(ratings, InputError):  # the frame has changed
+            raise ratings
+        assert isinstance(ratings.register.source, HeldSubjects)
+        return ratings.register.source
 
     def locate(self, ids: Sequence[str]) -> tuple[Ints, Ints]:
         wanted = sorted({text.lower().removesuffix(".0") for text in ids})
@@ -285,11 +328,11 @@ class _EngineIndex:
         return nw.sum_horizontal(digits), self.rows @ base ** np.arange(len(cells))
 
     def _showing(self, patterns: Ints) -> nw.Expr:
-        wanted = self._as_one[1][np.isin(self.pattern, patterns)]
+        wanted = self._as_one[1][np.isin(self.counted.pattern, patterns)]
         return nw.col("row").is_in(np.unique(wanted).tolist())
 
     def _held(self, subjects: Frame) -> HeldIndex:
         found = collect(subjects.select("id", "row"))
-        pattern = dict(zip(self._as_one[1].tolist(), self.pattern.tolist(), strict=True))
+        pattern = dict(zip(self._as_one[1].tolist(), self.counted.pattern.tolist(), strict=True))
         shown = np.array([pattern[row] for row in found["row"].to_list()], np.int32)
         return HeldIndex(shown, list(map(text_of, found["id"].to_list())))

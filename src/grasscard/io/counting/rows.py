@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,8 @@ from grasscard.core.errors import InputError, Remedy
 from grasscard.core.results import Note
 from grasscard.core.tally import BLANK, MOST_SUBJECTS
 from grasscard.data.ratings import NoRatingsError, Ratings, Record, assemble
-from grasscard.io import limits
+from grasscard.data.subjects import Answers, Wording
+from grasscard.io import keeping, limits
 from grasscard.io.encoding.labels import STRAY, Labels, key
 from grasscard.io.encoding.roster import (
     ASIDE,
@@ -49,8 +50,20 @@ class Reading:
         """The name of the one group of input that has no column of groups."""
         return "" if self.schema.occasion is None else "R1"
 
+    @cached_property
+    def wording(self) -> tuple[Wording, dict[str, int]]:
+        return keeping.wording(self.labels)
+
+    def words(self, cells: Column) -> Ints:
+        """A column of ratings as places among the study's own words."""
+        wording, place = self.wording
+        smallest = np.min_scalar_type(-len(wording.words))
+        words: Ints = cells.mapped([place.get(text, BLANK) for text in cells.values], smallest)
+        return words
+
     def ratings(self, counted: counting.Counted | None, names: list[str], **each: Any) -> Ratings:
-        return assemble(counted, names, self.record, notes=self.notes, **each)
+        wording = self.wording[0]
+        return assemble(counted, names, self.record, notes=self.notes, wording=wording, **each)
 
 
 def count_rows(table: Table, reading: Reading) -> tuple[Groups, dict[str, Ints]]:
@@ -132,7 +145,17 @@ def _wide(table: Table, reading: Reading) -> Ratings:
     if schema.gold is not None and reading.truth:
         gold = coded(table.columns[schema.gold], reading.truth)
     counted = counting.count_wide(calls, names, weight, reading.labels.scale)
-    return reading.ratings(counted, names, ids=_row_ids(table, ids), weight=weight, gold=gold)
+
+    def written() -> Ints:
+        if not reading.wording[0].merges:
+            return calls
+        return np.array([reading.words(table.columns[j]) for j in schema.ratings]).T
+
+    shown: dict[str, Any] = {"written": written, "kept": keeping.kept_columns(table, schema)}
+    shown["lines"] = None if schema.subject else keeping.row_numbers(table)
+    return reading.ratings(
+        counted, names, ids=_row_ids(table, ids), weight=weight, gold=gold, **shown
+    )
 
 
 def _row_ids(table: Table, ids: Column | None) -> Any:
@@ -176,11 +199,18 @@ def _long(table: Table, reading: Reading) -> Ratings:
     rows = slice(None) if rated.all() else rated
     alike = alike_ids(ids.values, loose_numbers=reading.record.layout == "files")
     merged = ids.renamed(alike.get(text, text) for text in ids.values) if alike else ids
+
+    def written() -> Answers:
+        said = table.columns[schema.ratings[0]]
+        word = reading.words(said) if reading.wording[0].merges else value
+        return Answers(subjects.codes[rows], rater[rows], word[rows])
+
     for subjects in (merged, ids):  # ids that are only alike stay apart if one rater rated both
         with suppress(counting.RepeatError):
             counted = _count(subjects, rows, rater, value, names, reading)
             gold = _long_gold(table, subjects, rater, reading)
-            return reading.ratings(counted, names, ids=subjects.values, gold=gold)
+            shown = {"written": written, "kept": keeping.kept_columns(table, schema, subjects)}
+            return reading.ratings(counted, names, ids=subjects.values, gold=gold, **shown)
     pairs = ids.codes.astype(np.int64) * len(names) + rater
     raise _repeat(table, schema, np.flatnonzero(rated), pairs[rated])
 

@@ -21,10 +21,14 @@ def stacked(parts: Sequence[Part]) -> Part:
         if own := [t.names[j] for t, s in parts if (j := getattr(s, option)) is not None]:
             carried[option] = len(names)
             names.append(own[0])
+    kept = [{t.names[j].casefold(): j for j in s.keep} for t, s in parts]
+    titles = {t.names[j].casefold(): t.names[j] for t, s in parts for j in s.keep}
+    keep = tuple(range(len(names), len(names) + len(titles)))
+    names += titles.values()
     blocks = []
-    for (table, schema), raters in zip(parts, _raters(parts), strict=True):
+    for (table, schema), raters, own_kept in zip(parts, _raters(parts), kept, strict=True):
         empty = Column.constant("", len(table))
-        places = [getattr(schema, option) for option in carried]
+        places = [getattr(schema, option) for option in carried] + list(map(own_kept.get, titles))
         others = [empty if j is None else table.columns[j] for j in places]
         ids = None if schema.layout == "transposed" else _ids(table, schema)
         for number, j in enumerate(schema.ratings, 1):
@@ -32,7 +36,7 @@ def stacked(parts: Sequence[Part]) -> Part:
             rater = raters or Column.constant(table.names[j], len(table))
             blocks.append([table.columns[j], ids or heading, rater, *others])
     columns = [Column.stacked(pieces) for pieces in zip(*blocks, strict=True)]
-    return Table(names, columns), Schema("long", (0,), (1,), 2, **carried)
+    return Table(names, columns), Schema("long", (0,), (1,), 2, keep=keep, **carried)
 
 
 def _ids(table: Table, schema: Schema) -> Column:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from grasscard.core.errors import InputError
 from grasscard.core.results import Note
 from grasscard.core.tally import BLANK
 from grasscard.data.ratings import UNKNOWN, HeldIndex, Ratings
+from grasscard.data.subjects import SubjectSource
 from grasscard.io.tables.text import quoted, quoted_list
 
 
@@ -49,7 +51,7 @@ def attach(
         )
     matched = np.zeros(len(gold.calls), np.bool_)
     known = gold.calls != BLANK
-    found = {}
+    found, registers = {}, {}
     for name, ratings in groups.items():
         if by_row:
             _check_row_order(ratings, gold)
@@ -57,11 +59,15 @@ def attach(
             own = positions.get(name)
             entry = np.arange(len(gold.calls)) if own is None else own
             pattern = ratings.index.pattern
+            source = ratings.register.source.with_gold(
+                np.arange(len(entry)), None, gold.calls[entry]
+            )
         else:
             if gold.unnamed and rows is not None:
                 _check_not_rows(ratings, gold, rows, positions.get(name))
-            entry, pattern = _matches(ratings, gold, name, rows)
+            entry, pattern, source = _matches(ratings, gold, name, rows)
         matched[entry] = True
+        registers[name] = replace(ratings.register, source=source)
         found[name] = counting.with_gold(ratings.tally, pattern, gold.calls[entry])
     unmatched = int((known & ~matched).sum())
     if not any(tally.gold is not None for tally in found.values()):
@@ -74,6 +80,7 @@ def attach(
         name: replace(
             ratings,
             tally=found[name],
+            register=registers[name],
             record=replace(ratings.record, gold=gold.name),
             notes=(*(n for n in ratings.notes if n.code != "gold_unmatched"), *notes),
         )
@@ -114,8 +121,10 @@ def rows_or_subjects() -> InputError:
     )
 
 
-def _matches(ratings: Ratings, gold: TrueLabels, group: str, rows: int | None) -> tuple[Ints, Ints]:
-    """The entries of gold that are this group's subjects, each subject once, and their patterns."""
+def _matches(
+    ratings: Ratings, gold: TrueLabels, group: str, rows: int | None
+) -> tuple[Ints, Ints, SubjectSource]:
+    """The group's entries of gold, their patterns (each once), and its subjects with them."""
     assert gold.ids is not None
     assert ratings.index is not None
     mine = gold.calls != BLANK
@@ -137,7 +146,8 @@ def _matches(ratings: Ratings, gold: TrueLabels, group: str, rows: int | None) -
         name = quoted(gold.ids[entries[differs.argmax()]])
         raise InputError(f"Subject {name} has more than one gold label.")
     repeat = first[kind] != np.arange(len(subject))
-    return entries, np.where(repeat, -1, pattern)
+    source = ratings.register.source.with_gold(subject, list(compress(ids, held.tolist())), calls)
+    return entries, np.where(repeat, -1, pattern), source
 
 
 def _row_numbers(ids: list[str], gold: TrueLabels, rows: int | None) -> list[str]:

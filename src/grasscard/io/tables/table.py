@@ -30,11 +30,16 @@ class Schema:
     gold: int | None = None
     by: int | None = None
     occasion: int | None = None
+    keep: tuple[int, ...] = ()  # for the lists alone, so no part of `used`
 
     @property
     def used(self) -> list[int]:
         single = (self.rater, self.count, self.gold, self.by, self.occasion)
         return [*self.ratings, *self.subject, *(j for j in single if j is not None)]
+
+    @property
+    def fetched(self) -> list[int]:
+        return sorted({*self.used, *self.keep})
 
     @property
     def who(self) -> int | None:

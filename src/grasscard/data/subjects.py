@@ -1,0 +1,236 @@
+"""The way from a tally back to each subject's own ratings, for the lists of subjects.
+
+Only what the patterns do not show is held beside them, and nothing is written out until a list is
+asked for.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from grasscard.core.arrays import Bools, Ints
+from grasscard.core.counting import Counted
+from grasscard.core.tally import BLANK, Tally, spans
+
+_MOST_WORDS_NAMED = 4  # in the name of a yes or a no, such as "3 or 4"
+
+
+@dataclass(frozen=True, eq=False)
+class Wording:
+    """The study's own name for each value (`labels`), and the `value` of each of its `words`.
+
+    The words begin with the labels of the scale as it was read. More follow only if that reading
+    merged several answers, as a Yes and a Maybe.
+    """
+
+    labels: tuple[str, ...]
+    words: tuple[str, ...]
+    value: Ints
+
+    @classmethod
+    def of(cls, labels: Sequence[str]) -> "Wording":
+        return cls(tuple(labels), tuple(labels), np.arange(len(labels)))
+
+    @classmethod
+    def of_sides(cls, noes: Sequence[str], yeses: Sequence[str]) -> "Wording":
+        """Of yes/no ratings, from the answers that mean each."""
+        labels = _side(noes, "no"), _side(yeses, "yes")
+        if len(noes) < 2 and len(yeses) < 2:
+            return cls.of(labels)
+        value = np.array([0, 1] + [0] * len(noes) + [1] * len(yeses))
+        return cls(labels, (*labels, *noes, *yeses), value)
+
+    @property
+    def merges(self) -> bool:
+        return len(self.words) > len(self.labels)
+
+    def recoded(self, yes: Bools) -> "Wording":
+        labels = np.array(self.labels, object)
+        sides = _side(labels[~yes].tolist(), "no"), _side(labels[yes].tolist(), "yes")
+        return Wording(sides, self.words, yes.astype(np.int64)[self.value])
+
+
+def _side(words: Sequence[str], otherwise: str) -> str:
+    return " or ".join(words) if 0 < len(words) <= _MOST_WORDS_NAMED else otherwise
+
+
+class Answers(NamedTuple):
+    """One entry a rating: the places of its subject, its rater and its word, which may be BLANK."""
+
+    subject: Ints
+    rater: Ints
+    word: Ints
+
+    def where(self, entries: Bools) -> "Answers":
+        return Answers(*(part[entries] for part in self))
+
+
+Written = Answers | Ints  # or the words as a table of subjects x raters
+
+
+@dataclass(frozen=True, eq=False)
+class Subjects:
+    """Some subjects in full. Counted input has a `count` for each row in place of `ids`.
+
+    `lines` are their rows in a file that has no ids. `pattern` is -1 for one that was left out.
+    """
+
+    ids: list[str] | None
+    count: Ints | None
+    lines: Ints | None
+    pattern: Ints
+    gold: Ints
+    kept: Mapping[str, list[str]]
+    raters: Sequence[str]
+    answers: Answers
+
+
+class SubjectSource(Protocol):
+    """Where a study's subjects are: in memory, or in the engine of a lazy frame."""
+
+    def first(self, rank: Ints, limit: int) -> Subjects:
+        """The first subjects by their pattern's rank (-1 leaves it out), and then by id."""
+
+    def every(self) -> Subjects:
+        """All of the input's subjects, the ones left out of the tally too."""
+
+    def with_gold(self, subjects: Ints, ids: list[str] | None, gold: Ints) -> "SubjectSource":
+        """The source with the true labels of these subjects, by number and by any ids."""
+
+
+@dataclass(frozen=True, eq=False)
+class HeldSubjects:
+    """One entry for each input subject, or for each row of counted input, with its `weight`.
+
+    `written` holds all the ratings if answers were merged, and else those of subjects left out.
+    """
+
+    counted: Counted
+    raters: Sequence[str]
+    written: Written | None
+    all_written: bool
+    ids: Any = None
+    weight: Ints | None = None
+    lines: Ints | range | None = None
+    gold: Ints | None = None
+    kept: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls,
+        counted: Counted,
+        raters: Sequence[str],
+        written: Callable[[], Written] | None,
+        merges: bool,
+        **each: Any,
+    ) -> "HeldSubjects":
+        if written is None or merges:
+            return cls(counted, raters, written and written(), written is not None, **each)
+        lone = None
+        if len(rows := np.flatnonzero(counted.pattern < 0)):
+            lone = _answers_of(written(), rows, len(counted.pattern))
+            lone = lone._replace(subject=rows[lone.subject])
+        return cls(counted, raters, lone, False, **each)
+
+    def first(self, rank: Ints, limit: int) -> Subjects:
+        rank = np.append(rank, -1)[self.counted.pattern]
+        rows: Ints = np.flatnonzero(self._present() & (rank >= 0))
+        if limit < len(rows):
+            rows = rows[rank[rows] <= np.partition(rank[rows], limit)[limit]]
+        rows = self._by_id(rows)
+        return self.at(rows[np.argsort(rank[rows], kind="stable")][:limit])
+
+    def every(self) -> Subjects:
+        rows = np.flatnonzero(self._present())
+        if isinstance(self.ids, list) and "" in self.ids:  # rows of long data with nothing on them
+            rows = rows[rows != self.ids.index("")]
+        return self.at(self._by_id(rows))
+
+    def with_gold(self, subjects: Ints, ids: list[str] | None, gold: Ints) -> "HeldSubjects":
+        given = np.full(len(self.counted.pattern), BLANK, np.int8)
+        given[subjects] = gold
+        return replace(self, gold=given)
+
+    def at(self, rows: Ints) -> Subjects:
+        ids = None
+        if self.weight is None:
+            ids = [str(row + 1 if self.ids is None else self.ids[row]) for row in rows.tolist()]
+        return Subjects(
+            ids,
+            None if self.weight is None else self.weight[rows],
+            None if self.lines is None else np.asarray(self.lines)[rows],
+            self.counted.pattern[rows],
+            np.full(len(rows), BLANK) if self.gold is None else self.gold[rows],
+            {name: [cells[row] for row in rows.tolist()] for name, cells in self.kept.items()},
+            self.raters,
+            self._answers(rows),
+        )
+
+    def _present(self) -> Bools:
+        return (
+            np.ones(len(self.counted.pattern), np.bool_) if self.weight is None else self.weight > 0
+        )
+
+    def _by_id(self, rows: Ints) -> Ints:
+        """The shortest id first, so that 9 is before 10."""
+        if self.ids is None or self.weight is not None:
+            return rows
+        ids = [str(self.ids[row]) for row in rows.tolist()]
+        order = np.array(sorted(range(len(ids)), key=ids.__getitem__), np.int64)
+        lengths = np.fromiter(map(len, ids), np.int64, len(ids))
+        return rows[order[np.argsort(lengths[order], kind="stable")]]
+
+    def _answers(self, rows: Ints) -> Answers:
+        tally, pattern, raters = self.counted
+        parts = [] if self.all_written else [_answers_shown(tally, pattern[rows], raters)]
+        if self.written is not None:
+            parts.append(_answers_of(self.written, rows, len(pattern)))
+        return Answers(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _answers_shown(tally: Tally, patterns: Ints, raters: Ints) -> Answers:
+    size = np.append(tally.size, 0)[patterns]
+    held = spans(tally.start[patterns], size)
+    return Answers(
+        np.repeat(np.arange(len(size)), size), raters[tally.rater[held]], tally.value[held]
+    )
+
+
+def _answers_of(written: Written, rows: Ints, subjects: int) -> Answers:
+    """The ratings of these rows, whose places become their subjects' numbers."""
+    if not isinstance(written, Answers):
+        table = written[rows]
+        subject, rater = np.nonzero(table >= 0)
+        return Answers(subject, rater, table[subject, rater])
+    place = np.full(subjects, -1, np.int32)
+    place[rows] = np.arange(len(rows))
+    found = written.where((place >= 0)[written.subject] & (written.word >= 0))
+    return found._replace(subject=place[found.subject])
+
+
+@dataclass(frozen=True, eq=False)
+class Register:
+    """A tally's subjects. It may have been recounted since they were read.
+
+    Then `merged` is its pattern for each of the `source`'s. Raters that it left `aside` play no
+    part in the lists, but `tie_breakers` do in the final labels.
+    """
+
+    source: SubjectSource
+    wording: Wording
+    merged: Ints | None = None
+    aside: frozenset[str] = frozenset()
+    tie_breakers: frozenset[str] = frozenset()
+
+    def recounted(self, pattern: Ints, **changes: Any) -> "Register":
+        merged = pattern if self.merged is None else np.append(pattern, -1)[self.merged]
+        return replace(self, merged=merged, **changes)
+
+    def first(self, rank: Ints, limit: int) -> Subjects:
+        """As the source's, by the tally's own patterns."""
+        if self.merged is None:
+            return self.source.first(rank, limit)
+        found = self.source.first(np.append(rank, -1)[self.merged], limit)
+        return replace(found, pattern=self.merged[found.pattern])

@@ -1,0 +1,171 @@
+"""The two lists of subjects, disputed and final labels: as frames, as files, and in a report."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal
+
+from grasscard.card.card import Card
+from grasscard.card.cards import Cards
+from grasscard.card.columns import Column, Kind, column, finished
+from grasscard.card.disputed import MOST_LISTED, disputed_columns, disputed_count
+from grasscard.card.labels import Decider, label_columns
+from grasscard.core.errors import choice
+from grasscard.views.blocks import Block, Heading, Paragraph, Table
+from grasscard.views.frames import csv_bytes, frame
+from grasscard.views.numbers import UNKNOWN, counted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ListName = Literal["disputed", "labels"]
+LISTS: Mapping[ListName, str] = {"disputed": "Disputed subjects", "labels": "Final labels"}
+LIST_FORMATS = ("xlsx", "csv")
+_DECIMALS = 3  # of a probability in a file
+_MOST_ROWS_SHOWN = 20
+_MOST_ANSWERS_SHOWN = 8
+_SHOWN_TITLES: Mapping[Kind, str] = {"vote": "majority", "p_yes": "chance of yes"}
+_MEANINGS: Mapping[Kind, str] = {
+    "group": "The group or question that the row belongs to.",
+    "row": "The subject's row in the file of ratings, as a spreadsheet numbers it.",
+    "subject": "The subject's id or, if there are no ids, its place among the subjects, from 1.",
+    "subjects": "How many subjects the row stands for.",
+    "kept": "Copied from the input. A subject's different texts are joined by semicolons.",
+    "count": "How many ratings are {}.",
+    "apart": "The highest grade less the lowest: in their numbers, or else in steps.",
+    "vote": "The answer that most raters gave, or a tie.",
+    "p_yes": "The probability that the subject is truly a yes, estimated from agreement alone.",
+    "rater": "This rater's answer. Empty if they gave none.",
+    "said": "The raters who answered {}.",
+    "label": "The final label. Empty for a tie, and where there is no rating.",
+    "decided_by": "What decided the label:",
+    "votes": "How many ratings agree with the label or, in a tie, with a commonest answer.",
+    "ratings": "How many ratings the subject has.",
+    "probability": "The model's probability for its label. It tends to be too sure.",
+}
+_DECIDERS = {
+    Decider.GOLD: "the true label that was given.",
+    Decider.NO_RATING: "nobody rated the subject.",
+    Decider.ONE_RATING: "the subject's only rating.",
+    Decider.UNANIMOUS: "all its ratings agree.",
+    Decider.TIE: "no answer is ahead, so someone has to decide.",
+    Decider.TIE_BREAKER: "a rater who was called in where the others disagreed.",
+    Decider.MODEL: "the raters differ, so a Dawid-Skene model weighed each by their record.",
+    Decider.VOTE: "the answer that most raters gave.",
+}
+
+
+def list_bytes(result: Card | Cards, name: str, form: str, limit: int | None = None) -> bytes:
+    """The file of a list in `LISTS`, in one of `LIST_FORMATS`. `limit` cuts the disputed one."""
+    which: ListName = choice("list", name, tuple(LISTS))
+    form = choice("format", form, LIST_FORMATS)
+    columns = list(map(_rounded, _columns(result, which, limit)))
+    header, rows = [one.title for one in columns], [one.values for one in columns]
+    if form == "csv":
+        return csv_bytes(header, zip(*rows, strict=True))
+    from grasscard.views.workbook import workbook_bytes
+
+    meanings = []
+    for one in columns:
+        meanings.append((one.title, _MEANINGS[one.kind].format(one.about)))
+        if one.kind == "decided_by":
+            meanings += [("", f"{decider}: {text}") for decider, text in _DECIDERS.items()]
+    explained = dict(zip(("column", "meaning"), zip(*meanings, strict=True), strict=True))
+    return workbook_bytes(
+        {LISTS[which]: dict(zip(header, rows, strict=True)), "Columns": explained}
+    )
+
+
+def list_frame(result: Card | Cards, name: ListName, limit: int | None = None) -> "pd.DataFrame":
+    columns = _columns(result, name, limit)
+    table = frame(zip(*(one.values for one in columns), strict=True), [c.title for c in columns])
+    if name == "disputed":
+        table.attrs["omitted"] = disputed_omitted(result, limit)
+    return table
+
+
+def disputed_omitted(result: Card | Cards, limit: int | None) -> int:
+    """How many disputed subjects a limit leaves off the list."""
+    if isinstance(result, Cards):
+        return sum(disputed_omitted(card, limit) for card in result.values())
+    more = disputed_count(result._ratings) - (MOST_LISTED if limit is None else limit)
+    return max(more, 0) if result._ratings.index else 0
+
+
+def _columns(result: Card | Cards, name: ListName, limit: int | None) -> list[Column]:
+    if isinstance(result, Card):
+        if name == "labels":
+            return label_columns(result)
+        return disputed_columns(result._ratings, result.settings.seed, limit)
+    groups: list[str] = []
+    stacked: dict[tuple[Kind, str], Column] = {}
+    for group, card in result.items():
+        columns = _columns(card, name, limit)
+        for one in columns:
+            own = stacked.setdefault((one.kind, one.title), one._replace(values=[]))
+            own.values.extend([None] * (len(groups) - len(own.values)) + one.values)
+            if own.about != one.about:  # each question has its own word for yes
+                stacked[one.kind, one.title] = own._replace(about=one.title.removeprefix("said_"))
+        groups += [group] * len(columns[0].values)
+    for one in stacked.values():
+        one.values.extend([None] * (len(groups) - len(one.values)))
+    order = list(_MEANINGS)
+    columns = sorted(stacked.values(), key=lambda one: order.index(one.kind))
+    return finished([column("group", groups), *columns])
+
+
+def _rounded(one: Column) -> Column:
+    if one.kind not in ("p_yes", "probability"):
+        return one
+    return one._replace(values=[p and round(p, _DECIMALS) for p in one.values])
+
+
+def disputed_blocks(card: Card) -> list[Block]:
+    """The head of the disputed list, in as many columns as fit a page."""
+    heading, total = Heading(LISTS["disputed"]), disputed_count(card._ratings)
+    if not total:
+        return [heading, Paragraph("There are none: every subject's ratings agree.")]
+    columns = _worth_showing(card, _columns(card, "disputed", _MOST_ROWS_SHOWN))
+    header = [_SHOWN_TITLES.get(one.kind, one.title) for one in columns]
+    binary = card._ratings.register.wording.words in (("0", "1"), ("False", "True"))
+    body = list(
+        zip(*([_shown(one.kind, v, binary) for v in one.values] for one in columns), strict=True)
+    )
+    text = f"The ratings disagree on {total:,} of {counted(card.sample.n, 'subject')}."
+    if card._ratings.index is None:
+        text += " The input holds counts, so each row is a pattern of ratings."
+    elif total > len(body):
+        first = "widest apart" if card.scale.ordinal else "most uncertain"
+        text += f" These are the {len(body)} {first}; the disputed list has them all."
+    if any(one.kind == "p_yes" for one in columns):
+        text += " The chance of yes is estimated from agreement."
+    return [heading, Paragraph(text), Table(header, body)]
+
+
+def _worth_showing(card: Card, columns: list[Column]) -> list[Column]:
+    """A crowd's answers do not fit a page, and two raters' vote is always a tie.
+
+    Kept columns stay out of a report, which is passed on more freely than the ratings are.
+    """
+    raters = len(card.sample.raters)
+    few = 0 < raters <= _MOST_ANSWERS_SHOWN
+    counts = sum(one.kind == "count" for one in columns)
+    hidden = {
+        "kept": True,
+        "said": True,
+        "rater": not few,
+        "subject": columns[0].kind == "row",
+        "vote": raters == 2,
+        "count": raters == 2 or (few and not card.scale.binary) or counts > _MOST_ANSWERS_SHOWN,
+    }
+    return [one for one in columns if not hidden.get(one.kind)]
+
+
+def _shown(kind: Kind, value: Any, binary: bool) -> str:
+    if value is None:
+        return UNKNOWN
+    if kind == "p_yes":
+        return "<1%" if value < 0.01 else ">99%" if value > 0.99 else f"{value:.0%}"
+    if kind == "rater" and binary:
+        return "yes" if value else "no"
+    if kind in ("count", "subjects"):
+        return f"{value:,}"
+    return f"{value:g}" if kind == "apart" else str(value)
