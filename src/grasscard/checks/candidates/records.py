@@ -1,0 +1,99 @@
+"""What is found of a candidate. Attributes are named as the JSON keys, and intervals are 95%."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+
+from grasscard.core.arrays import Interval
+
+
+class Verdict(StrEnum):
+    BETTER = auto()
+    AS_GOOD = auto()
+    NOT_SHOWN = auto()
+    WORSE = auto()
+
+
+class Obstacle(StrEnum):
+    """Why the interval does not decide."""
+
+    NO_SUBJECTS = auto()  # that two of the panel rated too
+    COPY = auto()  # of one member's answers
+    MAJORITY = auto()  # it never goes against the panel's vote
+    PANEL_AT_CHANCE = auto()  # so that matching the panel shows nothing
+
+
+@dataclass(frozen=True)
+class Answer:
+    """How often the candidate and the panel give an answer, and whether that clearly differs.
+
+    When a member gives it, the candidate has `matched` it so often, and another member
+    `panel_matched`. Those are None if no member gave it.
+    """
+
+    share: float
+    panel_share: float
+    differs: bool
+    matched: float | None
+    panel_matched: float | None
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """Against the true labels of `n` subjects. `difference` is from the panel's average rating."""
+
+    n: int
+    accuracy: float
+    accuracy_ci: Interval
+    panel_accuracy: float
+    difference: float
+    ci: Interval
+    rarer_n: int
+    rarer_f1: float | None
+
+
+@dataclass(frozen=True)
+class AltTest:
+    """The candidate beat `wins` of the `raters` who could be tested, given a start of `epsilon`."""
+
+    epsilon: float
+    raters: int
+    wins: int
+    winning_rate: float
+    advantage_probability: float
+    passed: bool
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A candidate on the `n` subjects that it and two or more of the panel rated.
+
+    `difference` is its `kappa` with the panel less the `panel_kappa`, and `margin` the shortfall
+    that was allowed. `subjects_needed` in all would turn `not_shown` into another verdict, if the
+    ratings went on as they are. `agreement` is how often a member gave the very same answer.
+    `grade_gap` is how much higher it grades, where that is clear.
+    """
+
+    n: int
+    verdict: Verdict | None = None
+    obstacle: Obstacle | None = None
+    copy_of: str | None = None
+    kappa: float | None = None
+    panel_kappa: float | None = None
+    difference: float | None = None
+    ci: Interval | None = None
+    margin: float | None = None
+    subjects_needed: int | None = None
+    agreement: float | None = None
+    agreement_low: float | None = None
+    panel_agreement: float | None = None
+    rarer_f1: float | None = None
+    answers: Mapping[str, Answer] = field(default_factory=dict)
+    grade_gap: float | None = None
+    gold: Accuracy | None = None
+    alt_test: AltTest | None = None
+
+    @property
+    def stands_in(self) -> bool:
+        """Whether it is shown to be as good as a member of the panel, or better."""
+        return self.verdict in (Verdict.BETTER, Verdict.AS_GOOD)

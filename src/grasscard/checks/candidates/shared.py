@@ -1,0 +1,88 @@
+"""The subjects that a candidate and two or more of the panel rated."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from grasscard.checks.candidates.difference import Trial
+from grasscard.core.arrays import Bools, Floats, Ints
+from grasscard.core.counting import distinct_rows, of_raters
+from grasscard.core.tally import Tally
+
+# A member with few of the candidate's subjects may match it on all by luck. That is ruled out
+# (about e^-15) once any other member would have differed from them this often.
+_MISMATCHES_EXPECTED = 15
+
+
+@dataclass(frozen=True, eq=False)
+class Shared:
+    """A `tally` of the panel and one candidate, whose number is `own`. Arrays are by pattern."""
+
+    tally: Tally
+    own: int
+
+    @classmethod
+    def of(cls, joint: Tally, name: str, panel: Bools) -> "Shared | None":
+        """From a tally of everyone, in which `panel` marks the members."""
+        own = np.array(joint.names) == name
+        by_panel, by_own = (joint.by_pattern(who[joint.rater], np.int64) for who in (panel, own))
+        patterns = (by_panel >= 2) & (by_own > 0)
+        counted = of_raters(joint, panel | own, patterns) if patterns.any() else None
+        return None if counted is None else cls(counted.tally, counted.tally.names.index(name))
+
+    @cached_property
+    def call(self) -> Ints:
+        return self.tally.value[self.tally.rater == self.own].astype(np.int64)
+
+    @cached_property
+    def votes(self) -> Ints:
+        """The panel's alone."""
+        votes = self.tally.votes.copy()
+        votes[np.arange(len(votes)), self.call] -= 1
+        return votes
+
+    @cached_property
+    def share(self) -> Floats:
+        return self.votes / (self.tally.size - 1)[:, None]
+
+    @cached_property
+    def kind(self) -> Ints:
+        """Each pattern's place in the `trial`, which does not mind who gave which vote."""
+        base = max(int(self.tally.size[-1]), len(self.tally.scale))
+        return distinct_rows(np.column_stack([self.votes, self.call]), base)[1]
+
+    @cached_property
+    def trial(self) -> Trial:
+        subjects = np.asarray(np.bincount(self.kind, self.tally.count), np.float64)
+        example = np.empty(len(subjects), np.int64)
+        example[self.kind] = np.arange(len(self.kind))
+        distance = 1 - self.tally.scale.credit()
+        return Trial(self.votes[example], self.call[example], subjects, distance)
+
+    @property
+    def varies(self) -> bool:
+        """Whether the candidate gave two answers, and the panel was ever split."""
+        return bool(np.ptp(self.call) and (self.share.max(axis=1) < 1).any())
+
+    def copy_of(self) -> str | None:
+        """The member whose every answer the candidate repeats, though others differed."""
+        tally = self.tally
+        differs = tally.by_rater(tally.value != self.call[tally.pattern])
+        # Where a member matches the candidate, these are the other members who differ from both.
+        against = tally.size - 1 - self.votes[np.arange(len(self.call)), self.call]
+        expected = tally.by_rater((against / (tally.size - 2))[tally.pattern])
+        telling = (2 * tally.rated > tally.n) | (expected >= _MISMATCHES_EXPECTED)
+        copied = (differs == 0) & (expected > 0) & telling
+        copied[self.own] = False
+        names = [tally.names[j] for j in np.flatnonzero(copied)]
+        return min(names, default=None)
+
+    def follows_the_vote(self) -> bool:
+        """Whether every answer is the panel's commonest or, of grades, its median or mean."""
+        trial, scale = self.trial, self.tally.scale
+        losses = [-trial.share]
+        if scale.ordinal:
+            losses += [-trial.share @ scale.credit(weights) for weights in ("linear", "quadratic")]
+        rows = np.arange(len(trial.call))
+        return any((loss[rows, trial.call] < loss.min(axis=1) + 1e-12).all() for loss in losses)

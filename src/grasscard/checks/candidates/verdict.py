@@ -1,0 +1,151 @@
+"""A candidate's verdict, how it errs, and how many subjects would decide."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import stdtrit
+
+from grasscard.agreement.accuracy import rater_agreement
+from grasscard.checks.candidates.alt_test import alt_test
+from grasscard.checks.candidates.records import Answer, Candidate, Obstacle, Verdict
+from grasscard.checks.candidates.shared import Shared
+from grasscard.checks.gold.figures import against_the_rest
+from grasscard.core.arrays import Bools, Floats, Interval
+from grasscard.core.clusters import linearised
+from grasscard.core.tally import Tally
+
+DEFAULT_MARGIN = 0.1
+_MOST_OF_PANEL = 0.5  # of its kappa: so a margin never lets in a candidate who detects nothing
+_LEAN_P = 0.01  # for all answers together
+_GROWTH, _STEPS = 1.05, 190  # larger studies are tried up to 10,000 times this one
+
+
+def ranked_candidates(
+    joint: Tally,
+    names: Sequence[str],
+    members: Collection[str],
+    *,
+    rarer: Bools,
+    chance_beaten: bool,
+    margin: float,
+    epsilon: float | None,
+) -> dict[str, Candidate]:
+    """Each candidate against the panel's `members`, the best first. `joint` holds them all.
+
+    `rarer` marks the panel's rarer answer, and `chance_beaten` is the panel's own check.
+    """
+    panel = np.isin(joint.names, list(members))
+    found = {}
+    for name in sorted(names):
+        if (shared := Shared.of(joint, name, panel)) is None:
+            found[name] = Candidate(0, obstacle=Obstacle.NO_SUBJECTS)
+            continue
+        one = _judged(shared, _described(shared, rarer), margin, chance_beaten)
+        if epsilon is not None and one.verdict is not None:
+            one = replace(one, alt_test=alt_test(shared, epsilon))
+        found[name] = one
+
+    def rank(name: str) -> tuple[bool, float]:
+        one = found[name]
+        return one.verdict is None, -round(one.difference or 0, 12)
+
+    return {name: found[name] for name in sorted(found, key=rank)}
+
+
+def _judged(shared: Shared, found: Candidate, margin: float, chance_beaten: bool) -> Candidate:
+    trial = shared.trial
+    if trial.kappas is None:
+        return replace(found, verdict=Verdict.NOT_SHOWN, obstacle=Obstacle.PANEL_AT_CHANCE)
+    kappa, panel_kappa, influence = trial.kappas
+    worth, df = _independence(shared.tally, influence[shared.kind])
+    ci = trial.interval(worth, df)
+    margin = min(margin, _MOST_OF_PANEL * max(panel_kappa, 0))
+    difference = kappa - panel_kappa
+    found = replace(
+        found, kappa=kappa, panel_kappa=panel_kappa, difference=difference, ci=ci, margin=margin
+    )
+    if shared.varies and (member := shared.copy_of()) is not None:
+        return replace(found, obstacle=Obstacle.COPY, copy_of=member)
+    if shared.varies and shared.follows_the_vote():
+        return replace(found, obstacle=Obstacle.MAJORITY)
+    if not chance_beaten or panel_kappa < 1e-12:
+        return replace(found, verdict=Verdict.NOT_SHOWN, obstacle=Obstacle.PANEL_AT_CHANCE)
+    if (verdict := _verdict(ci, margin)) is not Verdict.NOT_SHOWN:
+        return replace(found, verdict=verdict)
+
+    def decides(step: int) -> bool:
+        times = _GROWTH**step
+        larger = trial.interval(times * worth, times * (df + 1) - 1)
+        return _verdict(larger, margin) is not Verdict.NOT_SHOWN
+
+    step = bisect_left(range(_STEPS), True, key=decides)
+    needed = _rounded_up(found.n * _GROWTH**step) if step < _STEPS else None
+    return replace(found, verdict=verdict, subjects_needed=needed)
+
+
+def _verdict(ci: Interval, margin: float) -> Verdict:
+    low, high = ci
+    if low > 0:
+        return Verdict.BETTER
+    if low >= -margin:
+        return Verdict.AS_GOOD
+    return Verdict.WORSE if high < 0 else Verdict.NOT_SHOWN
+
+
+def _independence(tally: Tally, influence: Floats) -> tuple[float, float]:
+    """How many independent subjects each one is worth (1 / the design effect), and the df."""
+    if tally.clusters is None:
+        return 1.0, tally.n - 1
+    error, df = linearised(tally, influence)
+    squares = float(tally.count @ influence**2)
+    if squares < 1e-12 or math.isinf(error):  # nothing shows how alike a cluster's subjects are
+        return tally.clusters.n / tally.n, df
+    return squares * tally.n / (tally.n - 1) / error**2, df
+
+
+def _rounded_up(count: float) -> int:
+    """To two significant figures."""
+    unit: int = 10 ** max(math.floor(math.log10(count)) - 1, 0)
+    return math.ceil(count / unit) * unit
+
+
+def _described(shared: Shared, rarer: Bools) -> Candidate:
+    """All that needs no kappa."""
+    tally, trial, scale = shared.tally, shared.trial, shared.tally.scale
+    own = rater_agreement(tally, rarer)[tally.names[shared.own]]
+    pi, gave = trial.panel_shares, np.eye(len(scale))[trial.call]
+    with_candidate = trial.weight @ (trial.share * gave)
+    with_member = trial.weight @ (trial.share * (trial.votes - 1) / (trial.size - 1)[:, None])
+
+    def clear(gap: Floats, tests: int) -> bool:
+        """Whether the mean of `gap`, which is by kind of subject, is clearly not 0."""
+        error, df = linearised(tally, gap[shared.kind] / tally.n)
+        # One more subject's worth of doubt, lest a few that are all alike seem certain.
+        doubt = math.hypot(error, np.abs(gap).max() / tally.n)
+        return bool(abs(trial.weight @ gap) > stdtrit(df, 1 - _LEAN_P / (2 * tests)) * doubt)
+
+    gaps = gave - trial.share
+    answers = {
+        label: Answer(
+            share=float(trial.own_shares[c]),
+            panel_share=float(pi[c]),
+            differs=clear(gaps[:, c], len(scale) - 1),
+            matched=float(with_candidate[c] / pi[c]) if pi[c] else None,
+            panel_matched=float(with_member[c] / pi[c]) if pi[c] else None,
+        )
+        for c, label in enumerate(scale.labels)
+    }
+    higher = gaps @ scale.scores
+    return Candidate(
+        tally.n,
+        agreement=own.agreement,
+        agreement_low=own.agreement_low,
+        panel_agreement=float(with_member.sum()),
+        rarer_f1=own.rarer_f1,
+        answers=answers,
+        grade_gap=float(trial.weight @ higher) if scale.ordinal and clear(higher, 1) else None,
+        gold=against_the_rest(tally, shared.own),
+    )
