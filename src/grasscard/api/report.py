@@ -1,17 +1,23 @@
 """`grass_report` and `grass_report_by`: from a source of ratings to cards."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Any, Unpack
 
 from grasscard.agreement.definitions import ON_SCALES, needs_raters
 from grasscard.api.reading import need_raters, need_yes_no, usable_ratings
 from grasscard.card.build import Request
+from grasscard.card.candidates import Terms
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
+from grasscard.checks.candidates import FEWEST_SUBJECTS
 from grasscard.core import progress
 from grasscard.core.errors import InputError, Remedy
+from grasscard.data.candidates import candidate_names, panel_of
 from grasscard.data.ratings import Ratings
-from grasscard.io import ReadOptions, asks_several, read_groups, read_questions
+from grasscard.io import ReadOptions, as_ratings, asks_several, read_groups, read_questions
+from grasscard.io.options import several
+from grasscard.io.tables.text import text_of
 
 
 def grass_report(
@@ -23,6 +29,9 @@ def grass_report(
     bootstrap: int = 1000,
     seed: int = 0,
     min_quality: float | None = None,
+    candidate: str | Iterable[str] | None = None,
+    margin: float | None = None,
+    epsilon: float | None = None,
     **options: Unpack[ReadOptions],
 ) -> Card:
     """The GRASS Report Card for these ratings, at their own design.
@@ -42,7 +51,14 @@ def grass_report(
     seed : int
         For every simulation.
     min_quality : float, optional
-        Fills in the card's `gate`.
+        Fills in the card's `gate`. With candidates it is asked of them, and not of the panel.
+    candidate : str or list, optional
+        Raters, by name or glob, to keep out of the panel and test against it.
+    margin : float, optional
+        How far a candidate's kappa may fall short of the panel's (0.1 by default). If it is given,
+        the `gate` passes only when every candidate is as good or better.
+    epsilon : float, optional
+        Adds the alternative annotator test, in which a candidate has this head start.
     **options
         `gold` and the other options of `read_ratings`.
 
@@ -61,9 +77,14 @@ def grass_report(
     >>> card.primary, card.flag, card.band.low < 0.85 < card.band.high
     ('pabak', 'aligned', True)
     """
-    request = Request(axis, metric, icc_method, bootstrap, seed, min_quality)
+    patterns = _patterns(candidate)
+    terms = Terms.checked(bool(patterns), axis, margin, epsilon)
+    request = Request(axis, metric, icc_method, bootstrap, seed, min_quality, terms)
     progress.report("Reading the ratings")
-    return _card(request, usable_ratings(ratings, lone=True, **options))
+    read = as_ratings(ratings, patterns, **options)
+    card = _card(request, read, candidate_names(patterns, [read]))
+    _check_annotator_test([card])
+    return card
 
 
 def grass_report_by(
@@ -77,6 +98,9 @@ def grass_report_by(
     bootstrap: int = 1000,
     seed: int = 0,
     min_quality: float | None = None,
+    candidate: str | Iterable[str] | None = None,
+    margin: float | None = None,
+    epsilon: float | None = None,
     **options: Unpack[ReadOptions],
 ) -> Cards:
     """A card for each question, code or group. One that is unusable does not lose the others.
@@ -89,7 +113,7 @@ def grass_report_by(
         The column of groups.
     occasion : str, optional
         A column of long data. Each rater then gets an intra-rater card.
-    axis, metric, icc_method, bootstrap, seed, min_quality, **options
+    axis, metric, icc_method, bootstrap, seed, min_quality, candidate, margin, epsilon, **options
         As for `grass_report`, with three ways to many questions. `rating` may be a list or a glob
         of columns. `split="{rater}_{code}"` reads wide columns that cross raters with questions.
         `multi_label=True`, or a separator other than ";", reads cells that list codes.
@@ -113,20 +137,24 @@ def grass_report_by(
             Remedy("Or list the columns of several questions in {}.", "rating"),
         )
     axis = axis if occasion is None else "intra"
-    request = Request(axis, metric, icc_method, bootstrap, seed, min_quality)
+    patterns = _patterns(candidate)
+    terms = Terms.checked(bool(patterns), axis, margin, epsilon)
+    request = Request(axis, metric, icc_method, bootstrap, seed, min_quality, terms)
     progress.report("Reading the ratings")
+    grouping: dict[str, Any] = {"by": by, "occasion": occasion, "also_raters": patterns}
     if questions:
-        kind, groups = read_questions(source, {**options, "by": by, "occasion": occasion})
+        kind, groups = read_questions(source, {**options, **grouping})
     else:
-        kind, groups = None, read_groups(source, by=by, occasion=occasion, **options)
+        kind, groups = None, read_groups(source, **grouping, **options)
     name = " / ".join(str(part) for part in (kind, by, occasion and "rater") if part is not None)
+    named = candidate_names(patterns, (one for one in groups.values() if isinstance(one, Ratings)))
     cards, errors = {}, {}
     for done, (group, ratings) in enumerate(groups.items()):
         progress.report("Groups", done / len(groups))
         try:
             if isinstance(ratings, InputError):
                 raise ratings
-            card = _card(request, usable_ratings(ratings, lone=True))
+            card = _card(request, ratings, named)
             cards[group] = replace(card, _group=f"{name}: {group}")
         except InputError as error:
             errors[group] = error
@@ -135,11 +163,29 @@ def grass_report_by(
         causes = "".join(f" {group}: {error.cause}" for group, error in first)
         remedies = next((error.remedies for _, error in first if error.remedies), ())
         raise InputError(f"No group can be used.{causes}", *remedies)
+    _check_annotator_test(cards.values())
     messages = {group: str(error) for group, error in errors.items()}
     return Cards(name, cards, messages, request.min_quality, _refusals=errors)
 
 
-def _card(request: Request, ratings: Ratings) -> Card:
+def _patterns(candidate: Any) -> tuple[str, ...]:
+    return () if candidate is None else tuple(map(text_of, several(candidate)))
+
+
+def _check_annotator_test(cards: Collection[Card]) -> None:
+    """Refuse an `epsilon` that would be of no use to any candidate who has a verdict."""
+    asked = [card.candidates or {} for card in cards if card._terms.epsilon is not None]
+    judged = [one for candidates in asked for one in candidates.values() if one.verdict]
+    if judged and not any(one.alt_test for one in judged):
+        raise InputError(
+            f"The alternative annotator test needs {FEWEST_SUBJECTS} subjects that a candidate, "
+            "one member of the panel and any other have all rated.",
+            Remedy("Rate more, or leave out {}.", "epsilon"),
+        )
+
+
+def _card(request: Request, ratings: Ratings, candidates: tuple[str, ...]) -> Card:
+    ratings = usable_ratings(panel_of(ratings, candidates) if candidates else ratings, lone=True)
     if request.metric not in ("auto", *ON_SCALES):
         need_yes_no(ratings, request.metric)
     if request.metric != "auto" and needs_raters(request.metric):

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import get_args
 
 from grasscard.agreement.definitions import METRICS, specific_agreement, tau2_hat
+from grasscard.card.candidates import Terms
 from grasscard.card.card import Card
 from grasscard.card.gate import checked_quality
 from grasscard.card.records import Axis, Sample, Settings
@@ -42,6 +43,7 @@ class Request:
         bootstrap: int,
         seed: int,
         min_quality: float | None,
+        terms: Terms | None = None,
     ) -> None:
         self.axis: Axis = choice("axis", axis, get_args(Axis))
         self.metric = choice("metric", metric, ("auto", *METRICS))
@@ -51,6 +53,7 @@ class Request:
             choice("icc_method", icc_method, METHODS),
         )
         self.min_quality = None if min_quality is None else checked_quality(min_quality)
+        self.terms = terms or Terms()
 
     def card(self, ratings: Ratings) -> Card:
         tally, seed = ratings.tally, self.settings.seed
@@ -96,6 +99,7 @@ class Request:
             _notes=(*ratings.notes, *notes),
             _min_quality=self.min_quality,
             _card_of=self.card,
+            _terms=self.terms,
         )
 
     def _of_one_rater(self, ratings: Ratings) -> Card:

@@ -31,7 +31,7 @@ class Terms:
                     Remedy("Name one with {},", "candidate"),
                     Remedy("or leave out {}.", name),
                 )
-        if any_named and axis == "intra":
+        if any_named and str(axis).strip().lower() == "intra":
             raise InputError(
                 "A candidate is tested against other raters, and one rater's occasions are none.",
                 Remedy("Leave out {},", "candidate"),

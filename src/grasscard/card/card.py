@@ -21,12 +21,14 @@ from grasscard.agreement.accuracy import (
 from grasscard.agreement.categories import Split
 from grasscard.agreement.estimates import Estimate
 from grasscard.card.assessment import Assessment, assess
+from grasscard.card.candidates import Terms, candidates_of
 from grasscard.card.gate import Gate, checked_quality, judge
 from grasscard.card.records import FORMAT, MOST_PAIRS, Axis, Rarer, Rater, Row, Sample, Settings
 from grasscard.card.rows import rows
 from grasscard.checks import two
 from grasscard.checks.assignment import LowAgreement
 from grasscard.checks.asymmetry import Asymmetry
+from grasscard.checks.candidates import Candidate
 from grasscard.checks.contrast import Contrast, contrasts
 from grasscard.checks.gold import Gold
 from grasscard.checks.independence import linked_raters
@@ -50,7 +52,7 @@ if TYPE_CHECKING:
 _KEYS = """format version axis primary flag assessment verdict reading next_step band accuracy_range
     scale settings input sample coefficients delta rater_check chance_check dispersion differences
     without_stand_out latent_class pairs_omitted pairwise table per_rater linked_raters
-    low_agreement kappa_by_weights within_one categories cuts confusion gold gate notes"""
+    low_agreement kappa_by_weights within_one categories cuts confusion gold candidates gate notes"""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -91,6 +93,7 @@ class Card(Tabular):
     _min_quality: float | None
     _card_of: "Callable[[Ratings], Card]"  # other ratings, under the same settings
     _group: str | None = None  # as in "site: north"
+    _terms: Terms = Terms()  # noqa: RUF009 (it is frozen)
 
     format = FORMAT
     version = __version__
@@ -222,9 +225,15 @@ class Card(Tabular):
         return self._notes_with(self._fit)
 
     @cached_property
+    def candidates(self) -> Mapping[str, Candidate] | None:
+        """Whether each candidate can stand in for one of the panel, the best first."""
+        return candidates_of(self)
+
+    @cached_property
     def gate(self) -> Gate | None:
-        """The verdict on `min_quality`, if the card was asked for one."""
-        return None if self._min_quality is None else self.gate_at(self._min_quality)
+        """The verdict on `min_quality` and `margin`, if the card was asked for either."""
+        q, margin = self._min_quality, self._terms.margin
+        return None if q is None and margin is None else judge(self, q, margin)
 
     def gate_at(self, q: float) -> Gate:
         """Whether the data show a quality of at least `q`, with the reason."""
@@ -237,22 +246,22 @@ class Card(Tabular):
     @property
     def verdict(self) -> str:
         """The reading in one line."""
-        from grasscard.views.verdict import verdict
+        from grasscard.views import candidates, verdict
 
-        return verdict(self)
+        return candidates.headline(self) if self.candidates else verdict.verdict(self)
 
     @property
     def reading(self) -> str:
         """What the card says, in plain words, with what matters most first."""
-        from grasscard.views.reading import reading
+        from grasscard.views import candidates, reading
 
-        return " ".join(reading(self))
+        return " ".join(candidates.reading(self) if self.candidates else reading.reading(self))
 
     @property
     def next_step(self) -> str:
-        from grasscard.views.advice import next_step
+        from grasscard.views import advice, candidates
 
-        return next_step(self)
+        return candidates.next_step(self) if self.candidates else advice.next_step(self)
 
     def summary(self) -> str:
         """The audit view: every row and note, the settings, the version and a timestamp."""
@@ -291,7 +300,8 @@ class Card(Tabular):
         """A picture. The default, "diagnostic", puts those that matter for this card on one page.
 
         The others are accuracy, intervals and pairwise; for a scale, confusion and categories; and
-        for yes and no, per_rater, thermometer, surface, sweep and panel.
+        for yes and no, per_rater, thermometer, surface, sweep and panel. With candidates there is
+        also candidates.
         """
         from grasscard.views.plots import plot_card
 
@@ -316,6 +326,12 @@ class Card(Tabular):
         from grasscard.views.frames import rater_frame
 
         return rater_frame(self)
+
+    def candidate_frame(self) -> "pd.DataFrame":
+        """One row a candidate, the best first."""
+        from grasscard.views.frames import candidate_frame
+
+        return candidate_frame(self)
 
     def _cut_at(self, yes: Bools) -> "Card":
         return self._card_of(self._ratings.recoded(yes))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from grasscard import __version__
 from grasscard.card.card import Card
-from grasscard.card.gate import Gate, checked_quality
+from grasscard.card.gate import Gate, checked_quality, judge
 from grasscard.card.records import FORMAT
 from grasscard.core.errors import InputError
 from grasscard.core.results import Note, Tabular, plain
@@ -53,14 +53,20 @@ class Cards(Tabular, Mapping[str, Card]):
 
     @cached_property
     def gate(self) -> Gate | None:
-        return None if self._min_quality is None else self.gate_at(self._min_quality)
+        q, margin = self._min_quality, next(iter(self.values()))._terms.margin
+        return None if q is None and margin is None else self._judged(q, margin)
 
     def gate_at(self, q: float) -> Gate:
         """Whether every group shows a quality of at least `q`. An unusable group fails."""
-        q = checked_quality(q)
-        failed = [group for group, card in self.items() if not card.meets(q)]
-        why = {"q": q, "groups": len(self), "failed": failed, "unusable": list(self.errors)}
-        return Gate(q, not failed and not self.errors, (Note("gate_groups", why),))
+        return self._judged(checked_quality(q), None)
+
+    def _judged(self, q: float | None, margin: float | None) -> Gate:
+        failed = [group for group, card in self.items() if not judge(card, q, margin)]
+        why = {"groups": len(self), "failed": failed, "unusable": list(self.errors)}
+        note = Note("gate_groups", {"q": q, **why})
+        if any(card.candidates for card in self.values()):
+            note = Note("gate_candidate_groups", why)
+        return Gate(q, not failed and not self.errors, (note,), margin)
 
     def meets(self, q: float) -> bool:
         return self.gate_at(q).passed
@@ -83,6 +89,12 @@ class Cards(Tabular, Mapping[str, Card]):
         from grasscard.views.overview import overview_records
 
         return flat_frame(overview_records(self))
+
+    def candidate_frame(self) -> "pd.DataFrame":
+        """One row for each group and candidate."""
+        from grasscard.views.frames import candidate_frame
+
+        return candidate_frame(self)
 
     def disputed(self, *, limit: int | None = None) -> "pd.DataFrame":
         """Each group's disputed subjects, at most `limit` a group, under a `group` column."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from grasscard.card.assessment import Case, Caveat, is_confirmed
+from grasscard.card.candidates import gate_candidates
 from grasscard.checks.gold import labels_needed
 from grasscard.core.errors import number
 from grasscard.core.results import Note
@@ -18,16 +19,19 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Gate:
-    min_quality: float
+    """A `margin` is asked of candidates only, and then `min_quality` may be None."""
+
+    min_quality: float | None
     passed: bool
     _why: tuple[Note, ...]
+    margin: float | None = None
 
     @property
     def reason(self) -> str:
         return " ".join(note.message for note in self._why)
 
     def to_dict(self) -> dict[str, Any]:
-        return {"min_quality": self.min_quality, "passed": self.passed, "reason": self.reason}
+        return {key: getattr(self, key) for key in ("min_quality", "margin", "passed", "reason")}
 
     def __bool__(self) -> bool:
         return self.passed
@@ -37,7 +41,11 @@ def checked_quality(q: object) -> float:
     return number("The minimum quality, a share of right calls such as 0.85,", q, 0, 1)
 
 
-def judge(card: "Card", q: float) -> Gate:
+def judge(card: "Card", q: float | None, margin: float | None = None) -> Gate:
+    """With candidates, it is they who are gated, and not the panel."""
+    if card.candidates:
+        return Gate(q, *gate_candidates(card, q, margin), margin)
+    assert q is not None
     if lacking := _lack_of_signal(card):
         return Gate(q, False, (lacking,))
     labelled = card.gold.n if card.gold else None

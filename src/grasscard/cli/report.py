@@ -17,12 +17,14 @@ _EXAMPLES = """
     grasscard report ratings.xlsx -o report.html
     grasscard report films.csv --positive torn --missing unreadable --disputed to_review.xlsx
     grasscard report labels.csv --subject item --rater worker --rating label --gold truth.csv
+    grasscard report judged.csv --candidate 'model-*' --margin 0.1
     grasscard report ann.csv bo.csv cy.csv
     grasscard report codes.csv --by criterion --min-quality 0.85
     grasscard report codes.csv --rating topic --rating 'tone*' --scale nominal
     grasscard report ratings.csv --plot per_rater -o raters.pdf
 """
 _SETTINGS = ("axis", "metric", "icc_method", "bootstrap", "seed", "min_quality")
+_OF_CANDIDATES = ("candidate", "margin", "epsilon")
 
 
 def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.ArgumentParser:
@@ -47,13 +49,18 @@ def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.Argum
         "--plot",
         metavar="KIND",
         help="draw to -o (.png, .svg, .pdf): diagnostic, accuracy, intervals, per_rater, "
-        "confusion, categories, pairwise, thermometer, surface, sweep or panel",
+        "confusion, categories, pairwise, thermometer, surface, sweep, panel or candidates",
     )
     add_bare(add)
     add("--labels", metavar="OUT", help="save every subject's final label, as .xlsx or .csv")
     add("--disputed", metavar="OUT", help="save the subjects to adjudicate, as .xlsx or .csv")
     add("--disputed-limit", type=COUNT, metavar="N", help="list at most N (default: a million)")
     add("--min-quality", type=NUMBER, metavar="Q", help="exit 1 unless the data show this quality")
+
+    add = parser.add_argument_group("can a model or a trainee stand in for a rater?").add_argument
+    add("--candidate", action="append", metavar="NAME", help="test this rater; repeats, or a glob")
+    add("--margin", type=NUMBER, metavar="M", help="exit 1 unless kappa is within M of the panel's")
+    add("--epsilon", type=NUMBER, metavar="E", help="also run the alternative annotator test")
 
     reading.add_options(parser)
 
@@ -84,7 +91,8 @@ def run(args: argparse.Namespace) -> int:
     drawing = _check_outputs(args, [*files, *filter(None, [args.gold])])
     if args.bare and not drawing:
         raise InputError("--bare needs a figure to draw, such as -o figure.pdf.")
-    options = {name: getattr(args, name) for name in _SETTINGS} | reading.options(args)
+    options = {name: getattr(args, name) for name in (*_SETTINGS, *_OF_CANDIDATES)}
+    options |= reading.options(args)
     source = files[0] if len(files) == 1 else files
     result = (
         grasscard.grass_report(source, **options)

@@ -9,6 +9,7 @@ Code = Literal[
     "rows_left_aside",
     "short_rows",
     "gold_unmatched",
+    "beyond_the_panel",
     "read_as_nominal",
     # Coefficients, positions and checks
     "undefined",
@@ -60,6 +61,11 @@ Code = Literal[
     "gate_raters",
     "gate_raters_unconfirmed",
     "gate_groups",
+    "gate_margin",
+    "gate_candidate",
+    "gate_candidate_unjudged",
+    "gate_candidate_unconfirmed",
+    "gate_candidate_groups",
     # Planning
     "plan_pi_hat",
     "plan_quality_short",

@@ -181,12 +181,17 @@ def carried(tally: Tally, counted: Counted, label: Ints | None = None) -> Counte
     return counted._replace(tally=new)
 
 
-def of_raters(tally: Tally, keep: Bools) -> Counted | None:
-    """The tally of these raters alone, whose input subjects are the patterns of the whole."""
+def of_raters(tally: Tally, keep: Bools, patterns: Bools | None = None) -> Counted | None:
+    """The tally of these raters alone, whose input subjects are the patterns of the whole.
+
+    With `patterns`, the other subjects are left out.
+    """
     shown = tally.shown[keep[tally.shown]]
     column = np.zeros(tally.k, np.int64)
     column[shown] = np.arange(len(shown))
     held = keep[tally.rater]
+    if patterns is not None:
+        held &= patterns[tally.pattern]
     counted = count_long(
         tally.pattern[held],
         column[tally.rater[held]],

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -45,6 +45,13 @@ class Record:
     _to_explain: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
     _files: tuple[str, ...] = field(default=(), repr=False, compare=False)  # their bare names
     _labels: Any = field(default=None, repr=False, compare=False)  # for gold that comes later
+
+
+class Candidates(NamedTuple):
+    """Raters who are kept out of the panel, and the `joint` tally of them and the panel."""
+
+    names: tuple[str, ...]
+    joint: Tally
 
 
 class SubjectIndex(Protocol):
@@ -133,6 +140,7 @@ class Ratings(Result):
     left_out: int = 0  # subjects with fewer than two ratings
     notes: tuple[Note, ...] = ()
     files: tuple[Path, ...] = ()  # the inputs, which nothing may overwrite
+    candidates: Candidates | None = None
 
     @property
     def raters(self) -> tuple[str, ...]:
@@ -229,7 +237,12 @@ class Ratings(Result):
         )
         index = self.index and _MergedIndex(self.index, pattern)
         register = self.register.recounted(pattern, wording=self.register.wording.recoded(yes))
-        return replace(self, tally=tally, index=index, record=record, register=register)
+        named = self.candidates
+        if named is not None:
+            named = named._replace(joint=recoded(named.joint, yes).tally)
+        return replace(
+            self, tally=tally, index=index, record=record, register=register, candidates=named
+        )
 
 
 def assemble(

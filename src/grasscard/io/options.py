@@ -63,6 +63,7 @@ class Options:
     by: Name | None = None
     occasion: Name | None = None
     _of: tuple[str, ...] = ()  # the columns of all the questions, if this is one of many
+    also_raters: tuple[str, ...] = ()  # the candidates' names or globs, whatever they look like
 
     @classmethod
     def given(cls, options: Mapping[str, Any]) -> "Options":

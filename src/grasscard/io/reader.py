@@ -37,11 +37,13 @@ from grasscard.io.tables.text import quoted, quoted_list
 _SEVERAL = "Several questions or codes need a card each: use grass_report_by."
 
 
-def as_ratings(source: Any, **options: Unpack[ReadOptions]) -> Ratings:
+def as_ratings(
+    source: Any, also_raters: tuple[str, ...] = (), **options: Unpack[ReadOptions]
+) -> Ratings:
     """Whatever a public function accepts as `ratings`, as `Ratings`."""
     if unknown := options.keys() & {"by", "occasion"}:
         raise TypeError(f"Unexpected keyword argument {unknown.pop()!r}: use grass_report_by.")
-    given = Options.given(options)
+    given = Options.given({**options, "also_raters": also_raters})
     found = (
         _already_read(source, given) if isinstance(source, Ratings) else _read(source, given)[""]
     )
@@ -55,6 +57,7 @@ def read_groups(
     *,
     by: Name | None = None,
     occasion: Name | None = None,
+    also_raters: tuple[str, ...] = (),
     **options: Unpack[ReadOptions],
 ) -> Groups:
     """The ratings of each group of `by`, in natural order. An unusable group holds its error.
@@ -74,7 +77,7 @@ def read_groups(
             Remedy("Name their column with {},", "by"),
             Remedy("or that of the occasions with {}.", "occasion"),
         )
-    given = Options.given({**options, "by": by, "occasion": occasion})
+    given = Options.given({**options, "by": by, "occasion": occasion, "also_raters": also_raters})
     return {
         name: one if isinstance(one, InputError) else with_files(one, source, given)
         for name, one in _read(source, given).items()
@@ -291,7 +294,11 @@ def _judgeable(groups: Groups) -> Groups:
 def _already_read(ratings: Ratings, options: Options) -> Ratings:
     """Ratings that are already read take true labels, and no other option."""
     for name, value in vars(options).items():
-        if name not in ("gold", "gold_positive") and value is not None and value != ():
+        if (
+            name not in ("gold", "gold_positive", "also_raters")
+            and value is not None
+            and value != ()
+        ):
             remedy = Remedy("Pass {} to read_ratings.", name)
             raise InputError("These ratings are already read.", remedy)
     record, index, named = ratings.record, ratings.index, isinstance(options.gold, str)

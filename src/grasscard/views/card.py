@@ -10,6 +10,7 @@ from grasscard.card.records import Row
 from grasscard.views import categories, raters
 from grasscard.views.advice import next_step
 from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Table, Title
+from grasscard.views.candidates import candidate_blocks
 from grasscard.views.gate import gate_blocks
 from grasscard.views.input import what_was_read
 from grasscard.views.names import (
@@ -33,6 +34,7 @@ from grasscard.views.numbers import (
 from grasscard.views.parts import band_text, delta_text, rater_check_text
 from grasscard.views.reading import reading
 from grasscard.views.text import render
+from grasscard.views.verdict import verdict
 
 # The printed card says these elsewhere: in its reading, its table or its checks.
 _SAID_ELSEWHERE = (
@@ -122,6 +124,9 @@ def title(card: Card) -> Title:
 
 
 def reading_blocks(card: Card, hints: bool = False) -> list[Block]:
+    if card.candidates:
+        panel = Heading(f"The panel alone. {verdict(card)}")
+        return [*candidate_blocks(card, hints), panel, *map(Paragraph, reading(card))]
     return [
         Heading(card.verdict),
         *map(Paragraph, reading(card)),

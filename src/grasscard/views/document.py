@@ -101,6 +101,9 @@ def _overview(cards: Cards, drawn: bool) -> Chapter:
     blocks = [Heading("Overview"), *blocks, *gate_blocks(cards.gate)]
     caption = "The overview's figures for each group, with their 95% ranges."
     pictures = [Picture.of("intervals", caption, cards.plot())] if drawn else []
+    if drawn and any(card.candidates for card in cards.values()):
+        caption = "Each candidate's kappa less the panel's in each group, with its 95% interval."
+        pictures.insert(0, Picture.of("candidates", caption, cards.plot("candidates")))
     return Chapter(
         title, [Section("overview", blocks, pictures), Section("paper", _paper(set_paper(cards)))]
     )

@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
 from grasscard.card.records import Row
+from grasscard.core.errors import InputError, Remedy
 from grasscard.core.results import plain
+from grasscard.views.candidate_findings import candidate_records
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -107,6 +109,12 @@ def rater_frame(card: Card) -> "pd.DataFrame":
         figures |= {"behind_best": behind.get("difference"), "behind_best_ci": behind.get("ci")}
         rows[name] = rows.get(name, {}) | {f"gold_{key}": value for key, value in figures.items()}
     return keyed_frame("rater", rows)
+
+
+def candidate_frame(result: Card | Cards) -> "pd.DataFrame":
+    if not (records := candidate_records(result)):
+        raise InputError("There are no candidates.", Remedy("Name them with {}.", "candidate"))
+    return flat_frame(records)
 
 
 def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:

@@ -10,14 +10,16 @@ from grasscard.views.numbers import counted, decimal, digits_for, listed, outer,
 
 
 def gate_text(gate: Gate) -> str:
-    return f"Minimum quality {gate.min_quality:g}: {'passed' if gate.passed else 'not met'}"
+    asked = {"minimum quality": gate.min_quality, "margin": gate.margin}
+    terms = listed([f"{name} {value:g}" for name, value in asked.items() if value is not None])
+    return f"{terms.capitalize()}: {'passed' if gate.passed else 'not met'}"
 
 
 def gate_blocks(gate: Gate | None) -> list[Block]:
     return [] if gate is None else [Heading(gate_text(gate)), Paragraph(gate.reason)]
 
 
-def _against(limit: float, q: float, down: bool) -> str:
+def against(limit: float, q: float, down: bool) -> str:
     """0.848, below 0.85. The card rounds a worst case `down`, and so does this."""
     digits = digits_for(limit, q)
     shown = outer((limit, 1), digits)[0] if down else decimal(limit, digits)
@@ -26,10 +28,10 @@ def _against(limit: float, q: float, down: bool) -> str:
 
 def _panel(limit: float, q: float, labelled: int | None) -> str:
     if labelled is None:
-        return f"At worst, quality is {_against(limit, q, down=True)}."
+        return f"At worst, quality is {against(limit, q, down=True)}."
     return (
         f"Against the true labels of {counted(labelled, 'subject')}, the lower 95% limit of "
-        f"accuracy is {_against(limit, q, down=False)}."
+        f"accuracy is {against(limit, q, down=False)}."
     )
 
 
@@ -39,7 +41,7 @@ def _raters(rater: str, limit: float, q: float, short: Sequence[str], by_truth: 
     settle = " True labels for their subjects would settle it." if short and not by_truth else ""
     return (
         f"The raters differ, so each must pass alone. The lowest 95% limit of {figure} is that of "
-        f"{called(rater)}: {_against(limit, q, down=not by_truth)}.{others}{settle}"
+        f"{called(rater)}: {against(limit, q, down=not by_truth)}.{others}{settle}"
     )
 
 

@@ -49,6 +49,8 @@ def what_was_read(ratings: Ratings) -> str:
         sentences = [f"{who} ({place}): {_few(ratings.raters, 12 if ratings.k <= 12 else 6)}."]
     else:
         sentences = [f"Ratings from column {record.rating}, by unnamed raters."]
+    if ratings.candidates:
+        sentences.append(f"Candidates: {_few(ratings.candidates.names, 12)}.")
     meanings = [
         f"{meaning} is {_few([text or 'an empty cell' for text in _unlike(texts)], 3)}"
         for meaning, texts in (("yes", record.positive or ()), ("no", record.negative or ()))

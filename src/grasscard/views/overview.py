@@ -8,6 +8,7 @@ from grasscard.agreement.categories import kappa_name
 from grasscard.agreement.definitions import COEFFICIENTS
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
+from grasscard.views import candidate_findings
 from grasscard.views import card as card_view
 from grasscard.views import references as cite
 from grasscard.views.blocks import Block, Bullets, Heading, Paragraph, Table, Title
@@ -69,7 +70,8 @@ def overview_blocks(cards: Cards) -> list[Block]:
     if cards.gate is not None:
         columns["gate"] = ["passed" if card.gate else "not met" for card in cards.values()]
     title = Title(f"Report Cards by {cards.by}", f"{len(cards) + len(cards.errors):,} in all")
-    blocks: list[Block] = [title, Table.of_columns(columns), Paragraph(_legend(cards))]
+    blocks: list[Block] = [title, *candidate_findings.overview_blocks(cards)]
+    blocks += [Table.of_columns(columns), Paragraph(_legend(cards))]
     if cards.errors:
         lines = [f"{group}: {message}" for group, message in cards.errors.items()]
         blocks += [Heading("No card"), Bullets(lines)]
@@ -151,9 +153,11 @@ def set_paper(cards: Cards) -> Paper:
         f"interval from a Bayesian bootstrap. Kappa was {_kappas(cards, cited=True)}. "
         f"Analyses used grasscard {first.version} (random seed {first.settings.seed})."
     )
+    methods = f"{methods} {candidate_findings.methods(every)}".strip()
     figures, cautions = _figures_found(cards), _cautions(cards)
-    results = " ".join([*figures.values(), *cautions])
-    brief = f"{figures.get('kappa', '')} {cautions[0]}".strip()
+    of_candidates = candidate_findings.results_by_group(cards)
+    results = " ".join([*figures.values(), *cautions, *of_candidates])
+    brief = " ".join([figures.get("kappa", ""), cautions[0], *of_candidates]).strip()
     return Paper(printable(methods), printable(results), cite.cited_in(methods), printable(brief))
 
 

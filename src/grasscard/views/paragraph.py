@@ -6,7 +6,7 @@ from grasscard.agreement.definitions import ICC_FORMS, label
 from grasscard.card.assessment import Case, Caveat
 from grasscard.card.card import Card
 from grasscard.card.rows import primary_metric
-from grasscard.views import one_rater
+from grasscard.views import candidate_findings, one_rater
 from grasscard.views import references as cite
 from grasscard.views.brief import in_brief
 from grasscard.views.findings import findings, gives_latent_class, reported_metrics
@@ -40,6 +40,8 @@ def paper(card: Card) -> Paper:
     else:
         analysis = _joined([*_coefficients(card), *_grass(card), _additions(card)])
         results = findings(card)
+    analysis = _joined([analysis, candidate_findings.methods([card])])
+    results = [*results, *candidate_findings.results(card)]
     design = _joined([_design(card), _coding(card), _exclusions(card)])
     return Paper(
         f"{design} {analysis}", _joined(results), cite.cited_in(analysis), _joined(in_brief(card))
@@ -108,6 +110,8 @@ def _exclusions(card: Card) -> str:
     parts = []
     if subjects:
         lacking = "fewer than two ratings" if card.sample.k > 1 else "no rating"
+        if card.candidates:
+            lacking += " by the panel"
         parts.append(f"{counted(subjects, 'subject')} with {lacking}")
     if raters:
         parts.append(f"{counted(raters, noun(card))} with no usable rating")

@@ -10,6 +10,8 @@ ALPHA = "Hayes and Krippendorff, 2007"
 BRENNAN = "Brennan and Prediger, 1981"
 ICC = "Nakagawa and Schielzeth, 2010"
 LATENT_CLASS = "Dawid and Skene, 1979"
+ALT_TEST = "Calderon et al., 2025"
+FALSE_DISCOVERY = "Benjamini and Yekutieli, 2001"
 
 _WORKS = {
     GRASS: "Semmel A, Gidaro R (2026). grassr: Context-Conditioned Reporting for Binary Rater "
@@ -36,6 +38,12 @@ _WORKS = {
     "doi:10.1111/j.1469-185X.2010.00141.x",
     LATENT_CLASS: "Dawid AP, Skene AM (1979). Maximum likelihood estimation of observer "
     "error-rates using the EM algorithm. Applied Statistics 28(1), 20-28. doi:10.2307/2346806",
+    ALT_TEST: "Calderon N, Reichart R, Dror R (2025). The alternative annotator test for "
+    "LLM-as-a-judge: how to statistically justify replacing human annotators with LLMs. "
+    "Proceedings of the 63rd Annual Meeting of the Association for Computational Linguistics "
+    "(Volume 1: Long Papers), 16051-16081. doi:10.18653/v1/2025.acl-long.782",
+    FALSE_DISCOVERY: "Benjamini Y, Yekutieli D (2001). The control of the false discovery rate in "
+    "multiple testing under dependency. Annals of Statistics 29(4), 1165-1188.",
 }
 
 

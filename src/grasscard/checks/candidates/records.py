@@ -18,6 +18,7 @@ class Obstacle(StrEnum):
     """Why the interval does not decide."""
 
     NO_SUBJECTS = auto()  # that two of the panel rated too
+    DISPUTES_ONLY = auto()  # it rated only those, where the panel is at its worst
     COPY = auto()  # of one member's answers
     MAJORITY = auto()  # it never goes against the panel's vote
     PANEL_AT_CHANCE = auto()  # so that matching the panel shows nothing

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from grasscard.checks.candidates.difference import Trial
+from grasscard.checks.tie_breakers import tie_breakers
 from grasscard.core.arrays import Bools, Floats, Ints
 from grasscard.core.counting import distinct_rows, of_raters
 from grasscard.core.tally import Tally
@@ -21,6 +22,7 @@ class Shared:
 
     tally: Tally
     own: int
+    disputes_only: bool
 
     @classmethod
     def of(cls, joint: Tally, name: str, panel: Bools) -> "Shared | None":
@@ -29,7 +31,13 @@ class Shared:
         by_panel, by_own = (joint.by_pattern(who[joint.rater], np.int64) for who in (panel, own))
         patterns = (by_panel >= 2) & (by_own > 0)
         counted = of_raters(joint, panel | own, patterns) if patterns.any() else None
-        return None if counted is None else cls(counted.tally, counted.tally.names.index(name))
+        if counted is None:
+            return None
+        disputes_only = False
+        passed_over = (by_panel >= 2) & ~patterns
+        if passed_over.any() and (whole := of_raters(joint, panel | own, by_panel >= 2)):
+            disputes_only = bool(tie_breakers(whole.tally)[whole.tally.names.index(name)])
+        return cls(counted.tally, counted.tally.names.index(name), disputes_only)
 
     @cached_property
     def call(self) -> Ints:

@@ -12,7 +12,7 @@ from grasscard.agreement.accuracy import rater_agreement
 from grasscard.checks.candidates.alt_test import alt_test
 from grasscard.checks.candidates.records import Answer, Candidate, Obstacle, Verdict
 from grasscard.checks.candidates.shared import Shared
-from grasscard.checks.gold.figures import against_the_rest
+from grasscard.checks.candidates.truth import accuracy
 from grasscard.core.arrays import Bools, Floats, Interval
 from grasscard.core.clusters import linearised
 from grasscard.core.tally import Tally
@@ -29,13 +29,15 @@ def ranked_candidates(
     members: Collection[str],
     *,
     rarer: Bools,
+    truly_rarer: Bools,
     chance_beaten: bool,
     margin: float,
     epsilon: float | None,
 ) -> dict[str, Candidate]:
     """Each candidate against the panel's `members`, the best first. `joint` holds them all.
 
-    `rarer` marks the panel's rarer answer, and `chance_beaten` is the panel's own check.
+    `rarer` marks the panel's rarer answer and `truly_rarer` the rarer true label. `chance_beaten`
+    is the panel's own check.
     """
     panel = np.isin(joint.names, list(members))
     found = {}
@@ -44,6 +46,7 @@ def ranked_candidates(
             found[name] = Candidate(0, obstacle=Obstacle.NO_SUBJECTS)
             continue
         one = _judged(shared, _described(shared, rarer), margin, chance_beaten)
+        one = replace(one, gold=accuracy(shared, truly_rarer))
         if epsilon is not None and one.verdict is not None:
             one = replace(one, alt_test=alt_test(shared, epsilon))
         found[name] = one
@@ -67,6 +70,8 @@ def _judged(shared: Shared, found: Candidate, margin: float, chance_beaten: bool
     found = replace(
         found, kappa=kappa, panel_kappa=panel_kappa, difference=difference, ci=ci, margin=margin
     )
+    if shared.disputes_only:
+        return replace(found, obstacle=Obstacle.DISPUTES_ONLY)
     if shared.varies and (member := shared.copy_of()) is not None:
         return replace(found, obstacle=Obstacle.COPY, copy_of=member)
     if shared.varies and shared.follows_the_vote():
@@ -147,5 +152,4 @@ def _described(shared: Shared, rarer: Bools) -> Candidate:
         rarer_f1=own.rarer_f1,
         answers=answers,
         grade_gap=float(trial.weight @ higher) if scale.ordinal and clear(higher, 1) else None,
-        gold=against_the_rest(tally, shared.own),
     )

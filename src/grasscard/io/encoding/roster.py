@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from grasscard.core.errors import InputError, Remedy
+from grasscard.data.candidates import matching
 from grasscard.data.ratings import Layout
 from grasscard.io import limits
 from grasscard.io.guessing.names import in_doubt, role
@@ -67,13 +68,18 @@ class Roster:
         if schema.occasion is None and schema.gold is None and isinstance(options.gold, str):
             gold = found.pop(text_of(options.gold).casefold(), None)
         kept = {key for key, name in found.items() if role(name) not in (Role.TRUTH, Role.SUMMARY)}
+        named: set[str] = set()
+        for pattern in options.also_raters:
+            fitting = set(matching(pattern, found))
+            named |= fitting & kept or fitting
+        kept |= named
         sure = [found[key] for key in kept]
         doubtful = [key for key in found if key not in kept and in_doubt(found[key], sure)]
         kept.update(doubtful)
         if layout == "long" and schema.occasion is None:
             if options.columns is not None:
                 wanted = map(text_of, Table(texts, []).split(options.columns))
-                kept = {key for pattern in wanted for key in _picked(found, kept, pattern)}
+                kept = named | {key for one in wanted for key in _picked(found, kept, one)}
             elif doubtful:
                 everyone = dict.fromkeys(sorted(found.values(), key=natural))
                 raise InputError(

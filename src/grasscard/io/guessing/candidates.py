@@ -13,7 +13,7 @@ def candidate_columns(survey: Survey, raters: list[int]) -> list[int]:
     """
     table, free = survey.table, set(survey.free)
     chosen: set[int] = set()
-    for pattern in survey.options.candidates:
+    for pattern in survey.options.also_raters:
         if table.has(pattern):
             chosen.add(table.find(pattern, "candidate"))
             continue

@@ -8,6 +8,7 @@ from grasscard.core.errors import InputError, Remedy
 from grasscard.data.ratings import NoRatingsError
 from grasscard.io import limits, rules
 from grasscard.io.encoding.labels import STANDARD, key
+from grasscard.io.guessing.candidates import candidate_columns
 from grasscard.io.guessing.doubts import check_raters, with_misnamed
 from grasscard.io.guessing.joins import check_side_by_side
 from grasscard.io.guessing.names import words
@@ -62,6 +63,8 @@ def wide_schema(survey: Survey, raters: list[int]) -> Schema:
     if guessed and not raters and (gold := survey.given.gold) is not None:
         sharing = survey.rated([*survey.of(None, Role.RATER), gold], rules.SCALE_LABELS)
         raters = [j for j in sharing if j != gold]  # one rater's labels are those of the truth
+    named = candidate_columns(survey, raters) if survey.alone else []
+    panel, raters = [j for j in raters if j not in named], sorted({*raters, *named})
     claim_raters(survey, raters, least=2 if survey.alone and options.gold is None else 1)
     schema = replace(survey.given, ratings=tuple(raters))
     if schema.count is not None:
@@ -73,7 +76,8 @@ def wide_schema(survey: Survey, raters: list[int]) -> Schema:
     if guessed:
         _check_header(survey, schema)
         _check_counts(survey, schema)
-        check_raters(survey, raters)
+        if panel:
+            check_raters(survey, panel)
     check_side_by_side(survey, schema)
     return schema
 

@@ -11,6 +11,7 @@ from grasscard.views.names import origin
 from grasscard.views.numbers import UNKNOWN, coefficient, listed
 from grasscard.views.parts import band_text
 from grasscard.views.plots.accuracy import range_line
+from grasscard.views.plots.candidates import candidates_chart
 from grasscard.views.plots.forest import LEAD, QUALITY, ROW, Line, forest, reach
 from grasscard.views.plots.kinds import KINDS
 from grasscard.views.plots.lettering import GREY, labels, printable, shortened
@@ -23,6 +24,13 @@ _KAPPA = "kappa (95% CI)"
 
 def plot_groups(cards: Cards, kind: str = "intervals", *, ax: Axes | None = None) -> Figure:
     """Each group's accuracy range or, if none has one, its kappa. Of many, the extremes."""
+    found = {
+        f"{group}: {name}": one
+        for group, card in cards.items()
+        for name, one in (card.candidates or {}).items()
+    }
+    if found and choice("plot", kind, KINDS) in ("candidates", "diagnostic"):
+        return show(candidates_chart(found, "kappa"), ax)
     if choice("plot", kind, KINDS) not in ("accuracy", "intervals", "diagnostic"):
         raise InputError(
             f"The {kind} plot shows one card. Over groups there is the intervals plot; in Python, "
@@ -38,7 +46,7 @@ def plot_groups(cards: Cards, kind: str = "intervals", *, ax: Axes | None = None
     lines = [
         _line(name, cards.get(group), ranged) for name, group in zip(names, shown, strict=True)
     ]
-    minimum = cards.gate.min_quality if cards.gate is not None and ranged else None
+    minimum = cards.gate.min_quality if cards.gate is not None and ranged and not found else None
 
     def draw(ax: Axes, room: float) -> None:
         limits = padded([*reach(lines), *filter(None, [minimum])] or [0, 1], -1, 1)

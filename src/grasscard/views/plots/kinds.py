@@ -19,6 +19,7 @@ from grasscard.views.names import (
 )
 from grasscard.views.numbers import listed
 from grasscard.views.plots.accuracy import accuracy
+from grasscard.views.plots.candidates import candidates
 from grasscard.views.plots.categories import categories, confusion
 from grasscard.views.plots.coefficients import intervals, panel
 from grasscard.views.plots.lettering import printable, shortened
@@ -31,6 +32,7 @@ from grasscard.views.plots.thermometer import thermometer
 from grasscard.views.raters import MOST_IN_TABLE
 
 _CHARTS: dict[str, Callable[[Card], Chart]] = {
+    "candidates": candidates,
     "accuracy": accuracy,
     "confusion": confusion,
     "categories": categories,
@@ -62,6 +64,11 @@ def plot_card(card: Card, kind: str = "diagnostic", *, ax: Axes | None = None) -
 
 def kinds_that_matter(card: Card) -> list[str]:
     """The one to four single plots that tell this card's story, in order."""
+    of_panel = _kinds_for_the_panel(card)
+    return ["candidates", *of_panel[:2]] if card.candidates else of_panel
+
+
+def _kinds_for_the_panel(card: Card) -> list[str]:
     found, wanted = card.assessment, ["accuracy", "intervals"]
     if found.case is Case.ONE_RATER:
         return ["categories", "confusion"]
@@ -93,6 +100,8 @@ def _context(card: Card, kind: str) -> str:
     """The design, and the caveat unless it is about a band that this kind does not show."""
     idle = card.band is not None and kind in ("thermometer", "pairwise", "per_rater")
     study = f"{origin(card)}: {design(card)}" if origin(card) else design(card).capitalize()
+    if card.candidates:
+        idle, study = idle or kind == "candidates", f"{study} (the panel alone)"
     return f"{study}. {'' if idle else caveat(card)}".strip()
 
 
@@ -109,6 +118,8 @@ def _obstacle(card: Card, kind: str) -> str | None:
     who = noun(card)
     if card.assessment.case is Case.ONE_RATER:
         return None if kind in ("confusion", "categories", "diagnostic") else withheld(card)
+    if kind == "candidates":
+        return None if card.candidates else "no candidate was named"
     if kind in ("confusion", "categories") and card.scale.binary:
         return "it shows a scale of three or more answers"
     if kind in ("surface", "sweep", "panel", "thermometer", "per_rater") and not card.scale.binary:

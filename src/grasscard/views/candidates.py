@@ -1,0 +1,412 @@
+"""Whether each candidate can stand in for a rater, in words and tables."""
+
+from collections.abc import Callable, Mapping
+
+from grasscard.card.assessment import Caveat
+from grasscard.card.card import Card
+from grasscard.checks.candidates import FEWEST_SUBJECTS, Candidate, Obstacle, Verdict
+from grasscard.core.arrays import Interval
+from grasscard.core.terms import option
+from grasscard.views.blocks import Block, Bullets, Heading, Paragraph, Table
+from grasscard.views.gate import against
+from grasscard.views.names import answer, called, quoted, rarer
+from grasscard.views.numbers import (
+    UNKNOWN,
+    coefficient,
+    counted,
+    decimal,
+    digits_for,
+    listed,
+    percents,
+    two_figures,
+)
+
+_MOST_NAMED = 4
+_SHORTFALL_MATTERS = 0.01  # of all subjects: an answer that costs less is no weak spot
+VERDICTS = {
+    Verdict.BETTER: "better",
+    Verdict.AS_GOOD: "as good",
+    Verdict.NOT_SHOWN: "not shown",
+    Verdict.WORSE: "worse",
+    None: "no verdict",
+}
+_OBSTACLES = {
+    Obstacle.NO_SUBJECTS: "rated no subject that two of the panel rated",
+    Obstacle.DISPUTES_ONLY: "rated (almost) only subjects that the panel disputed",
+    Obstacle.COPY: "gives the very answers of one of the panel",
+    Obstacle.MAJORITY: "never goes against the panel's majority",
+    Obstacle.PANEL_AT_CHANCE: "has only a panel to match that is not shown to beat chance",
+}
+
+
+def _found(card: Card) -> Mapping[str, Candidate]:
+    assert card.candidates
+    return card.candidates
+
+
+def subject_of(name: str) -> str:
+    """A candidate's name as the start of a sentence."""
+    return called(name, "Candidate")
+
+
+def signed(difference: float | None, ci: Interval | None, margin: float = 0) -> tuple[str, str]:
+    """+0.06 and -0.03 to +0.09, with the digits that show which side of 0 and the margin it is."""
+    if difference is None or ci is None:
+        return UNKNOWN, UNKNOWN
+    digits = max(digits_for(ci[0], 0, -margin), digits_for(ci[1], 0))
+    value, low, high = (f"{x:+z.{digits}f}" for x in (difference, *ci))
+    return value, f"{low} to {high}"
+
+
+def difference_cell(one: Candidate) -> str:
+    if one.ci is None:
+        return UNKNOWN
+    return "{} ({})".format(*signed(one.difference, one.ci, one.margin or 0))
+
+
+def allowed(margin: float | None) -> str:
+    """0.1 as it was given, or half of the panel's kappa to three decimals."""
+    return f"{round(margin or 0, 3):g}"
+
+
+def headline(card: Card) -> str:
+    found = _found(card)
+    if len(found) == 1:
+        return _of_one(*next(iter(found.items())))
+    able = [name for name, one in found.items() if one.stands_in]
+    if not able:
+        if all(one.verdict is Verdict.WORSE for one in found.values()):
+            return f"Each of the {len(found)} candidates falls short of the panel."
+        return f"None of the {len(found)} candidates is shown to be as good as one of the panel."
+    text = f"Each of the {len(found)} candidates can stand in for a rater."
+    if len(able) < len(found):
+        who = called(able, "candidate", _MOST_NAMED)
+        text = f"Of the {len(found)} candidates, {who} can stand in for a rater."
+    if doubted := [name for name in able if _less_accurate(found[name])]:
+        who = called(doubted, "candidate", _MOST_NAMED)
+        text += f" But against the true labels the panel is more accurate than {who}."
+    return text
+
+
+def _of_one(name: str, one: Candidate) -> str:
+    who, members = subject_of(name), "its members agree with each other"
+    if one.verdict is None:
+        assert one.obstacle
+        return f"{who} {_OBSTACLES[one.obstacle]}, and gets no verdict."
+    text = {
+        Verdict.BETTER: f"can stand in for a rater, agreeing with the panel more than {members}",
+        Verdict.AS_GOOD: "can stand in for a rater, agreeing with the panel about as well as a member",
+        Verdict.WORSE: f"falls short, agreeing with the panel less than {members}",
+        Verdict.NOT_SHOWN: "is shown neither to be as good as one of the panel nor to be worse",
+    }[one.verdict]
+    if one.stands_in and _less_accurate(one):
+        text += ", but is less accurate than the panel against the true labels"
+    elif not one.stands_in and one.gold and one.gold.ci[0] > 0:
+        text += ", but is more accurate than the panel against the true labels"
+    return f"{who} {text}."
+
+
+def _less_accurate(one: Candidate) -> bool:
+    return one.gold is not None and one.gold.ci[1] < 0
+
+
+def kappa_noun(card: Card) -> str:
+    return "weighted kappa" if card.scale.ordinal else "kappa"
+
+
+def _kappas(card: Card, name: str, one: Candidate) -> str:
+    if one.ci is None:
+        return ""
+    difference, ci = signed(one.difference, one.ci, one.margin or 0)
+    return (
+        f"On {counted(one.n, 'subject')}, the {kappa_noun(card)} of {called(name, 'candidate')} "
+        f"with the panel is {decimal(one.kappa)} and the panel's own is "
+        f"{decimal(one.panel_kappa)}: a difference of {difference} (95% CI {ci})."
+    )
+
+
+def _meaning(one: Candidate) -> str:
+    """What the interval shows, or why it cannot."""
+    if one.obstacle is Obstacle.NO_SUBJECTS:
+        return "No subject has this candidate's rating and two of the panel's."
+    if one.obstacle is Obstacle.PANEL_AT_CHANCE:
+        return "The panel is not shown to beat chance here, so matching it shows nothing."
+    if one.obstacle is Obstacle.DISPUTES_ONLY:
+        return "The panel disputed nearly all these subjects, so anyone would compare well with it."
+    if one.obstacle:
+        like = f"that of {called(one.copy_of)}" if one.copy_of else "in line with the panel's vote"
+        return (
+            f"Every answer is {like}. Answers taken from the panel would look like that, and are "
+            "sure to agree with it. If these are independent, more subjects will show it."
+        )
+    assert one.ci
+    margin = f"the margin of {allowed(one.margin)}"
+    if one.verdict is Verdict.AS_GOOD:
+        shortfall = "There is a shortfall, but it" if one.ci[1] < 0 else "Any shortfall"
+        return f"{shortfall} is within {margin}."
+    if one.verdict is Verdict.WORSE:
+        beyond = "exceeds" if one.ci[1] < -(one.margin or 0) else "may exceed"
+        return f"The shortfall is clear, and {beyond} {margin}."
+    if one.verdict is Verdict.BETTER:
+        return ""
+    if one.subjects_needed is None:
+        return f"It lies so near {margin} that no study of a likely size would decide."
+    return (
+        f"Neither a shortfall beyond {margin} nor none at all is ruled out. If the ratings go on "
+        f"as they are, about {one.subjects_needed:,} subjects in all would decide."
+    )
+
+
+def _errors(card: Card, one: Candidate) -> str:
+    """Which way the candidate leans, and which answer of the panel's it matches worst."""
+    if one.verdict is None or one.kappa is None:
+        return ""
+    said, answers = [], dict(reversed(list(one.answers.items())))  # so that yes wins a tie with no
+    leaning = [label for label in answers if answers[label].differs]
+    if one.grade_gap:
+        way = "higher" if one.grade_gap > 0 else "lower"
+        said.append(f"Grades {two_figures(abs(one.grade_gap))} {way} than the panel on average.")
+    if leaning:
+        label = max(leaning, key=lambda c: round(abs(answers[c].share - answers[c].panel_share), 9))
+        own, panel = percents(answers[label].share, answers[label].panel_share)
+        said.append(f"Says {quoted(label)} for {own} of subjects, and the panel for {panel}.")
+    said = said or ["Shows no clear lean to any answer."]
+    shortfall = {
+        label: found.panel_share * ((found.panel_matched or 0) - (found.matched or 0))
+        for label, found in answers.items()
+    }
+    worst = max(shortfall, key=shortfall.__getitem__)
+    if shortfall[worst] >= _SHORTFALL_MATTERS:
+        own, panel = percents(answers[worst].matched or 0, answers[worst].panel_matched or 0)
+        said.append(
+            f"Matches a member's {quoted(worst)} {own} of the time, and another member does {panel}."
+        )
+    return " ".join(said)
+
+
+def _accuracy(one: Candidate) -> str:
+    if (gold := one.gold) is None:
+        return ""
+    difference, ci = signed(gold.difference, gold.ci)
+    return (
+        f"Against the true labels of {counted(gold.n, 'subject')}, accuracy is "
+        f"{coefficient(gold.accuracy, gold.accuracy_ci)} and the panel's average is "
+        f"{decimal(gold.panel_accuracy)}: a difference of {difference} (95% CI {ci})."
+    )
+
+
+def _annotator_test(one: Candidate) -> str:
+    if (test := one.alt_test) is None:
+        return ""
+    return (
+        f"The alternative annotator test (epsilon {test.epsilon:g}) is "
+        f"{'passed' if test.passed else 'not passed'}, with wins against {test.wins:,} of "
+        f"{counted(test.raters, 'rater')} and an advantage probability of "
+        f"{decimal(test.advantage_probability)}."
+    )
+
+
+def _cautions(card: Card) -> str:
+    found = _found(card)
+    judged = {name: one for name, one in found.items() if one.verdict}
+    said = ["All this holds only if the panel never saw a candidate's answers, nor it theirs."]
+    if any(one.stands_in for one in found.values()):
+        if Caveat.RARER_UNCONFIRMED in card.assessment.caveats:
+            said.append(f"The panel itself is unreliable for {rarer(card)}, so the bar is low.")
+        if len(judged) > 1:
+            said.append("The best of several is partly lucky: confirm it on fresh subjects.")
+    if len({one.n for one in judged.values()}) > 1:
+        said.append("The candidates did not all rate the same subjects.")
+    if card.gold and (unscored := [name for name, one in judged.items() if not one.gold]):
+        who = called(unscored, "candidate")
+        said.append(f"There is no accuracy for {who}: some kinds of subject have no true labels.")
+    untested = [name for name, one in judged.items() if not one.alt_test]
+    if card._terms.epsilon is not None and untested:
+        said.append(
+            f"There is no alternative annotator test of {called(untested, 'candidate')}: it takes "
+            f"a member who shares {FEWEST_SUBJECTS} of the subjects."
+        )
+    return " ".join(said)
+
+
+def _joined(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
+
+
+def _paragraphs(card: Card, name: str, one: Candidate) -> list[str]:
+    errors = _errors(card, one)
+    if errors:
+        own, panel = percents(one.agreement or 0, one.panel_agreement or 0)
+        errors = (
+            f"{subject_of(name)} gives a member's very answer {own} of the time, and another "
+            f"member does {panel}. {errors}"
+        )
+    parts = [_joined(_kappas(card, name, one), _meaning(one)), errors]
+    return list(filter(None, [*parts, _accuracy(one), _annotator_test(one)]))
+
+
+def reading(card: Card) -> list[str]:
+    """All that is said of the candidates, without tables."""
+    found, said = _found(card), []
+    for name, one in found.items():
+        said += [*([_of_one(name, one)] if len(found) > 1 else []), *_paragraphs(card, name, one)]
+    return [*said, _cautions(card)]
+
+
+def next_step(card: Card, hints: bool = False) -> str:
+    found = _found(card)
+    name, best = next(iter(found.items()))
+    name, best = next((pair for pair in found.items() if pair[1].stands_in), (name, best))
+    who, report = called(name, "candidate"), "Report both kappas, and the difference with its CI."
+    if best.obstacle is Obstacle.PANEL_AT_CHANCE:
+        return "Get the panel to agree first: sharpen the definitions, and rate more subjects."
+    if best.verdict is None:
+        return f"Have {who} rate all the panel's subjects and more, without sight of its answers."
+    if best.stands_in and _less_accurate(best):
+        return f"{report} Report accuracy too, and study what {who} gets wrong before any use."
+    if best.stands_in:
+        gold = f" ({option('gold')})" if hints else ""
+        truth = f" Agreeing is not being right: true labels{gold} would show shared mistakes."
+        use = f"Use {who} on subjects like these, and test again after any change."
+        return f"{report} {use}{'' if card.gold else truth}"
+    if needed := {n: one.subjects_needed for n, one in found.items() if one.subjects_needed}:
+        name = next(iter(needed))
+        return (
+            f"{report} To decide on {called(name, 'candidate')}, have it and two or more of the "
+            f"panel rate about {needed[name]:,} subjects in all."
+        )
+    return f"{report} Study where {who} and the panel differ, then test again on fresh subjects."
+
+
+def candidate_blocks(card: Card, hints: bool = False) -> list[Block]:
+    """What opens a card with candidates. Several are ranked in a table."""
+    found = _found(card)
+    body: list[Block] = [*map(Paragraph, reading(card))]
+    if len(found) > 1:
+        told = {
+            name: _joined(_meaning(one) if _unsettled(one) else "", _errors(card, one))
+            for name, one in found.items()
+        }
+        body = [
+            _ranking(found),
+            Paragraph(_legend(card)),
+            *_accuracy_blocks(found),
+            Heading("How each differs from the panel"),
+            Bullets([f"{name}: {text}" for name, text in told.items()]),
+            Paragraph(_cautions(card)),
+        ]
+    return [Heading(headline(card)), *body, Heading("Next step"), Paragraph(next_step(card, hints))]
+
+
+def _unsettled(one: Candidate) -> bool:
+    return one.verdict in (None, Verdict.NOT_SHOWN)
+
+
+def _ranking(found: Mapping[str, Candidate]) -> Table:
+    every = found.values()
+    columns = {
+        "candidate": list(found),
+        "n": [f"{one.n:,}" for one in every],
+        "kappa": [decimal(one.kappa) for one in every],
+        "panel": [decimal(one.panel_kappa) for one in every],
+        "difference (95% CI)": [difference_cell(one) for one in every],
+        "verdict": [VERDICTS[one.verdict] for one in every],
+    }
+    if any(tests := [one.alt_test for one in every]):
+        columns["wins"] = [f"{test.wins}/{test.raters}" if test else UNKNOWN for test in tests]
+        columns["advantage"] = [decimal(test and test.advantage_probability) for test in tests]
+    return Table.of_columns(columns)
+
+
+def margins(card: Card) -> str:
+    used = sorted({allowed(one.margin) for one in _found(card).values() if one.ci}, key=float)
+    return " to ".join(dict.fromkeys([*used[:1], *used[-1:]])) or "0"
+
+
+def _legend(card: Card) -> str:
+    text = (
+        f"Each candidate's {kappa_noun(card)} with the panel stands beside the panel's own on the "
+        f"same subjects. As good means that a shortfall of more than {margins(card)} is ruled out."
+    )
+    if not any(one.alt_test for one in _found(card).values()):
+        return text
+    return (
+        f"{text} Wins are over raters in the alternative annotator test (epsilon "
+        f"{card._terms.epsilon:g}), where half is a pass. Advantage is how often the candidate is "
+        "at least as near to the rest as a rater is."
+    )
+
+
+def _accuracy_blocks(found: Mapping[str, Candidate]) -> list[Block]:
+    rows = [
+        [
+            name,
+            f"{gold.n:,}",
+            coefficient(gold.accuracy, gold.accuracy_ci),
+            decimal(gold.panel_accuracy),
+            "{} ({})".format(*signed(gold.difference, gold.ci)),
+        ]
+        for name, one in found.items()
+        if (gold := one.gold)
+    ]
+    header = ["candidate", "labelled", "accuracy (95% CI)", "panel", "difference (95% CI)"]
+    return [Heading("The candidates against the true labels"), Table(header, rows)] if rows else []
+
+
+def by_verdict(found: Mapping[str, Candidate]) -> str:
+    """better (a and b); worse (c)."""
+    groups = {v: [name for name, one in found.items() if one.verdict is v] for v in VERDICTS}
+    return "; ".join(f"{VERDICTS[v]} ({listed(names)})" for v, names in groups.items() if names)
+
+
+def _gate_margin(candidates: Mapping[str, Candidate]) -> str:
+    if len(candidates) > 1:
+        return f"Every candidate must be as good or better. The verdicts: {by_verdict(candidates)}."
+    [(name, one)] = candidates.items()
+    if one.obstacle or one.ci is None:
+        return _unjudged(name, one.obstacle)
+    low = signed(one.difference, one.ci, one.margin or 0)[1].partition(" ")[0]
+    return (
+        f"For {called(name, 'candidate')}, the lower 95% limit of the difference in kappa is {low}, "
+        f"{'at least' if one.stands_in else 'below'} -{allowed(one.margin)}."
+    )
+
+
+def _unjudged(name: str, obstacle: Obstacle | None) -> str:
+    why = _OBSTACLES[obstacle] if obstacle else "has kinds of subject with no true labels"
+    return f"{subject_of(name)} {why}, and so cannot pass."
+
+
+def _gate_quality(name: str, limit: float, q: float, by_truth: bool) -> str:
+    figure = "accuracy" if by_truth else "agreement with the panel"
+    return (
+        f"For {called(name, 'candidate')}, the lower 95% limit of {figure} is "
+        f"{against(limit, q, down=not by_truth)}."
+    )
+
+
+def _gate_groups(groups: int, failed: list[str], unusable: list[str]) -> str:
+    return (
+        _joined(
+            f"Not every candidate passes for {listed(failed)}." if failed else "",
+            f"There is no card for {listed(unusable)}." if unusable else "",
+        )
+        or f"Every candidate passes in every group ({groups:,} in all)."
+    )
+
+
+NOTES: dict[str, Callable[..., str]] = {
+    "beyond_the_panel": lambda count, n: (
+        f"{counted(count, 'subject')} had fewer than two ratings by the panel, whatever a "
+        f"candidate said. Every figure rests on the other {n:,}, and carries over only as far as "
+        "those are typical."
+    ),
+    "gate_margin": _gate_margin,
+    "gate_candidate": _gate_quality,
+    "gate_candidate_unjudged": _unjudged,
+    "gate_candidate_unconfirmed": lambda name, side, scale, f1: (
+        f"The F1 of {called(name, 'candidate')} for {answer(side, scale)} is {decimal(f1)}, and it "
+        "takes more than 0.5."
+    ),
+    "gate_candidate_groups": _gate_groups,
+}

@@ -1,0 +1,54 @@
+"""Each candidate's kappa less the panel's, beside the margin."""
+
+from collections.abc import Mapping
+
+from matplotlib.axes import Axes
+
+from grasscard.card.card import Card
+from grasscard.checks.candidates import Candidate
+from grasscard.views.candidates import VERDICTS, difference_cell, kappa_noun
+from grasscard.views.plots.forest import LEAD, OTHER, ROW, Line, forest, reach
+from grasscard.views.plots.lettering import INK, labels
+from grasscard.views.plots.page import PAGE, Chart
+from grasscard.views.plots.style import ORANGE, padded
+
+_MOST_ROWS = 60
+
+
+def candidates(card: Card) -> Chart:
+    assert card.candidates
+    return candidates_chart(card.candidates, kappa_noun(card))
+
+
+def candidates_chart(found: Mapping[str, Candidate], kappa: str) -> Chart:
+    shown = list(found)[:_MOST_ROWS]
+    every = [found[name] for name in shown]
+    lines = list(map(_line, labels(shown, list(found), 130), every))
+    margins = {y: -(one.margin or 0) for y, one in enumerate(every) if lines[y].look}
+
+    def draw(ax: Axes, room: float) -> None:
+        limits = padded([*reach(lines), *margins.values(), 0], -2, 2)
+        axis = f"{kappa.capitalize()} with the panel, less the panel's own"
+        forest(ax, room, lines, ["verdict", "difference (95% CI)"], axis, limits)
+        ax.axvline(0, color=INK, linewidth=0.8, gid="panel")
+        for y, x in margins.items():
+            ax.plot((x, x), (y - 0.5, y + 0.5), color=ORANGE, ls="--", lw=1, gid=f"row{y}-margin")
+
+    note = (
+        "At the solid line a candidate agrees with the panel as well as its members agree with "
+        "each other. A filled point can stand in: its whole interval lies right of the dashed "
+        "margin."
+    )
+    if len(shown) < len(found):
+        note += f" These are the first {len(shown)} of {len(found):,}."
+    return Chart(
+        "Can a candidate stand in for a rater?", note, draw, PAGE, ROW * max(len(lines), 2)
+    )
+
+
+def _line(name: str, one: Candidate) -> Line:
+    if one.obstacle:
+        why = one.obstacle.replace("_", " ")
+        return Line(name, [VERDICTS[one.verdict], ""], instead=why)
+    cells = [VERDICTS[one.verdict], difference_cell(one)]
+    return Line(name, cells, one.difference, one.ci, LEAD if one.stands_in else OTHER)
