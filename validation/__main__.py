@@ -8,7 +8,17 @@ import argparse
 import re
 from pathlib import Path
 
-from validation import accuracy, agreement, coverage, flags, planning, scales, studies, true_labels
+from validation import (
+    accuracy,
+    agreement,
+    candidates,
+    coverage,
+    flags,
+    planning,
+    scales,
+    studies,
+    true_labels,
+)
 
 PAGE = Path(__file__).parents[1] / "docs" / "validation.md"
 SECTIONS = {
@@ -21,6 +31,7 @@ SECTIONS = {
     "power": lambda args: flags.power(args.scale),
     "true_labels": lambda args: true_labels.run(args.scale),
     "scales": lambda args: scales.run(args.scale),
+    "candidates": lambda args: candidates.run(args.scale),
     "planning": lambda args: planning.run(args.scale),
     "peers": lambda args: agreement.peers(),
     "studies": lambda args: studies.readings(args.studies),

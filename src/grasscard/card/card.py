@@ -52,7 +52,8 @@ if TYPE_CHECKING:
 _KEYS = """format version axis primary flag assessment verdict reading next_step band accuracy_range
     scale settings input sample coefficients delta rater_check chance_check dispersion differences
     without_stand_out latent_class pairs_omitted pairwise table per_rater linked_raters
-    low_agreement kappa_by_weights within_one categories cuts confusion gold candidates gate notes"""
+    low_agreement kappa_by_weights within_one categories cuts confusion gold candidates gate
+    notes"""
 
 
 @dataclass(frozen=True, repr=False, eq=False)

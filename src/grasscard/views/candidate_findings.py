@@ -52,7 +52,7 @@ def methods(cards: Collection[Card]) -> str:
     if any(one.alt_test for one in every):
         text += (
             f" The alternative annotator test ({cite.ALT_TEST}) used an epsilon of "
-            f"{terms.epsilon:g}, with the false discovery rate held at 0.05 ({cite.FALSE_DISCOVERY})."
+            f"{terms.epsilon:g} and a false discovery rate of 0.05 ({cite.FALSE_DISCOVERY})."
         )
     return text
 

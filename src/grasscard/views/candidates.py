@@ -7,6 +7,7 @@ from grasscard.card.card import Card
 from grasscard.checks.candidates import FEWEST_SUBJECTS, Candidate, Obstacle, Verdict
 from grasscard.core.arrays import Interval
 from grasscard.core.terms import option
+from grasscard.views import advice
 from grasscard.views.blocks import Block, Bullets, Heading, Paragraph, Table
 from grasscard.views.gate import against
 from grasscard.views.names import answer, called, quoted, rarer
@@ -20,6 +21,7 @@ from grasscard.views.numbers import (
     percents,
     two_figures,
 )
+from grasscard.views.verdict import reversed_raters
 
 _MOST_NAMED = 4
 _SHORTFALL_MATTERS = 0.01  # of all subjects: an answer that costs less is no weak spot
@@ -95,7 +97,7 @@ def _of_one(name: str, one: Candidate) -> str:
         return f"{who} {_OBSTACLES[one.obstacle]}, and gets no verdict."
     text = {
         Verdict.BETTER: f"can stand in for a rater, agreeing with the panel more than {members}",
-        Verdict.AS_GOOD: "can stand in for a rater, agreeing with the panel about as well as a member",
+        Verdict.AS_GOOD: "can stand in for a rater, matching the panel about as well as a member",
         Verdict.WORSE: f"falls short, agreeing with the panel less than {members}",
         Verdict.NOT_SHOWN: "is shown neither to be as good as one of the panel nor to be worse",
     }[one.verdict]
@@ -157,31 +159,34 @@ def _meaning(one: Candidate) -> str:
     )
 
 
-def _errors(card: Card, one: Candidate) -> str:
+def _errors(name: str, one: Candidate) -> str:
     """Which way the candidate leans, and which answer of the panel's it matches worst."""
-    if one.verdict is None or one.kappa is None:
+    if one.verdict is None or one.kappa is None or one.panel_kappa is None:
         return ""
-    said, answers = [], dict(reversed(list(one.answers.items())))  # so that yes wins a tie with no
+    if one.kappa < -one.panel_kappa / 2 < 0:
+        return f"{subject_of(name)} looks reverse-coded: check that the labels mean the same."
+    leans, answers = [], dict(reversed(list(one.answers.items())))  # so that yes comes before no
     leaning = [label for label in answers if answers[label].differs]
     if one.grade_gap:
         way = "higher" if one.grade_gap > 0 else "lower"
-        said.append(f"Grades {two_figures(abs(one.grade_gap))} {way} than the panel on average.")
+        leans.append(f"grades {two_figures(abs(one.grade_gap))} {way} on average")
     if leaning:
         label = max(leaning, key=lambda c: round(abs(answers[c].share - answers[c].panel_share), 9))
         own, panel = percents(answers[label].share, answers[label].panel_share)
-        said.append(f"Says {quoted(label)} for {own} of subjects, and the panel for {panel}.")
-    said = said or ["Shows no clear lean to any answer."]
+        leans.append(f"says {quoted(label)} for {own} of subjects, against the panel's {panel}")
+    text = f"{subject_of(name)} {listed(leans) or 'shows no clear lean to any answer'}."
     shortfall = {
         label: found.panel_share * ((found.panel_matched or 0) - (found.matched or 0))
         for label, found in answers.items()
     }
     worst = max(shortfall, key=shortfall.__getitem__)
-    if shortfall[worst] >= _SHORTFALL_MATTERS:
-        own, panel = percents(answers[worst].matched or 0, answers[worst].panel_matched or 0)
-        said.append(
-            f"Matches a member's {quoted(worst)} {own} of the time, and another member does {panel}."
-        )
-    return " ".join(said)
+    if shortfall[worst] < _SHORTFALL_MATTERS:
+        return text
+    own, panel = percents(answers[worst].matched or 0, answers[worst].panel_matched or 0)
+    return (
+        f"{text} When a member says {quoted(worst)}, the candidate does too {own} of the time, "
+        f"and another member {panel}."
+    )
 
 
 def _accuracy(one: Candidate) -> str:
@@ -199,9 +204,9 @@ def _annotator_test(one: Candidate) -> str:
     if (test := one.alt_test) is None:
         return ""
     return (
-        f"The alternative annotator test (epsilon {test.epsilon:g}) is "
-        f"{'passed' if test.passed else 'not passed'}, with wins against {test.wins:,} of "
-        f"{counted(test.raters, 'rater')} and an advantage probability of "
+        f"Given a head start (epsilon) of {test.epsilon:g}, the candidate "
+        f"{'passes' if test.passed else 'does not pass'} the alternative annotator test, with wins "
+        f"against {test.wins:,} of {counted(test.raters, 'rater')} and an advantage probability of "
         f"{decimal(test.advantage_probability)}."
     )
 
@@ -209,10 +214,12 @@ def _annotator_test(one: Candidate) -> str:
 def _cautions(card: Card) -> str:
     found = _found(card)
     judged = {name: one for name, one in found.items() if one.verdict}
-    said = ["All this holds only if the panel never saw a candidate's answers, nor it theirs."]
+    said = ["The panel must not have seen a candidate's answers, nor a candidate the panel's."]
     if any(one.stands_in for one in found.values()):
         if Caveat.RARER_UNCONFIRMED in card.assessment.caveats:
             said.append(f"The panel itself is unreliable for {rarer(card)}, so the bar is low.")
+        if card.assessment.raters_differ:
+            said.append("The members differ, and the bar is their average, not the best of them.")
         if len(judged) > 1:
             said.append("The best of several is partly lucky: confirm it on fresh subjects.")
     if len({one.n for one in judged.values()}) > 1:
@@ -234,13 +241,7 @@ def _joined(*sentences: str) -> str:
 
 
 def _paragraphs(card: Card, name: str, one: Candidate) -> list[str]:
-    errors = _errors(card, one)
-    if errors:
-        own, panel = percents(one.agreement or 0, one.panel_agreement or 0)
-        errors = (
-            f"{subject_of(name)} gives a member's very answer {own} of the time, and another "
-            f"member does {panel}. {errors}"
-        )
+    errors = _errors(name, one)
     parts = [_joined(_kappas(card, name, one), _meaning(one)), errors]
     return list(filter(None, [*parts, _accuracy(one), _annotator_test(one)]))
 
@@ -258,6 +259,8 @@ def next_step(card: Card, hints: bool = False) -> str:
     name, best = next(iter(found.items()))
     name, best = next((pair for pair in found.items() if pair[1].stands_in), (name, best))
     who, report = called(name, "candidate"), "Report both kappas, and the difference with its CI."
+    if reversed_raters(card):  # which makes the panel look worse than it is
+        return advice.next_step(card, hints)
     if best.obstacle is Obstacle.PANEL_AT_CHANCE:
         return "Get the panel to agree first: sharpen the definitions, and rate more subjects."
     if best.verdict is None:
@@ -283,23 +286,22 @@ def candidate_blocks(card: Card, hints: bool = False) -> list[Block]:
     found = _found(card)
     body: list[Block] = [*map(Paragraph, reading(card))]
     if len(found) > 1:
-        told = {
-            name: _joined(_meaning(one) if _unsettled(one) else "", _errors(card, one))
-            for name, one in found.items()
-        }
+        told = [_remarks(name, one) for name, one in found.items()]
         body = [
             _ranking(found),
             Paragraph(_legend(card)),
             *_accuracy_blocks(found),
             Heading("How each differs from the panel"),
-            Bullets([f"{name}: {text}" for name, text in told.items()]),
+            Bullets(told),
             Paragraph(_cautions(card)),
         ]
     return [Heading(headline(card)), *body, Heading("Next step"), Paragraph(next_step(card, hints))]
 
 
-def _unsettled(one: Candidate) -> bool:
-    return one.verdict in (None, Verdict.NOT_SHOWN)
+def _remarks(name: str, one: Candidate) -> str:
+    """What the table cannot say."""
+    why = _meaning(one) if one.verdict in (None, Verdict.NOT_SHOWN) else ""
+    return _joined(_errors(name, one) or _of_one(name, one), why)
 
 
 def _ranking(found: Mapping[str, Candidate]) -> Table:
@@ -318,7 +320,7 @@ def _ranking(found: Mapping[str, Candidate]) -> Table:
     return Table.of_columns(columns)
 
 
-def margins(card: Card) -> str:
+def _margins(card: Card) -> str:
     used = sorted({allowed(one.margin) for one in _found(card).values() if one.ci}, key=float)
     return " to ".join(dict.fromkeys([*used[:1], *used[-1:]])) or "0"
 
@@ -326,7 +328,7 @@ def margins(card: Card) -> str:
 def _legend(card: Card) -> str:
     text = (
         f"Each candidate's {kappa_noun(card)} with the panel stands beside the panel's own on the "
-        f"same subjects. As good means that a shortfall of more than {margins(card)} is ruled out."
+        f"same subjects. As good means that a shortfall of more than {_margins(card)} is ruled out."
     )
     if not any(one.alt_test for one in _found(card).values()):
         return text
@@ -353,7 +355,7 @@ def _accuracy_blocks(found: Mapping[str, Candidate]) -> list[Block]:
     return [Heading("The candidates against the true labels"), Table(header, rows)] if rows else []
 
 
-def by_verdict(found: Mapping[str, Candidate]) -> str:
+def _by_verdict(found: Mapping[str, Candidate]) -> str:
     """better (a and b); worse (c)."""
     groups = {v: [name for name, one in found.items() if one.verdict is v] for v in VERDICTS}
     return "; ".join(f"{VERDICTS[v]} ({listed(names)})" for v, names in groups.items() if names)
@@ -361,14 +363,14 @@ def by_verdict(found: Mapping[str, Candidate]) -> str:
 
 def _gate_margin(candidates: Mapping[str, Candidate]) -> str:
     if len(candidates) > 1:
-        return f"Every candidate must be as good or better. The verdicts: {by_verdict(candidates)}."
+        return f"Each must be as good or better. The verdicts: {_by_verdict(candidates)}."
     [(name, one)] = candidates.items()
     if one.obstacle or one.ci is None:
         return _unjudged(name, one.obstacle)
     low = signed(one.difference, one.ci, one.margin or 0)[1].partition(" ")[0]
     return (
-        f"For {called(name, 'candidate')}, the lower 95% limit of the difference in kappa is {low}, "
-        f"{'at least' if one.stands_in else 'below'} -{allowed(one.margin)}."
+        f"For {called(name, 'candidate')}, the lower 95% limit of the difference in kappa is "
+        f"{low}, {'at least' if one.stands_in else 'below'} -{allowed(one.margin)}."
     )
 
 

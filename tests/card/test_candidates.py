@@ -1,0 +1,219 @@
+"""Candidates from the file to the card: reading, the gate, the words and the picture."""
+
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import grasscard as gc
+from grasscard.cli import main
+from tests.support import draw, graded
+
+PANEL = ["Ann", "Bo", "Cy"]
+
+
+def study(n=600, **models):
+    """Simulated. Each model has its sensitivity and specificity."""
+    se, sp = zip(*[(0.9, 0.9)] * 3, *models.values(), strict=True)
+    calls, truth = draw(np.random.default_rng(1), n, se, sp, prevalence=0.4)
+    frame = pd.DataFrame(calls.astype(int), columns=[*PANEL, *models])
+    frame.insert(0, "item", range(n))
+    return frame, truth
+
+
+def report(source, **options):
+    return gc.grass_report(source, bootstrap=0, **options)
+
+
+FRAME, TRUTH = study(m_lax=(0.95, 0.6), m_fine=(0.9, 0.9), m_best=(0.97, 0.97))
+CARD = report(FRAME, candidate="m_*", epsilon=0.1)
+
+
+def alone(name, frame=FRAME, **options):
+    return report(frame[["item", *PANEL, name]], candidate=name, **options)
+
+
+def test_the_panels_card_is_that_of_the_panel_alone():
+    plain, with_them = report(FRAME[["item", *PANEL]]).to_dict(), CARD.to_dict()
+    differing = {key for key in plain if plain[key] != with_them[key]}
+    assert differing == {"candidates", "verdict", "reading", "next_step"}
+    json.dumps(with_them, allow_nan=False)
+
+
+def test_candidates_are_ranked_and_do_not_bear_on_each_other():
+    verdicts = [(name, one.verdict) for name, one in CARD.candidates.items()]
+    assert verdicts == [("m_best", "better"), ("m_fine", "as_good"), ("m_lax", "worse")]
+    assert alone("m_fine", epsilon=0.1).candidates["m_fine"] == CARD.candidates["m_fine"]
+    assert CARD.verdict == "Of the 3 candidates, m_best and m_fine can stand in for a rater."
+    frame = CARD.candidate_frame()
+    assert frame.ci_low.tolist() == [one.ci[0] for one in CARD.candidates.values()]
+
+
+@pytest.mark.parametrize(
+    "arranged",
+    [
+        lambda frame: frame.iloc[::-1, [0, 6, 2, 4, 1, 5, 3]],
+        lambda frame: frame.melt("item", var_name="rater", value_name="rating"),
+        lambda frame: pl.from_dict(frame.to_dict("list")).lazy(),
+        gc.read_ratings,
+    ],
+)
+def test_any_layout_gives_the_same_candidates(arranged):
+    assert report(arranged(FRAME), candidate="M_*", epsilon=0.1).candidates == CARD.candidates
+
+
+@pytest.mark.parametrize("name", ["consensus", "o3-reasoning", "prediction", "gold"])
+@pytest.mark.parametrize("long", [False, True])
+def test_a_named_candidate_is_a_rater_whatever_it_is_called(name, long):
+    frame = FRAME[["item", *PANEL, "m_fine"]].rename(columns={"m_fine": name})
+    if long:
+        frame = frame.melt("item", var_name="rater", value_name="rating")
+    assert report(frame, candidate=name).candidates[name].ci == CARD.candidates["m_fine"].ci
+
+
+def test_a_glob_passes_over_remarks_and_scores():
+    extras = {"m_lax_notes": [f"see {i}" for i in range(600)], "m_lax_p": np.linspace(0, 1, 600)}
+    card = report(FRAME.assign(**extras), columns=PANEL, candidate="m_lax*")
+    assert list(card.candidates) == ["m_lax"]
+
+
+def test_the_majority_is_read_and_gets_no_verdict():
+    card = alone("vote", FRAME.assign(vote=FRAME[PANEL].median(axis=1)), margin=0.1)
+    assert card.verdict == "vote never goes against the panel's majority, and gets no verdict."
+    assert not card.gate
+    assert not card.meets(0.5)
+
+
+def test_subjects_beyond_the_panel_are_said_to_be_that():
+    frame = FRAME.astype(dict.fromkeys(PANEL, float))
+    frame.loc[200:, PANEL] = np.nan
+    card = alone("m_fine", frame)
+    assert (card.sample.n, card.candidates["m_fine"].n) == (200, 200)
+    assert "subjects_left_out" not in [note.code for note in card.notes]
+    assert "400 subjects had fewer than two ratings by the panel" in str(card)
+    assert "400 subjects with fewer than two ratings by the panel" in card.paragraph()
+
+
+def test_a_tie_breaker_is_no_part_of_the_panel():
+    frame = FRAME.assign(Cy=FRAME.Cy.where(FRAME.Ann != FRAME.Bo))
+    without = report(FRAME[["Ann", "Bo", "m_fine"]], candidate="m_fine")
+    assert alone("m_fine", frame).candidates == without.candidates
+
+
+def test_a_cut_keeps_the_candidates():
+    calls, _ = graded(np.random.default_rng(1), 200, [0, 0, 0, 0.5])
+    card = report(calls, scale="ordinal", candidate="R4")
+    assert card.cut(3).candidates == report(calls >= 3, candidate="R4").candidates
+    gap = (calls[:, 3] - calls[:, :3].mean(axis=1)).mean()
+    assert f"R4 grades {gap:.2f} higher on average" in card.reading
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"margin": 0.1}, "margin is for testing a candidate"),
+        ({"epsilon": 0.1}, "epsilon is for testing a candidate"),
+        ({"candidate": "m_*", "margin": -1}, "margin.* from 0 to 1"),
+        ({"candidate": "m_*", "axis": "intra"}, "occasions"),
+        ({"candidate": "Di"}, "'Di' is not a rater. The raters are 'Ann'"),
+        ({"candidate": [*PANEL, "m_*"]}, "Every rater is a candidate"),
+        ({"candidate": ["Bo", "Cy", "m_*"]}, "gold='Ann' in place of candidate="),
+        ({"candidate": "m_lax", "epsilon": 0.1}, "annotator test needs 30 subjects"),
+    ],
+)
+def test_what_cannot_be_done_is_refused(options, message):
+    with pytest.raises(gc.InputError, match=message):
+        report(FRAME[:25], **options)
+
+
+def test_the_minimum_quality_is_asked_of_the_candidate():
+    best, lax = alone("m_best"), alone("m_lax")
+    q = (best.accuracy_range.low + best.candidates["m_best"].agreement_low) / 2
+    assert best.meets(q)
+    assert not report(FRAME[PANEL]).meets(q)
+    low = lax.candidates["m_lax"].agreement_low
+    assert (lax.meets(low - 0.001), lax.meets(low + 0.001)) == (True, False)
+    scored = alone("m_best", gold=TRUTH, min_quality=0.93)
+    limit = scored.candidates["m_best"].gold.accuracy_ci[0]
+    assert f"accuracy is {limit:.2f}, at least 0.93" in scored.gate.reason
+
+
+def test_agreeing_on_the_common_answer_alone_does_not_pass():
+    calls, _ = draw(np.random.default_rng(1), 2000, [0.98] * 3 + [0], [0.99] * 3 + [1], 0.05)
+    gate = report(calls, candidate="R4", min_quality=0.85).gate
+    assert (gate.passed, gate.reason[:29]) == (False, 'The F1 of R4 for "yes" is 0.0')
+
+
+def test_the_gate_covers_every_group():
+    frame = FRAME.assign(site=np.repeat(["a", "b"], 300))
+    frame["m"] = frame.m_best.where(frame.site == "a", frame.m_lax)
+    options = {"by": "site", "columns": PANEL, "margin": 0.1, "bootstrap": 0}
+    cards = gc.grass_report_by(frame, candidate="m", **options)
+    assert [bool(card.gate) for card in cards.values()] == [True, False]
+    assert (cards.gate.passed, cards.gate.reason) == (False, "Not every candidate passes for b.")
+    assert cards.candidate_frame().verdict.tolist() == ["better", "worse"]
+    assert gc.grass_report_by(frame, candidate="m_best", **options).gate
+    absent = frame.assign(m=frame.m.where(frame.site == "a"))
+    cards = gc.grass_report_by(absent, candidate="m", **options)
+    assert (cards["b"].candidates["m"].obstacle, cards.gate.passed) == ("no_subjects", False)
+    assert "no verdict" in str(cards)
+
+
+def test_the_command_exits_by_the_margin(tmp_path, capsys):
+    path = str(tmp_path / "judged.csv")
+    FRAME.to_csv(path, index=False)
+    start = ["report", path, "--columns", "Ann,Bo,Cy", "--bootstrap", "0", "--candidate"]
+    assert main([*start, "m_lax"]) == 0
+    assert main([*start, "m_fine", "--margin", "0.1"]) == 0
+    assert main([*start, "m_fine", "--candidate", "m_lax", "--margin", "0.1"]) == 1
+    assert "as good (m_fine); worse (m_lax)" in capsys.readouterr().out
+
+
+def test_the_sentences_hold_the_candidates_own_figures():
+    card = alone("m_lax", gold=TRUTH)
+    one, panel, own = card.candidates["m_lax"], FRAME[PANEL].to_numpy(), FRAME.m_lax.to_numpy()
+    difference = f"{one.difference:+.2f}"
+    ci = f"95% CI {one.ci[0]:+.2f} to {one.ci[1]:+.2f}"
+    assert card.verdict.startswith("m_lax falls short")
+    assert f"is {one.kappa:.2f} and the panel's own is {one.panel_kappa:.2f}" in card.reading
+    assert f"{difference} ({ci})" in card.reading
+    assert f"difference {difference}, {ci}" in card.paragraph()
+    assert f"{own.mean():.0%} of subjects, against the panel's {panel.mean():.0%}" in card.reading
+    matched = np.mean([1 - own[i] for i, _ in np.argwhere(panel == 0)])
+    assert f'says "no", the candidate does too {matched:.0%} of the time' in card.reading
+    assert f"accuracy is {(own == TRUTH).mean():.2f}" in card.reading
+    assert "must not have seen" in card.reading
+
+
+def test_an_open_question_says_how_many_subjects_would_decide():
+    card = alone("m_fine", FRAME[:60])
+    needed = card.candidates["m_fine"].subjects_needed
+    assert f"about {needed:,} subjects in all" in card.reading
+    assert f"about {needed:,} subjects in all" in card.next_step
+
+
+def test_the_headline_says_when_the_true_labels_disagree():
+    """The model repeats the mistakes that the panel shares, and the truth lies elsewhere."""
+    misled = (FRAME[PANEL].median(axis=1) == TRUTH) & (FRAME[PANEL].nunique(axis=1) > 1)
+    truth = np.where(misled, 1 - TRUTH, TRUTH)
+    assert "but is less accurate than the panel" in alone("m_best", gold=truth).verdict
+
+
+def test_the_paper_cites_the_annotator_test_only_if_it_was_run():
+    assert "Calderon N, Reichart R, Dror R (2025)" in CARD.paragraph()
+    assert "Calderon" not in alone("m_fine").paragraph()
+
+
+def test_the_picture_and_the_report_show_each_interval(tmp_path):
+    lines = {line.get_gid(): line.get_xdata() for line in CARD.plot("candidates").axes[0].lines}
+    for row, one in enumerate(CARD.candidates.values()):
+        assert tuple(lines[f"row{row}-interval"]) == one.ci
+        assert lines[f"row{row}-margin"][0] == -0.1
+    CARD.save(tmp_path / "card.md")
+    rows = re.findall(
+        r"\| m\\?_(\w+) .*\| (better|as good|worse) ", (tmp_path / "card.md").read_text()
+    )
+    assert rows == [("best", "better"), ("fine", "as good"), ("lax", "worse")]
