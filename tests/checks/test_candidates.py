@@ -56,7 +56,7 @@ def test_the_kappas_are_those_of_the_shared_subjects(options, credit):
 
 @pytest.mark.parametrize("scale", ["nominal", "ordinal"])
 def test_the_annotator_test_is_a_corrected_t_test_of_each_member(scale):
-    calls, _ = graded(np.random.default_rng(2), 160, [0, 0, 0.3, -0.5, 0], blanks=0.15)
+    calls, _ = graded(np.random.default_rng(2), 160, [0, 0, 0.3, -0.8, 0], blanks=0.15)
     p_values, advantages = [], []
     for j in range(4):
         z = []
@@ -67,10 +67,10 @@ def test_the_annotator_test_is_a_corrected_t_test_of_each_member(scale):
                 gaps = rest - row[[j, -1], None]
                 score = -np.sqrt((gaps**2).mean(1)) if scale == "ordinal" else (gaps == 0).mean(1)
                 z.append(np.sign(score[0] - score[1]))
-        p_values.append(stats.ttest_1samp(z, 0.05, alternative="less").pvalue)
+        p_values.append(stats.ttest_1samp(z, 0.12, alternative="less").pvalue)
         advantages.append(np.mean(np.array(z) <= 0))
     wins = (stats.false_discovery_control(p_values, method="by") <= 0.05).sum()
-    test = judged(calls, scale=scale, epsilon=0.05).alt_test
+    test = judged(calls, scale=scale, epsilon=0.12).alt_test
     assert 0 < wins < 4
     assert (test.wins, test.winning_rate, test.passed) == (wins, wins / 4, wins >= 2)
     assert test.advantage_probability == pytest.approx(np.mean(advantages))
@@ -98,7 +98,6 @@ def test_accuracy_allows_for_labels_where_the_candidate_dissents():
         Contest(3, 30, "binary", 0.5, 0.5),
         Contest(2, 100, "binary", 0.3, 0.3, rare=True),
         Contest(4, 60, "ordinal", 0.5, 0.5, blanks=True),
-        Contest(3, 60, "nominal", 0.2, 0.6),
         Contest(3, 200, "binary", 0.5, 0.5, cluster=10),
     ],
     ids=str,

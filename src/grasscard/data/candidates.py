@@ -34,7 +34,7 @@ def candidate_names(patterns: Sequence[str], groups: Iterable[Ratings]) -> tuple
             some = ", ".join(map(repr, list(raters)[:30])) + (", ..." if len(raters) > 30 else "")
             raise InputError(
                 f"The candidate {pattern!r} is not a rater. The raters are {some}.",
-                Remedy.among("Give {} one of them, and repeat it for more.", "candidate", raters),
+                Remedy.among("Give one or more of them to {}.", "candidate", list(raters)),
             )
     return tuple(dict.fromkeys(name for one in patterns for name in matching(one, raters)))
 

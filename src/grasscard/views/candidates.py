@@ -316,7 +316,9 @@ def _ranking(found: Mapping[str, Candidate]) -> Table:
     }
     if any(tests := [one.alt_test for one in every]):
         columns["wins"] = [f"{test.wins}/{test.raters}" if test else UNKNOWN for test in tests]
-        columns["advantage"] = [decimal(test and test.advantage_probability) for test in tests]
+        columns["advantage"] = [
+            decimal(test.advantage_probability if test else None) for test in tests
+        ]
     return Table.of_columns(columns)
 
 

@@ -102,7 +102,7 @@ class Trial:
     @cached_property
     def _made_up(self) -> tuple["Trial", "Trial"]:
         """For the lower and the upper limit. A slip mixes up two answers as chance does."""
-        pi, k = self.panel_shares, round(self.weight @ self.size)
+        pi, k = self.panel_shares, round(float(self.weight @ self.size))
         one = np.eye(len(pi), dtype=np.int64)
         chance = np.outer(pi, pi) * (1 - one)
         right, wrong = np.nonzero(chance)

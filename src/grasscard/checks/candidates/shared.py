@@ -41,7 +41,8 @@ class Shared:
 
     @cached_property
     def call(self) -> Ints:
-        return self.tally.value[self.tally.rater == self.own].astype(np.int64)
+        call: Ints = self.tally.value[self.tally.rater == self.own].astype(np.int64)
+        return call
 
     @cached_property
     def votes(self) -> Ints:
