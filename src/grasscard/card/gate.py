@@ -31,7 +31,7 @@ class Gate:
         return " ".join(note.message for note in self._why)
 
     def to_dict(self) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in ("min_quality", "margin", "passed", "reason")}
+        return {"min_quality": self.min_quality, "passed": self.passed, "reason": self.reason}
 
     def __bool__(self) -> bool:
         return self.passed
