@@ -10,6 +10,7 @@ import pytest
 
 import grasscard as gc
 from grasscard.cli import main
+from grasscard.views.plots import kinds_that_matter
 from tests.support import draw, graded
 
 PANEL = ["Ann", "Bo", "Cy"]
@@ -202,6 +203,13 @@ def test_the_headline_says_when_the_true_labels_disagree():
     assert "but is less accurate than the panel" in alone("m_best", gold=truth).verdict
 
 
+def test_labels_picked_by_the_candidate_are_pointed_out():
+    frame, truth = study(6000, m=(0.99, 0.99))
+    checked = (frame.m != frame[PANEL].median(axis=1)) | (frame.item < 300)
+    assert "allow for that" in alone("m", frame, gold=np.where(checked, truth, np.nan)).reading
+    assert "allow for that" not in alone("m_best", gold=TRUTH).reading
+
+
 def test_the_paper_cites_the_annotator_test_only_if_it_was_run():
     assert "Calderon N, Reichart R, Dror R (2025)" in CARD.paragraph()
     assert "Calderon" not in alone("m_fine").paragraph()
@@ -212,6 +220,7 @@ def test_the_picture_and_the_report_show_each_interval(tmp_path):
     for row, one in enumerate(CARD.candidates.values()):
         assert tuple(lines[f"row{row}-interval"]) == one.ci
         assert lines[f"row{row}-margin"][0] == -0.1
+    assert kinds_that_matter(CARD)[0] == "candidates"
     CARD.save(tmp_path / "card.md")
     rows = re.findall(
         r"\| m\\?_(\w+) .*\| (better|as good|worse) ", (tmp_path / "card.md").read_text()

@@ -1,10 +1,11 @@
 from typing import get_args
 
 from grasscard.core.codes import Code
-from grasscard.views import gate, icc, latent, notes, plan
+from grasscard.views import candidates, gate, icc, latent, notes, plan
 from grasscard.views import input as read
 
 
 def test_every_code_has_its_words_in_one_view():
-    worded = [code for view in (gate, icc, latent, notes, plan, read) for code in view.NOTES]
+    views = (candidates, gate, icc, latent, notes, plan, read)
+    worded = [code for view in views for code in view.NOTES]
     assert sorted(worded) == sorted(get_args(Code))
