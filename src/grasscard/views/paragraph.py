@@ -41,11 +41,10 @@ def paper(card: Card) -> Paper:
         analysis = _joined([*_coefficients(card), *_grass(card), _additions(card)])
         results = findings(card)
     analysis = _joined([analysis, candidate_findings.methods([card])])
-    results = [*results, *candidate_findings.results(card)]
+    of_candidates = candidate_findings.results(card)
+    results, brief = ([*said, *of_candidates] for said in (results, in_brief(card)))
     design = _joined([_design(card), _coding(card), _exclusions(card)])
-    return Paper(
-        f"{design} {analysis}", _joined(results), cite.cited_in(analysis), _joined(in_brief(card))
-    )
+    return Paper(f"{design} {analysis}", _joined(results), cite.cited_in(analysis), _joined(brief))
 
 
 def _joined(sentences: list[str]) -> str:
