@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 CELLS = """
+import sys
 from IPython.core.interactiveshell import InteractiveShell
 
 InteractiveShell.enable_gui = lambda self, gui=None: None
@@ -23,11 +24,11 @@ for cell in (
 ):
     shown.clear()
     shell.run_cell(cell).raise_error()
-    print(sum("image/png" in output for output in shown), end=" ")
+    print(sum("image/png" in output for output in shown), file=sys.__stderr__)
 """
 
 
 def test_each_way_of_plotting_shows_the_figure_once(tmp_path):
     start = f"import os; os.environ['IPYTHONDIR'] = {str(tmp_path)!r}"
     done = subprocess.run([sys.executable, "-c", start + CELLS], capture_output=True, text=True)
-    assert done.stdout.split() == ["1"] * 4, done.stderr
+    assert done.stderr.split() == ["1"] * 4

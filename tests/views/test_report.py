@@ -94,3 +94,11 @@ def test_reports_and_figures_say_which_file_and_group_they_are_of(tmp_path):
         "films.csv, site: north: 2 raters, 24 subjects" in cards["north"].plot("accuracy").caption
     )
     assert "From films.csv." in cards.plot().caption
+
+
+def test_long_names_above_a_wide_table_give_way_to_a_key():
+    names = [f"pathologist_{j}@example.org" for j in range(5)]
+    card = gc.grass_report(dict(zip(names, panel("symmetric").T, strict=True)), bootstrap=0)
+    report = markdown_report(card).replace("\\", "")
+    assert re.search(r"\| +#1 +\| +#2 +\|", report)
+    assert f"#2 is {names[1]}; #3 is" in report

@@ -4,7 +4,7 @@ Blocks hold plain text. Each renderer (terminal, HTML, Markdown) does its own es
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -49,3 +49,19 @@ class Bullets:
 
 
 Block = Title | Heading | Paragraph | Table | Facts | Bullets
+
+
+_LONGEST_HEAD = 11  # characters in a word, for many columns to fit a printed page
+_FEW_COLUMNS = 4
+
+
+def fitted(block: Block) -> list[Block]:
+    """For a printed page: the long names above a wide table give way to numbers, with a key."""
+    if not isinstance(block, Table):
+        return [block]
+    long = [name for name in block.header if max(map(len, name.split() or [""])) > _LONGEST_HEAD]
+    if len(long) < 2 or len(block.header) <= _FEW_COLUMNS:
+        return [block]
+    number = {name: f"#{place}" for place, name in enumerate(long, 1)}
+    key = "; ".join(f"{mark} is {name}" for name, mark in number.items())
+    return [replace(block, header=[number.get(n, n) for n in block.header]), Paragraph(f"{key}.")]

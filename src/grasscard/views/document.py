@@ -10,7 +10,7 @@ from grasscard.card.cards import Cards
 from grasscard.core import progress
 from grasscard.views import card as card_view
 from grasscard.views import raters
-from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Title
+from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Title, fitted
 from grasscard.views.categories import category_blocks
 from grasscard.views.gate import gate_blocks
 from grasscard.views.glossary import glossary
@@ -128,7 +128,11 @@ def _sections(card: Card, drawn: bool) -> list[Section]:
         Section("paper", _paper(paper(card))),
         Section("input", card_view.input_blocks(card)),
     ]
-    return [section for section in sections if section.blocks or section.pictures]
+    return [
+        replace(section, blocks=[part for block in section.blocks for part in fitted(block)])
+        for section in sections
+        if section.blocks or section.pictures
+    ]
 
 
 def _pictures(card: Card) -> list[Picture]:

@@ -17,9 +17,9 @@ from grasscard.views.text import printable
 
 _TEXT_WIDTH, _FIGURE_HEIGHT = Mm(170), Mm(215)  # within the margins of A4, and of US Letter
 _INK, _ACCENT = RGBColor(0x1C, 0x24, 0x30), RGBColor(0x14, 0x59, 0x8C)
-_SIZES = {"Title": 20, "Heading 1": 16, "Heading 2": 12, "Normal": 10.5, "Caption": 9, "Cell": 9}
-_CHARACTER, _PADDING = Mm(1.9), Mm(4.5)  # of a table's text, and beside it in a cell
-_LONGEST_UNBROKEN = 24  # characters; a longer cell may wrap
+_SIZES = {"Title": 20, "Heading 1": 16, "Heading 2": 12, "Normal": 10, "Caption": 9, "Cell": 9}
+_CHARACTER, _PADDING = Mm(1.65), Mm(5.5)  # of a table's text, and beside it in a cell
+_LONGEST_UNBROKEN = 18  # characters; a longer cell may wrap
 
 
 def word_bytes(report: Document) -> bytes:
@@ -49,9 +49,10 @@ def _blank(title: str) -> Any:
     cell.paragraph_format.space_before = cell.paragraph_format.space_after = Pt(1.5)
     for name, size in _SIZES.items():
         font = word.styles[name].font
-        font.name, font.size = "Calibri", Pt(size)
+        font.name, font.size = "Arial", Pt(size)
         font.color.rgb = _ACCENT if name.startswith("Heading") else _INK
     word.styles["Caption"].font.bold = False
+    word.styles["Caption"].paragraph_format.keep_together = True
     spacing = word.styles["Normal"].paragraph_format
     spacing.space_after, spacing.line_spacing = Pt(6), 1.05
     word.styles["Heading 2"].paragraph_format.space_after = Pt(3)
@@ -59,34 +60,42 @@ def _blank(title: str) -> Any:
 
 
 def _add_section(word: Any, section: Section) -> None:
-    after_table = False
-    for block in (*section.blocks, *section.folded[1:]):
-        first = len(word.paragraphs)
-        _add_block(word, block)
-        if after_table and not isinstance(block, Heading | Table):  # a table has no space below it
-            word.paragraphs[first].paragraph_format.space_before = Pt(6)
-        after_table = isinstance(block, Table)
+    blocks = [*section.blocks, *section.folded[1:]]
+    for before, block, after in zip([None, *blocks], blocks, [*blocks[1:], None], strict=False):
+        for paragraph in _add_block(word, block)[:1]:
+            if isinstance(before, Table) and not isinstance(block, Heading):
+                paragraph.paragraph_format.space_before = Pt(6)  # a table has no space below it
+            if isinstance(after, Table):
+                paragraph.paragraph_format.keep_with_next = True
     for picture in section.pictures:
         _add_picture(word, picture)
 
 
-def _add_block(word: Any, block: Block) -> None:
+def _add_block(word: Any, block: Block) -> list[Any]:
+    """Returns the paragraphs that were added."""
     match block:
         case Title(text) | Heading(text):
-            word.add_heading(printable(text), 2)
+            return [word.add_heading(printable(text), 2)]
         case Paragraph(text):
-            word.add_paragraph(printable(text))
+            return [word.add_paragraph(printable(text))]
         case Bullets(items):
-            for item in items:
-                word.add_paragraph(printable(item), "List Bullet")
+            return [word.add_paragraph(printable(item), "List Bullet") for item in items]
         case Facts(items):
-            for label, text in items:
-                paragraph = word.add_paragraph()
-                if label:
-                    paragraph.add_run(f"{printable(label)}. ").bold = True
-                paragraph.add_run(printable(text))
+            return [_add_fact(word, label, text) for label, text in items]
         case Table():
             _add_table(word, block)
+            return []
+
+
+def _add_fact(word: Any, label: str, text: str) -> Any:
+    """A fact without a label goes on with the one before."""
+    paragraph = word.add_paragraph()
+    if label:
+        paragraph.add_run(f"{printable(label)}. ").bold = True
+    else:
+        paragraph.paragraph_format.left_indent = Mm(6)
+    paragraph.add_run(printable(text))
+    return paragraph
 
 
 def _add_table(word: Any, block: Table) -> None:
@@ -114,20 +123,15 @@ def _add_table(word: Any, block: Table) -> None:
 
 
 def _widths(texts: Sequence[Sequence[str]]) -> list[int]:
-    """Figures keep to one line. Where the page is too narrow, headers and long texts wrap."""
+    """Figures and a header's words stay whole. Where the page is too narrow, long texts wrap."""
     columns = list(zip(*texts, strict=True))
     wanted = [_PADDING + _CHARACTER * max(map(len, column)) for column in columns]
-    needed = [
-        _PADDING + _CHARACTER * min(max([6, *map(len, column[1:])]), _LONGEST_UNBROKEN)
-        for column in columns
-    ]
-    needed = list(map(min, needed, wanted))
+    longest = [max(map(len, [*head.split(), *body, ""])) for head, *body in columns]
+    needed = [_PADDING + _CHARACTER * min(length, _LONGEST_UNBROKEN) for length in longest]
     if sum(needed) >= _TEXT_WIDTH:
         return [width * _TEXT_WIDTH // sum(needed) for width in needed]
     spare = min((_TEXT_WIDTH - sum(needed)) / max(sum(wanted) - sum(needed), 1), 1)
-    return [
-        round(least + spare * (most - least)) for least, most in zip(needed, wanted, strict=True)
-    ]
+    return [round(low + spare * (high - low)) for low, high in zip(needed, wanted, strict=True)]
 
 
 def _rule(cell: Any, sides: Sequence[str]) -> None:
