@@ -1,0 +1,55 @@
+"""A rater's second rating of a subject: a row that was saved twice, or a change of mind."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from grasscard.core.arrays import Bools, Ints
+from grasscard.core.errors import InputError, Remedy
+from grasscard.io.tables.table import Schema, Source
+
+Which = Literal["first", "last"]
+
+
+class RepeatedRatingError(InputError):
+    """Long data holds a rater's rating of one subject more than once."""
+
+
+def counting_once(rated: Bools, pairs: Ints, which: Which) -> Bools:
+    """Of the `rated` rows, the first or last one for each pair of a subject and a rater."""
+    rows = np.flatnonzero(rated)[:: 1 if which == "first" else -1]
+    kept = np.zeros(len(rated), np.bool_)
+    kept[rows[np.unique(pairs[rows], return_index=True)[1]]] = True
+    return kept
+
+
+def check_choosable(table: Source, schema: Schema) -> None:
+    """Refuse to choose among repeats without raters, or among rows that have no order."""
+    if schema.layout != "long" or schema.who is None:
+        raise InputError(
+            "Repeats are those of one rater, in long data with a rater column.",
+            Remedy("Leave out {},", "repeats"),
+            Remedy("or name that column with {}.", "rater"),
+        )
+    if not table.ordered:
+        raise InputError(
+            "This frame's rows have no order, so no rating is the first or last.",
+            Remedy("Sort and collect it, or drop the repeats in the query and leave out {}.", "repeats"),
+        )
+
+
+def without_copies(
+    parts: Sequence[tuple[Source, Schema]],
+) -> tuple[list[tuple[Source, Schema]], int]:
+    """The parts less rows that are identical in every cell to another, and the number of those.
+
+    Without a rater column, two raters who agree would give identical rows.
+    """
+    found, copies = [], 0
+    for table, schema in parts:
+        named = schema.layout == "long" and schema.rater is not None
+        distinct, dropped = table.distinct_rows() if named else (table, 0)
+        found.append((distinct, schema))
+        copies += dropped
+    return found, copies
