@@ -25,6 +25,10 @@ def read_ratings(source: Any, **options: Unpack[ReadOptions]) -> Ratings:
         The raters, by name or glob: a list, or a comma-separated string.
     count : str or int, optional
         The column that says how many subjects each row stands for.
+    tallies : str or list, optional
+        The columns that count each subject's ratings in each category, which they name.
+    repeats : {"first", "last"}, optional
+        Which of a rater's repeated ratings of one subject counts, in the order of the rows.
     positive, negative, missing : label or list of labels, optional
         What means yes, no and blank. `negative="*"` means all the rest. `positive=">=3"` cuts
         numbers or ordered grades in two.

@@ -13,6 +13,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--multi-label", nargs="?", const=True, metavar="SEP", help="cells list codes, as a;b")
     add("--columns", metavar="A,B", help="the rating columns, by name or a glob such as 'Answer*'")
     add("--count", metavar="C", help="how many subjects each row stands for")
+    add("--tallies", metavar="A,B", help="columns that count each subject's ratings by category")
+    add("--repeats", metavar="WHICH", help="first or last: which of a rater's repeats counts")
     add("--keep", metavar="A,B", action="append", help="columns to carry into the two lists")
     add("--sheet", metavar="S", help="the sheet of a workbook")
     add("--transpose", action=argparse.BooleanOptionalAction, help="raters are in rows, or are not")

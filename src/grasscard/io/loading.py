@@ -14,6 +14,7 @@ from grasscard.io.formats.objects import NOT_ROWS, from_object
 from grasscard.io.formats.stats_packages import with_value_labels
 from grasscard.io.formats.unseen import check_one_table, checked_sheet
 from grasscard.io.guessing.layout import guess_schema
+from grasscard.io.guessing.tallies import check_not_tallies, one_row_a_rating, tallies_schema
 from grasscard.io.guessing.totals import without_totals
 from grasscard.io.options import Options
 from grasscard.io.tables.table import Schema, Source, Table
@@ -63,9 +64,9 @@ def _part(table: Source, options: Options, *, alone: bool) -> Part:
     for tool in exports.TOOLS:
         if tool.is_export(table):
             table, options = tool.prepared(table.held(), options, alone)
-    if not alone or options.transpose:
+    if not alone or options.transpose or options.tallies:
         table = table.held()
-    guess = partial(guess_schema, options=options, alone=alone)
+    guess = partial(tallies_schema if options.tallies else _schema, options=options, alone=alone)
     if not isinstance(table, Table):
         return table, guess(table)
     table = without_totals(table, options)
@@ -73,7 +74,20 @@ def _part(table: Source, options: Options, *, alone: bool) -> Part:
         (table, guess(table)) if table.sheet is None else checked_sheet(table, options, guess)
     )
     check_one_table(table)
-    return table, schema
+    return one_row_a_rating(table, schema, options) if options.tallies else (table, schema)
+
+
+def _schema(table: Source, options: Options, *, alone: bool) -> Schema:
+    """Tallies pass for raters of grades or for no ratings at all, so either way they are tried."""
+    try:
+        schema = guess_schema(table, options, alone=alone)
+    except InputError:
+        if alone:
+            check_not_tallies(table, range(len(table.names)), options)
+        raise
+    if alone and schema.layout == "wide":
+        check_not_tallies(table, schema.ratings, options)
+    return schema
 
 
 def _only_sheet(tables: list[Source], options: Options, *, alone: bool) -> Part:

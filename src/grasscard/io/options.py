@@ -23,6 +23,8 @@ class ReadOptions(TypedDict, total=False):
     multi_label: str | bool | None
     columns: Name | Iterable[Name] | None
     count: Name | None
+    tallies: Name | Iterable[Name] | None
+    repeats: str | None
     gold: Any
     gold_positive: Any
     positive: Any
@@ -48,6 +50,8 @@ class Options:
     multi_label: str | Literal[True] | None = None
     columns: Name | Iterable[Name] | None = None
     count: Name | None = None
+    tallies: Name | Iterable[Name] | None = None
+    repeats: Literal["first", "last"] | None = None
     gold: Any = None
     gold_positive: tuple[str, ...] = ()
     positive: tuple[str, ...] = ()
@@ -83,12 +87,13 @@ class Options:
         for name, values in (
             ("scale", ("nominal", "ordinal")),
             ("weights", ("linear", "quadratic")),
+            ("repeats", ("first", "last")),
         ):
             if name in known:
                 known[name] = choice(name, known[name], values)
         for name in known.keys() & _LABEL_OPTIONS:
             known[name] = tuple(map(text_of, several(known[name])))
-        for name in known.keys() & {"subject", "keep", "columns"}:
+        for name in known.keys() & {"subject", "keep", "columns", "tallies"}:
             known[name] = tuple(several(known[name])) or None
         try:
             "".encode(known.get("encoding", "utf-8"))

@@ -16,6 +16,7 @@ from grasscard.core.results import Note
 from grasscard.core.tally import BLANK, NO, YES
 from grasscard.data.ratings import HeldIndex, Layout, NoRatingsError, Ratings, Record
 from grasscard.io import limits
+from grasscard.io.counting.repeats import RepeatedRatingError, check_choosable, without_copies
 from grasscard.io.counting.rows import Groups, Reading, count_rows
 from grasscard.io.counting.stacking import stacked
 from grasscard.io.encoding.labels import STRAY, Counts, Labels
@@ -103,7 +104,22 @@ def read_parts(
 ) -> Groups:
     """The steps after loading. What the ratings and true labels mean may be `settled` already."""
     parts = with_kept(parts, options)
-    notes = tuple(note for part in parts for note in _row_notes(*part))
+    groups = _read_rows(parts, options, settled, ())
+    if any(isinstance(one, RepeatedRatingError) for one in groups.values()):
+        distinct, copies = without_copies(parts)  # only now, since it takes every column
+        if copies:
+            note = Note("identical_rows", {"count": copies})
+            return _read_rows(distinct, options, settled, (note,))
+    return groups
+
+
+def _read_rows(
+    parts: Sequence[Part],
+    options: Options,
+    settled: tuple[Labels, Labels] | None,
+    notes: tuple[Note, ...],
+) -> Groups:
+    notes += tuple(note for part in parts for note in _row_notes(*part))
     layout: Layout = "files" if len(parts) > 1 else parts[0][1].layout
     table, schema = _as_one(parts, options) if layout in ("files", "transposed") else parts[0]
     roster = Roster.of(table, schema, options, layout)
@@ -116,7 +132,9 @@ def read_parts(
     if labels.scale.kind == "nominal" and options.scale is None:
         notes += (Note("read_as_nominal"),)
     record = _record(parts, layout, labels, roster)
-    reading = Reading(schema, labels, truth, roster, record, notes)
+    if options.repeats is not None:
+        check_choosable(table, schema)
+    reading = Reading(schema, labels, truth, roster, record, notes, options.repeats)
     if options.gold is None or record.gold is not None:
         return _judgeable(_checked_gold(_count(table, reading)[0], record))
     _check_gold_name(table, options.gold)

@@ -18,6 +18,18 @@ NOTES: dict[str, Callable[..., str]] = {
         f"{'Row' if len(rows) == 1 else 'Rows'} {listed([str(row) for row in rows])} left aside "
         "as totals or footnotes."
     ),
+    "identical_rows": lambda count: (
+        f"{counted(count, 'row')} of the input identical to another in every cell, and not counted."
+    ),
+    "repeats_left_out": lambda count, kept: (
+        f"{counted(count, 'repeated rating')} left out: a rater's {kept} of a subject counts."
+    ),
+    "rejected_assignments": lambda count: f"{counted(count, 'rejected assignment')} left out.",
+    "skipped_tasks": lambda count: f"{counted(count, 'ignored or rejected task')} left out.",
+    "ground_truth": lambda count, used: (
+        f"{counted(count, 'annotation')} marked as ground truth "
+        f"{'read as true labels, not as ratings' if used else 'left out'}."
+    ),
     "short_rows": lambda count, first: (
         f"{counted(count, 'row')} had fewer cells than the header (the first is row {first}). "
         "The last columns were read as blank there."

@@ -35,7 +35,9 @@ def check_choosable(table: Source, schema: Schema) -> None:
     if not table.ordered:
         raise InputError(
             "This frame's rows have no order, so no rating is the first or last.",
-            Remedy("Sort and collect it, or drop the repeats in the query and leave out {}.", "repeats"),
+            Remedy(
+                "Sort and collect it, or drop the repeats in the query and leave out {}.", "repeats"
+            ),
         )
 
 

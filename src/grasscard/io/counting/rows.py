@@ -2,9 +2,9 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from grasscard.core.tally import BLANK, MOST_SUBJECTS
 from grasscard.data.ratings import NoRatingsError, Ratings, Record, assemble
 from grasscard.data.subjects import Answers, Wording
 from grasscard.io import keeping, limits
+from grasscard.io.counting.repeats import RepeatedRatingError, Which, counting_once
 from grasscard.io.encoding.labels import STRAY, Labels, key
 from grasscard.io.encoding.roster import (
     ASIDE,
@@ -44,6 +45,7 @@ class Reading:
     roster: Roster
     record: Record
     notes: tuple[Note, ...]
+    repeats: Which | None = None
 
     @property
     def only_group(self) -> str:
@@ -166,12 +168,19 @@ def _row_ids(table: Table, ids: Column | None) -> Any:
 
 
 def _weights(table: Table, schema: Schema, column: int) -> Ints:
+    counts = whole_numbers(table, schema, column)
+    limits.check(int(counts.sum(dtype=np.float64)), 4 * MOST_SUBJECTS, "subjects")
+    return counts
+
+
+def whole_numbers(table: Table, schema: Schema, column: int, blank: int | None = None) -> Ints:
+    """A column of counts. An empty cell is refused, unless it stands for `blank`."""
     cells = table.columns[column]
     decimals = all(re.fullmatch(r"[0-9]+[.,]000", text) for text in cells.values)
     counts = []
     for text in cells.values:
         grouped = not decimals and _THOUSANDS.fullmatch(text)
-        digits = re.sub(r"\D", "", text) if grouped else key(text)
+        digits = re.sub(r"\D", "", text) if grouped else key(text or str(blank))
         if not re.fullmatch("[0-9]{1,19}", digits) or int(digits) > MOST_SUBJECTS:
             where = table.cell_place(table.example(column, text, ())[1], column, schema)
             raise InputError(
@@ -179,7 +188,6 @@ def _weights(table: Table, schema: Schema, column: int) -> Ints:
                 f"{MOST_SUBJECTS:,}."
             )
         counts.append(int(digits))
-    limits.check(int(np.array(counts, np.float64) @ cells.counts), 4 * MOST_SUBJECTS, "subjects")
     return np.array(counts, np.int64)[cells.codes]
 
 
@@ -196,6 +204,13 @@ def _long(table: Table, reading: Reading) -> Ratings:
     if who is not None:
         _refuse_unnamed(table, schema, rated & (rater == NOBODY), who)
     rated &= rater >= 0
+    if reading.repeats is not None:
+        kept = counting_once(
+            rated, ids.codes.astype(np.int64) * len(names) + rater, reading.repeats
+        )
+        if count := int(rated.sum() - kept.sum()):
+            note = Note("repeats_left_out", {"count": count, "kept": reading.repeats})
+            rated, reading = kept, replace(reading, notes=(*reading.notes, note))
     rows = slice(None) if rated.all() else rated
     alike = alike_ids(ids.values, loose_numbers=reading.record.layout == "files")
     merged = ids.renamed(alike.get(text, text) for text in ids.values) if alike else ids
@@ -286,7 +301,13 @@ def _repeat(table: Table, schema: Schema, rows: Ints, keys: Ints) -> InputError:
     if schema.rater is not None:
         remedies.append(Remedy("If another column names the raters, use {}.", "rater"))
     mend = "" if rounds else " Remove the repeat."
-    return InputError(f"{problem}{table.inside}.{mend}", *remedies)
+    if schema.who is None:
+        return InputError(f"{problem}{table.inside}.{mend}", *remedies)
+    once = Remedy.among(
+        "To count only a rater's first or last, use {}.", "repeats", get_args(Which)
+    )
+    remedies.insert(1 if rounds else 0, once)
+    return RepeatedRatingError(f"{problem}{table.inside}.{mend}", *remedies)
 
 
 def _telling_apart(table: Table, schema: Schema, rows: Ints, keys: Ints) -> list[str]:

@@ -33,6 +33,8 @@ def stacked(parts: Sequence[Part]) -> Part:
         ids = None if schema.layout == "transposed" else _ids(table, schema)
         for number, j in enumerate(schema.ratings, 1):
             heading = Column.constant(table.names[j] if table.named else str(number), len(table))
+            if table.batch:
+                heading = table.key(table.batch).beside(heading)
             rater = raters or Column.constant(table.names[j], len(table))
             blocks.append([table.columns[j], ids or heading, rater, *others])
     columns = [Column.stacked(pieces) for pieces in zip(*blocks, strict=True)]

@@ -4,6 +4,6 @@ Each has `is_export(table)`, which goes by the columns' names, and
 `prepared(table, options, alone)`, which gives an ordinary table and options that name its columns.
 """
 
-from grasscard.io.exports import label_studio, qualtrics
+from grasscard.io.exports import label_studio, mturk, prodigy, qualtrics, redcap
 
-TOOLS = (qualtrics, label_studio)
+TOOLS = (qualtrics, redcap, label_studio, prodigy, mturk)

@@ -1,21 +1,38 @@
 """Label Studio's exports, whose rows are annotations of tasks."""
 
+import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, cast
 
+import numpy as np
+
+from grasscard.core.arrays import Bools
 from grasscard.core.errors import InputError, Remedy
+from grasscard.core.results import Note
 from grasscard.io import rules
 from grasscard.io.guessing.names import role, surely_a_truth
 from grasscard.io.guessing.survey import Survey
-from grasscard.io.options import Options
+from grasscard.io.options import Options, several
 from grasscard.io.rules import Role
 from grasscard.io.tables.table import Source, Table
-from grasscard.io.tables.text import quoted_list
+from grasscard.io.tables.text import quoted, quoted_list, text_of
 
 _OWN_COLUMNS = ("annotation_id", "annotator", "id", "created_at", "updated_at", "lead_time")
+_TRUTH, _SKIPPED = "ground_truth", "was_cancelled"
+_DATA = "data."
 _UPLOAD_PREFIX = re.compile(r"^.*?/?upload/[0-9]+/[0-9a-f]{8}-")
+# Where a result's value holds the answer, for the tags Choices, Taxonomy, Pairwise, Rating, Number.
+_ANSWERS = ("choices", "taxonomy", "selected", "rating", "number")
+
+
+@dataclass(frozen=True, eq=False)
+class Tasks(Table):
+    """The full JSON export, which tells the columns `written` by annotations from the data."""
+
+    written: frozenset[str] = frozenset()
 
 
 def is_task(record: dict[str, Any]) -> bool:
@@ -23,28 +40,72 @@ def is_task(record: dict[str, Any]) -> bool:
 
 
 def annotations(tasks: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    """The rows that the CSV export would have. A skipped task gives a blank."""
+    """The rows that the CSV export would have, with the task's data marked as such."""
     try:
         for task in tasks:
-            results = (one.get("result") or [] for one in task["annotations"])
-            asked = {result.get("from_name") for own in results for result in own}
             for annotation in task["annotations"]:
-                who = annotation.get("completed_by")
-                row = {
-                    **{f"data.{k}" if k in asked else k: v for k, v in task["data"].items()},
+                who, skipped = annotation.get("completed_by"), bool(annotation.get(_SKIPPED))
+                values = defaultdict(list)
+                for result in [] if skipped else annotation["result"]:
+                    if _is_answer(value := result.get("value")):
+                        values[result.get("from_name", "choice")].append(value)
+                yield {
+                    **{_DATA + name: value for name, value in task["data"].items()},
+                    **{name: _cell(own) for name, own in values.items()},
                     "id": task.get("id"),
                     "annotation_id": annotation.get("id"),
                     "annotator": who.get("email", who.get("id")) if isinstance(who, dict) else who,
+                    **({_TRUTH: "true"} if annotation.get(_TRUTH) and not skipped else {}),
+                    **({_SKIPPED: "true"} if skipped else {}),
                 }
-                answers: dict[str, list[str]] = {}
-                for result in [] if annotation.get("was_cancelled") else annotation["result"]:
-                    if choices := result.get("value", {}).get("choices"):
-                        answers.setdefault(result.get("from_name", "choice"), []).extend(choices)
-                for name, choices in answers.items():
-                    row[name] = " + ".join(choices)
-                yield row
     except (AttributeError, KeyError, TypeError):
         raise InputError("A task does not have the form of a Label Studio export.") from None
+
+
+def of_annotations(table: Table) -> Tasks:
+    """A field of the data goes by its own name, unless another column has it."""
+    own = {name.casefold() for name in table.names}
+    bare = (name.removeprefix(_DATA) for name in table.names)
+    names = [
+        old if new.casefold() in own else new for old, new in zip(table.names, bare, strict=True)
+    ]
+    asked = [name for name in table.names if not name.startswith(_DATA)]
+    return Tasks(names, table.columns, written=frozenset(asked))
+
+
+def is_minimal(record: dict[str, Any]) -> bool:
+    return set(_OWN_COLUMNS[:3]) <= record.keys()
+
+
+def minimal(record: dict[str, Any]) -> dict[str, Any]:
+    """A record of the JSON-MIN export as a row of the CSV export, which keeps answers as JSON."""
+    return {name: json.dumps(v) if _values(v) else v for name, v in record.items()}
+
+
+def _is_answer(value: Any) -> bool:
+    return isinstance(value, dict) and any(kind in value for kind in _ANSWERS)
+
+
+def _values(answer: Any) -> list[dict[str, Any]]:
+    """The values in an answer of the CSV and JSON-MIN exports, if it is more than a lone choice."""
+    values = answer if isinstance(answer, list) else [answer]
+    return values if all(map(_is_answer, values)) else []
+
+
+def _cell(values: list[dict[str, Any]]) -> str:
+    """One answer as it is, and several as a JSON list. A taxonomy's answer is its path."""
+    said = (value[kind] for value in values for kind in _ANSWERS if kind in value)
+    each = (one for answer in said for one in several(answer))
+    texts = sorted({" / ".join(map(text_of, several(one))) for one in each} - {""})
+    return json.dumps(texts, ensure_ascii=False) if len(texts) > 1 else "".join(texts)
+
+
+def _plain(text: str) -> str:
+    try:
+        values = _values(json.loads(text)) if text.startswith(("{", "[{")) else []
+    except (ValueError, RecursionError):
+        return text
+    return _cell(values) if values else text
 
 
 def is_export(table: Source) -> bool:
@@ -60,15 +121,14 @@ def prepared(table: Table, options: Options, alone: bool) -> tuple[Table, Option
     taken = (*_OWN_COLUMNS, options.by, options.occasion)
     gold = options.gold if table.has(options.gold) else None
     free = [j for j, name in enumerate(table.names) if name not in taken and name != gold]
+    columns = [cells.renamed(map(_plain, cells.values)) for cells in table.columns]
+    parsed = [j for j in free if columns[j] is not table.columns[j]]
+    table = replace(table, columns=columns)
     if options.rating is None:
-        few = [j for j in free if 0 < table.profile(j).distinct <= rules.FEW_LABELS]
-        few = [j for j in few if not table.names[j].startswith("data.")]
-        few = [j for j in few if not surely_a_truth(table.names[j])]
-        named = [j for j in few if role(table.names[j]) in (None, Role.RATING)]
-        survey = Survey(table, options.of_labels())
-        few = [j for j in few if j in named or survey.only_labels(j)]
-        few = [j for j in few if table.names[j] == "choice"] or few
-        options = replace(options, rating=_only(table, few, free, "rating"))
+        found = _questions(table, free, parsed, options)
+        options = replace(options, rating=_only(table, found, free, "rating"))
+    if isinstance(table, Tasks):
+        table, options = _with_ground_truth(_without_skipped(table), options)
     if options.subject is None and alone:
         options = replace(options, subject="id")
     elif options.subject is None:
@@ -82,6 +142,61 @@ def prepared(table: Table, options: Options, alone: bool) -> tuple[Table, Option
     ]
     rater = "annotator" if options.rater is None else options.rater
     return replace(table, columns=columns), replace(options, rater=rater)
+
+
+def _questions(table: Table, free: list[int], parsed: list[int], options: Options) -> list[int]:
+    """The columns that may be the question. In the flat exports, a choice looks like any data."""
+    if isinstance(table, Tasks):
+        found = [j for j in free if table.names[j] in table.written - {_TRUTH, _SKIPPED}]
+        if not found:
+            raise InputError(
+                f"The annotations{table.inside} hold no choice, taxonomy, comparison, rating or "
+                "number. Regions and free text are not read."
+            )
+        return found
+    few = [j for j in free if 0 < table.profile(j).distinct <= rules.FEW_LABELS]
+    few = [j for j in few if not surely_a_truth(table.names[j])]
+    named = [j for j in few if role(table.names[j]) in (None, Role.RATING)]
+    survey = Survey(table, options.of_labels())
+    few = [j for j in few if j in named or survey.only_labels(j)]
+    # One task's data is the same for all its annotators.
+    by_task = [table.names.index("id")]
+    if survey.repeats(by_task[0]) and parsed:
+        few = [j for j in few if survey.varies(j, by_task) or table.names[j] == "choice"]
+    return sorted({*parsed, *([j for j in few if table.names[j] == "choice"] or few)})
+
+
+def _flagged(table: Tasks, flag: str) -> Bools:
+    if flag not in table.written:
+        return np.zeros(len(table), np.bool_)
+    return table.columns[table.names.index(flag)].filled()
+
+
+def _without_skipped(table: Tasks) -> Tasks:
+    """A skipped task is no rating, even where an empty answer is one."""
+    return cast(Tasks, table.without(_flagged(table, _SKIPPED)))
+
+
+def _with_ground_truth(table: Tasks, options: Options) -> tuple[Table, Options]:
+    """Annotations marked as ground truth give their tasks' true labels, and are no rater's.
+
+    An import may mark them all, which says nothing.
+    """
+    marked = _flagged(table, _TRUTH)
+    if not marked.any() or marked.all():
+        return table, options
+    tasks = table.columns[table.names.index("id")]
+    said = table.columns[table.find(options.rating or "", "rating")]
+    truth: dict[str, str] = {}
+    for row in np.flatnonzero(marked & said.filled()):
+        if truth.setdefault(tasks[row], said[row]) != said[row]:
+            raise InputError(f"Task {quoted(tasks[row])}{table.inside} has two ground truths.")
+    columns = list(table.columns)
+    columns[table.names.index(_TRUTH)] = tasks.renamed(truth.get(t, "") for t in tasks.values)
+    used = options.gold is None or options.gold == _TRUTH
+    note = Note("ground_truth", {"count": int(marked.sum()), "used": used})
+    rest = replace(table, columns=columns, notes=(*table.notes, note)).without(marked)
+    return rest, replace(options, gold=_TRUTH) if used and truth else options
 
 
 def _only(table: Table, found: list[int], free: list[int], option: str) -> str:

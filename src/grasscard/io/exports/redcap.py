@@ -31,7 +31,9 @@ def prepared(table: Table, options: Options, alone: bool) -> tuple[Table, Option
         if not has and (name in answered or times[name]):
             continue
         times[name] += 1
-        names.append(name if times[name] == 1 or name in _OWN_COLUMNS else f"{name} ({times[name]})")
+        names.append(
+            name if times[name] == 1 or name in _OWN_COLUMNS else f"{name} ({times[name]})"
+        )
         columns.append(cells)
         if name not in _OWN_COLUMNS:
             asked_in[name][instrument] = names[-1]

@@ -50,7 +50,9 @@ def _table(documents: Iterator[Any], name: str, options: Options) -> Table:
         return from_object([*data, *documents], options).held()
     records = map(_record, chain(data, documents))
     if label_studio.is_task(data[0]):
-        return from_records(label_studio.annotations(records))
+        return label_studio.of_annotations(from_records(label_studio.annotations(records)))
+    if label_studio.is_minimal(data[0]):
+        records = map(label_studio.minimal, records)
     table = from_records(records)
     return replace(table, lines=np.arange(len(table)) + 1)
 

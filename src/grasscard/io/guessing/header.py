@@ -11,6 +11,7 @@ from grasscard.io.guessing.names import role
 from grasscard.io.options import Options
 from grasscard.io.rules import Role
 from grasscard.io.tables.column import Column
+from grasscard.io.tables.table import Table
 
 _HEADINGS = (Role.SUBJECT, Role.ID, Role.RATER, Role.COUNT)
 Rows = Sequence[Sequence[str]]
@@ -31,6 +32,10 @@ def find_start(rows: Rows, options: Options) -> Start:
         return Start(None, 0)
     if RESPONSE in rows[used[0]]:  # Qualtrics, whose next rows look like headers too
         return Start(used[0], used[0] + 1)
+    if options.tallies:  # they may be named like ratings, and hold anything
+        wanted = {key(name) for name in Table([], []).split(options.tallies)}
+        if named := [i for i in used if wanted <= set(map(key, rows[i]))]:
+            return Start(named[0], named[0] + 1)
     seen = Counter(cell for row in filled for cell in row.items())
     rated = _label_columns(seen, {*STANDARD, *declared(options)})
     width = max(len(filled[i]) for i in used[len(used) // 2 :])

@@ -1,10 +1,12 @@
 """Columns that count each subject's ratings in each category, and the signs that they do."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from grasscard.core.arrays import Ints
 from grasscard.core.errors import InputError, Remedy
 from grasscard.core.results import Note
 from grasscard.io import limits, rules
@@ -42,12 +44,11 @@ def tallies_schema(table: Source, options: Options, *, alone: bool) -> Schema:
 
 def one_row_a_rating(table: Table, schema: Schema, options: Options) -> tuple[Table, Schema]:
     """The long data of unnamed raters that the tallies count. A column's name is its label."""
-    most = limits.RATINGS_OF_A_SUBJECT
-    votes = np.array([whole_numbers(table, schema, j, most, blank=0) for j in schema.ratings]).T
+    votes = np.array([whole_numbers(table, schema, j, blank=0) for j in schema.ratings]).T
     if _ends_in_totals(table, schema, votes):
         note = Note("rows_left_aside", {"rows": [table.line(len(table) - 1)]})
         table, votes = replace(table, notes=(*table.notes, note)), votes[:-1]
-    limits.check(int(votes.sum()), limits.TALLIED_RATINGS, "ratings in tallies")
+    limits.check(int(votes.sum(dtype=float)), limits.TALLIED_RATINGS, "ratings in tallies")
     _check_once_each(table, schema)
     labels = [table.names[j] for j in schema.ratings]
     rest = [j for j in range(len(table.names)) if j not in schema.ratings]
@@ -76,7 +77,9 @@ def _check_once_each(table: Table, schema: Schema) -> None:
     if not schema.subject:
         return
     ids = table.key([*schema.subject, *schema.groups])
-    if twice := [text for text, rows in zip(ids.values, ids.counts, strict=True) if text and rows > 1]:
+    if twice := [
+        text for text, rows in zip(ids.values, ids.counts, strict=True) if text and rows > 1
+    ]:
         raise InputError(
             f"Subject {quoted(min(twice))} has more than one row of tallies{table.inside}.",
             Remedy("If these are separate criteria or rounds, name their column with {}.", "by"),
@@ -89,7 +92,9 @@ def check_not_tallies(table: Source, columns: Sequence[int], options: Options) -
         return
     head = table.head(rules.HEADER_ROWS, columns)
     numeric = [j for j in columns if _are_counts(head.columns[j])]
-    worded = [j for j in numeric if key(table.names[j]) in STANDARD and not table.names[j].isdigit()]
+    worded = [
+        j for j in numeric if key(table.names[j]) in STANDARD and not table.names[j].isdigit()
+    ]
     plain = [j for j in numeric if role(table.names[j]) in (None, Role.RATER) or j in worded]
     plain = [j for j in plain if j or not head.profile(j).unique]
     for found in (plain, numeric[1:], numeric):

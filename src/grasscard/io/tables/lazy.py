@@ -122,6 +122,15 @@ class LazyTable(Source):
         ends = rows.drop_nulls().filter(said > 0).group_by("id").agg(a=said.min(), b=said.max())
         return len(collect(ends.filter(nw.col("a") != nw.col("b")).head(1))) > 0
 
+    def distinct_rows(self) -> tuple["LazyTable", int]:
+        distinct = self.frame.unique()
+        before, after = (collect(rows.select(nw.len())).item() for rows in (self.frame, distinct))
+        return replace(self, frame=distinct), int(before - after)
+
+    @property
+    def ordered(self) -> bool:
+        return self.frame.implementation.is_polars()
+
     def fetch(self, rows: Frame, columns: Sequence[int] | None = None) -> Table:
         """Some of the frame's rows, in memory."""
         every = range(len(self.names))

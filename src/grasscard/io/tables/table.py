@@ -99,6 +99,15 @@ class Source(ABC):
     def varies(self, column: int, numbers: dict[str, int], within: Sequence[int]) -> bool:
         """Whether two rows that are alike `within` differ in their texts' numbers, from 1."""
 
+    @abstractmethod
+    def distinct_rows(self) -> tuple["Source", int]:
+        """The table with identical rows once each, and the number that it lost."""
+
+    @property
+    def ordered(self) -> bool:
+        """Whether the rows come in the same order whenever they are fetched."""
+        return True
+
     def has(self, name: Any) -> bool:
         return isinstance(name, str) and bool(self._matches(name))
 
@@ -155,6 +164,7 @@ class Table(Source):
     value_labels: Mapping[str, set[str]] = field(default_factory=dict)  # by their code
     rows: Ints | None = None  # the rows' positions, once some are taken
     hidden: frozenset[str] = frozenset()  # the names of the columns that a workbook hides
+    batch: tuple[int, ...] = ()  # with raters in rows, these and a heading make up a subject
     second_title: tuple[int, str] | None = None  # of another table below the first, with its line
 
     def __len__(self) -> int:
@@ -189,6 +199,16 @@ class Table(Source):
         said, codes, last = said[rows], key.codes[rows], np.zeros(len(key.values), np.int16)
         last[codes] = said
         return bool((last[codes] != said).any())
+
+    def distinct_rows(self) -> tuple["Table", int]:
+        kind = np.zeros(len(self), np.int64)
+        for cells in self.columns:
+            _, first, kind = np.unique(
+                kind * len(cells.values) + cells.codes, return_index=True, return_inverse=True
+            )
+            if len(first) == len(self):
+                return self, 0
+        return self.take(np.sort(first)), len(self) - len(first)
 
     def take(self, rows: Ints) -> "Table":
         return replace(
