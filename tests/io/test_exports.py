@@ -78,7 +78,11 @@ def test_prodigy_several_choices_are_a_list_of_codes():
     def answer(call):
         options = [{"id": "owl"}, {"id": "wind"}]
         chosen = ["wind", "owl"] if call else []
-        return {"options": options, "accept": chosen, "answer": "accept" if call == call else "ignore"}
+        return {
+            "options": options,
+            "accept": chosen,
+            "answer": "accept" if call == call else "ignore",
+        }
 
     cards = grass_report_by(dataset(answer), multi_label=True, bootstrap=100)
     assert cards["owl"].to_dict()["sample"] == grass_report(CALLS_BY_NAME).to_dict()["sample"]

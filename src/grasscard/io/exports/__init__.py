@@ -6,4 +6,5 @@ Each has `is_export(table)`, which goes by the columns' names, and
 
 from grasscard.io.exports import label_studio, mturk, prodigy, qualtrics, redcap
 
-TOOLS = (qualtrics, redcap, label_studio, prodigy, mturk)
+ANNOTATION_TOOLS = (label_studio, prodigy, mturk)  # these say which columns hold answers
+TOOLS = (qualtrics, redcap, *ANNOTATION_TOOLS)

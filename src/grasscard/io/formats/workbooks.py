@@ -70,15 +70,15 @@ class Workbook:
                 sheet, merged = self._book.get_sheet_by_name(name, load_merged_cells=False), []
             last_row, last_column = sheet.end or (0, 0)
             limits.check((last_row + 1) * (last_column + 1), limits.SHEET_CELLS, "cells in a sheet")
-            cells: list[Any] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            rows: dict[int, list[Any]] = {}
+            if sheet.start is not None:  # rows come from the first, but columns from the first used
+                cells: Iterator[Any] = sheet.iter_rows(preserve_errors=True)
+                for place, row in zip(markup.rows or range(last_row + 1), cells, strict=False):
+                    if row.count("") < len(row):
+                        rows[place] = [""] * sheet.start[1] + list(map(_shown, row))
         width = 1 + max([last_column, *(place for _, place in markup.uncomputed)])
         places = markup.columns or range(width)
         column = {place: j for j, place in enumerate(places)}
-        rows: dict[int, list[Any]] = {
-            place: [c.value if isinstance(c, calamine.CellError) else c for c in row]
-            for place, row in zip(markup.rows or range(len(cells)), cells, strict=False)
-            if row.count("") < len(row)
-        }
         for row, _ in markup.uncomputed:
             rows.setdefault(row, [])
         for own in rows.values():
@@ -115,3 +115,7 @@ class Workbook:
                 f"{self._name} cannot be read as a workbook ({error}). If it is a zip archive, "
                 "unpack it first."
             ) from None
+
+
+def _shown(cell: Any) -> Any:
+    return cell.value if isinstance(cell, calamine.CellError) else cell

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from grasscard.core.errors import InputError, Remedy
 from grasscard.core.tally import BLANK, NO, YES
 from grasscard.core.terms import option
-from grasscard.io import limits, rules
+from grasscard.io import exports, limits, rules
 from grasscard.io.encoding.labels import REST, Labels, is_blank, is_number, key
 from grasscard.io.encoding.lists import SEPARATOR, listed_codes, lists_remedy
 from grasscard.io.guessing.survey import Survey
@@ -57,6 +57,8 @@ def with_lists(source: Opened, options: Options) -> tuple[Opened, Options]:
     source = replace(source, tables=[list(map(_with_every_value, own)) for own in source.tables])
     table = source.tables[0][0]
     if options.rating is not None or options.transpose or len(source.tables[0]) > 1:
+        return source, options
+    if any(tool.is_export(table) for tool in exports.ANNOTATION_TOOLS):
         return source, options
     survey = Survey(table, options)
     free = survey.of(None, Role.RATER, Role.RATING, Role.GROUP)
