@@ -25,7 +25,8 @@ def test_groups_come_in_natural_order_and_a_faulty_one_loses_no_other(write):
     rows = stack(write, c10=CALLS, c2=1 - CALLS, c3=0 * CALLS, c4=CALLS, c5=CALLS)
     rows[1][-1] = "C10 "
     rows[-1][-2] = "yse"
-    rows += [[*next(row for row in rows if row[-1] == "c4" and row[-2])], [*rows[1][:-2], "no", ""]]
+    *again, said, _ = next(row for row in rows if row[-1] == "c4" and row[-2])
+    rows += [[*again, "no" if said == "yes" else "yes", "c4"], [*rows[1][:-2], "no", ""]]
     groups = read_groups(upload(rows), by="Criterion")
     assert list(groups) == ["(blank)", "c2", "c3", "c4", "c5", "c10"]
     assert patterns(groups["c10"]) == expected()
