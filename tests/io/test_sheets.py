@@ -30,7 +30,7 @@ def edited(file, member, change):
 
 
 def ids(ratings):
-    return ratings.index.find(np.arange(len(ratings.tally.count)), None)[0]
+    return ratings.register.source.every().ids
 
 
 def test_a_hidden_column_is_a_rater_only_by_name():
