@@ -1,0 +1,17 @@
+"""Did agreement or accuracy change between conditions?
+
+The conditions lie in one tally, whose raters are the pairs (condition, rater), so that its patterns
+hold whatever pairing there is. `figures` and `accuracy` give each condition's figure with every
+subject's influence on it, and `differences` takes one figure from another.
+"""
+
+from grasscard.checks.change.differences import (
+    MEASURES,
+    Change,
+    Changes,
+    Differences,
+    Measure,
+    compare,
+)
+
+__all__ = ["MEASURES", "Change", "Changes", "Differences", "Measure", "compare"]
