@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:  # `x as x` tells type checkers that a name is public
+    from grasscard.api.compare import grass_compare as grass_compare
     from grasscard.api.planning import grass_power as grass_power
     from grasscard.api.position import position_on_surface as position_on_surface
     from grasscard.api.reading import read_ratings as read_ratings
@@ -28,6 +29,7 @@ if TYPE_CHECKING:  # `x as x` tells type checkers that a name is public
     from grasscard.api.surface import plot_surface as plot_surface
     from grasscard.card.card import Card as Card
     from grasscard.card.cards import Cards as Cards
+    from grasscard.card.comparison import Comparison as Comparison
     from grasscard.core.errors import InputError as InputError
     from grasscard.data.ratings import Ratings as Ratings
 
@@ -35,12 +37,14 @@ if TYPE_CHECKING:  # `x as x` tells type checkers that a name is public
 _HOMES = {
     "Card": "card.card",
     "Cards": "card.groups",
+    "Comparison": "card.comparison",
     "InputError": "core.errors",
     "Ratings": "data.ratings",
     "check_asymmetry": "api.statistics",
     "check_raters": "api.statistics",
     "coefficients": "api.statistics",
     "delta_thresholds": "api.statistics",
+    "grass_compare": "api.compare",
     "grass_power": "api.planning",
     "grass_report": "api.report",
     "grass_report_by": "api.report",

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import TextIO
 
 from grasscard import __version__
-from grasscard.cli import plan, position, report, serve, simulate
+from grasscard.cli import compare, plan, position, report, serve, simulate
 from grasscard.cli.common import Parser, flag, progress_shown
 from grasscard.core.errors import InputError
 from grasscard.core.terms import speaking
@@ -20,6 +20,7 @@ _QUOTED = {"''": "", "'*'": "*"}  # cmd.exe passes single quotes on
 _EXAMPLES = """examples:
   grasscard report --example
   grasscard report ratings.xlsx -o report.html
+  grasscard compare before.csv after.csv
   grasscard position 0.41 --metric fleiss_kappa --pi-hat 0.2 --k 3 --n 150
   grasscard plan --q 0.9 --q0 0.85 --prevalence 0.2 --k 3 --power 0.8
   grasscard serve"""
@@ -34,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"grasscard {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (report, position, plan, simulate, serve):
+    for module in (report, compare, position, plan, simulate, serve):
         module.add_parser(commands)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
+def add_options(parser: argparse.ArgumentParser, *, groups: bool = True) -> None:
     add = parser.add_argument_group("reading (C is a column, L a label)").add_argument
     add("--subject", metavar="C", help="the subjects' ids")
     add("--rater", metavar="C", help="long form: who rated")
@@ -27,8 +27,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--encoding", metavar="E", help="the text encoding, such as cp1250")
     add("--gold", metavar="C|FILE", help="true labels for some or all subjects")
     add("--gold-positive", action="append", metavar="L", help="the true label that means yes")
-    add("--by", metavar="C", help="a card for each value of this column")
-    add("--occasion", metavar="C", help="long form: an intra-rater card for each rater")
+    if groups:
+        add("--by", metavar="C", help="a card for each value of this column")
+        add("--occasion", metavar="C", help="long form: an intra-rater card for each rater")
 
 
 def options(args: argparse.Namespace) -> dict[str, Any]:

@@ -71,6 +71,16 @@ Code = Literal[
     "gate_candidate_unjudged",
     "gate_candidate_unconfirmed",
     "gate_candidate_groups",
+    # Comparing conditions
+    "compare_fixed_raters",
+    "compare_uncorrected",
+    "compare_no_ids",
+    "compare_other_raters",
+    "compare_no_kappa",
+    "compare_no_agreement",
+    "compare_no_accuracy",
+    "compare_few_subjects",
+    "compare_busiest_raters",
     # Planning
     "plan_pi_hat",
     "plan_quality_short",

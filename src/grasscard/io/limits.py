@@ -7,6 +7,7 @@ COLUMNS = 110_000  # that many raters, and room for other columns
 RATINGS_OF_A_SUBJECT = 2_000  # the reference's cost grows with this; usually a table on its side
 TALLIED_RATINGS = 20_000_000  # each becomes a row, however small the file
 GROUPS = 10_000  # each costs a card
+CONDITIONS = 100  # of a comparison: more is usually the wrong column
 LABELS = 1_000  # the spellings of a scale's labels, its blanks and its slips
 CELL_CHARACTERS = 1_000_000  # a longer cell is a quotation mark left open
 UNPACKED_BYTES = 1_000_000_000  # a small archive must not fill the memory

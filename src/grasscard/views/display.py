@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from grasscard.agreement.estimates import Coefficients
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
+from grasscard.card.comparison import Comparison
 from grasscard.checks.asymmetry import Asymmetry, Thresholds
 from grasscard.checks.latent_class import LatentClassFit
 from grasscard.checks.pairwise import PairwiseAgreement
@@ -18,6 +19,7 @@ from grasscard.models.reference.sweep import SweepPoint
 from grasscard.planning.result import Plan
 from grasscard.views import card, frames, icc, latent, overview, parts, plan, text
 from grasscard.views.blocks import Block
+from grasscard.views.comparison.tables import comparison_blocks, comparison_records
 from grasscard.views.input import ratings_blocks
 
 if TYPE_CHECKING:
@@ -28,6 +30,7 @@ _BLOCKS: dict[type, Callable[[Any], list[Block]]] = {
     Card: card.card_blocks,
     Cards: overview.groups_blocks,
     Coefficients: parts.coefficients_blocks,
+    Comparison: comparison_blocks,
     Icc: icc.icc_blocks,
     LatentClassFit: latent.latent_blocks,
     PairwiseAgreement: parts.pairwise_blocks,
@@ -42,6 +45,7 @@ _FRAMES: dict[type, Callable[[Any], "pd.DataFrame"]] = {
     Card: frames.card_frame,
     Cards: frames.card_frame,
     Coefficients: lambda found: frames.keyed_frame("metric", found.to_dict()),
+    Comparison: lambda found: frames.frame(comparison_records(found)),
     LatentClassFit: latent.latent_frame,
     PairwiseAgreement: lambda found: frames.frame(plain(found.pairs)),
     Plan: plan.plan_frame,

@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING, cast
 
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
+from grasscard.card.comparison import Comparison
 from grasscard.core import progress
 from grasscard.views import card as card_view
 from grasscard.views import raters
 from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Title, fitted
 from grasscard.views.categories import category_blocks
+from grasscard.views.comparison import paragraph as compared_paragraph
+from grasscard.views.comparison import tables as compared
 from grasscard.views.gate import gate_blocks
 from grasscard.views.glossary import glossary
 from grasscard.views.lists import disputed_blocks
@@ -76,16 +79,19 @@ class Document:
     closing: Sequence[Section]
 
 
-def document(result: Card | Cards, *, drawn: bool) -> Document:
+def document(result: Card | Cards | Comparison, *, drawn: bool) -> Document:
     if isinstance(result, Card):
         cards = [result]
         chapters = [Chapter(card_view.title(result), _sections(result, drawn))]
     else:
-        cards = list(result.values())
-        chapters = [_overview(result, drawn)]
-        for group, card in result.items():
+        cards = list(result.cards.values())
+        if isinstance(result, Cards):
+            by, chapters = result.by, [_overview(result, drawn)]
+        else:
+            by, chapters = result.condition, [_comparison(result, drawn)]
+        for group, card in result.cards.items():
             progress.report("Writing the report", (len(chapters) - 1) / len(cards))
-            title = Title(f"{result.by}: {group}", card_view.design(card))
+            title = Title(f"{by}: {group}", card_view.design(card))
             sections = _sections(card, drawn and len(cards) <= _MOST_GROUPS_DRAWN)
             chapters.append(Chapter(title, sections, group))
     if source := origin(cards[0], group=isinstance(result, Card)):
@@ -107,6 +113,20 @@ def _overview(cards: Cards, drawn: bool) -> Chapter:
     return Chapter(
         title, [Section("overview", blocks, pictures), Section("paper", _paper(set_paper(cards)))]
     )
+
+
+def _comparison(result: Comparison, drawn: bool) -> Chapter:
+    pictures = []
+    if drawn and any(found.items() for found in result.differences.values()):
+        caption = "Each condition's differences from the baseline, with their 95% intervals."
+        pictures = [Picture.of("differences", caption, result.plot())]
+    sections = [
+        Section("reading", compared.panel_blocks(result), pictures),
+        Section("raters", compared.rater_blocks(result, None)),
+        Section("paper", _paper(compared_paragraph.paper(result))),
+        Section("input", compared.condition_blocks(result)),
+    ]
+    return Chapter(compared.title(result), [section for section in sections if section.blocks])
 
 
 def _sections(card: Card, drawn: bool) -> list[Section]:

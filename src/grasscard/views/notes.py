@@ -69,7 +69,7 @@ NOTES: dict[str, Callable[..., str]] = {
     ),
 }
 # Views that hold the words of their own notes. They load only when a note needs them.
-_OTHER_VIEWS = ("input", "gate", "candidates", "icc", "latent", "plan")
+_OTHER_VIEWS = ("input", "gate", "candidates", "icc", "latent", "plan", "comparison.reading")
 
 
 def message(note: Note) -> str:

@@ -2,17 +2,18 @@
 
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
+from grasscard.card.comparison import Comparison
 from grasscard.views.document import document
 from grasscard.views.html import render
 from grasscard.views.markdown import markdown
 
 
-def html_report(result: Card | Cards) -> str:
+def html_report(result: Card | Cards | Comparison) -> str:
     """A page that loads nothing, runs nothing and prints well."""
     return render("report.html", document=document(result, drawn=True))
 
 
-def markdown_report(result: Card | Cards) -> str:
+def markdown_report(result: Card | Cards | Comparison) -> str:
     """The same sections as Markdown."""
     report = document(result, drawn=False)
     parts = []

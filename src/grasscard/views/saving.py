@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING
 
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
+from grasscard.card.comparison import Comparison
 from grasscard.core.errors import InputError
 from grasscard.core.results import Result
 from grasscard.views.frames import card_records, csv_bytes
 from grasscard.views.lists import LIST_FORMATS, list_bytes
+from grasscard.views.comparison.tables import comparison_records
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -28,9 +30,12 @@ def json_text(result: Result) -> str:
     return json.dumps(result.to_dict(), indent=2, allow_nan=False)
 
 
-def report_bytes(result: Card | Cards, form: str) -> bytes:
+def report_bytes(result: Card | Cards | Comparison, form: str) -> bytes:
     if form == "csv":
-        records = card_records(result)
+        if isinstance(result, Comparison):
+            records = comparison_records(result)
+        else:
+            records = card_records(result)
         rows = [list(record.values()) for record in records]
         return csv_bytes(list(records[0]), rows)
     if form == "docx":
@@ -53,7 +58,7 @@ def figure_bytes(figure: "Figure", form: str) -> bytes:
     return out.getvalue()
 
 
-def save_report(result: Card | Cards, path: Where) -> None:
+def save_report(result: Card | Cards | Comparison, path: Where) -> None:
     form = checked_target(path, REPORT_FORMATS, _sources(result))
     write_whole(path, report_bytes(result, form))
 
@@ -96,6 +101,6 @@ def write_whole(path: Where, data: bytes) -> None:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
-def _sources(result: Card | Cards) -> set[Where]:
-    cards = result.values() if isinstance(result, Cards) else [result]
+def _sources(result: Card | Cards | Comparison) -> set[Where]:
+    cards = [result] if isinstance(result, Card) else result.cards.values()
     return {path for card in cards for path in card._ratings.files}

@@ -1,0 +1,204 @@
+"""Reading conditions: each as it would be read alone, on one scale, and then all as one tally."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+from typing import Any, Unpack
+
+from grasscard.core.errors import InputError, Remedy
+from grasscard.core.tally import Tally
+from grasscard.data.conditions import Conditions
+from grasscard.data.ratings import Ratings
+from grasscard.io import limits, reader
+from grasscard.io.counting.joint import Piece, joined, side_by_side
+from grasscard.io.encoding.labels import key
+from grasscard.io.encoding.roster import group_names
+from grasscard.io.gold.matching import TrueLabels, attach
+from grasscard.io.guessing.names import words
+from grasscard.io.loading import files_of
+from grasscard.io.options import Name, Options, ReadOptions
+from grasscard.io.tables.text import quoted, quoted_list, text_of
+from grasscard.io.tables.vectors import is_vector
+
+_NOT_HERE = ("by", "occasion", "axis")  # options of a card that a comparison lacks
+_BASELINE_WORDS = {"baseline", "before", "control", "old", "pre", "unaided", "unassisted", "without"}
+
+
+def read_conditions(
+    source: Any, condition: Name | None = None, **options: Unpack[ReadOptions]
+) -> Conditions:
+    """One source with a column of conditions, or else a source for each: files, or a mapping.
+
+    >>> table = {"id": [1, 2, 1, 2], "when": list("aabb"), "Ann": [1, 0, 1, 0], "Bo": [1, 1, 1, 0]}
+    >>> found = read_conditions(table, "when")
+    >>> list(found.ratings), found.joint.k, found.joint.n
+    (['a', 'b'], 4, 2)
+    """
+    for name in options.keys() & _NOT_HERE:
+        raise InputError(
+            "A comparison has one set of conditions, and compares raters with each other.",
+            Remedy("Leave out {},", name),
+            Remedy("and name the column of conditions with {}.", "condition"),
+        )
+    given = Options.given({**options, "by": None if condition == "" else condition})
+    sources = _sources(source) if given.by is None else {"": source}
+    loaded = {}
+    for name, one in sources.items():
+        with _about(name):
+            if isinstance(one, Ratings):
+                raise InputError("Ratings that are already read cannot be paired. Pass the source.")
+            loaded[name] = reader.load_cells(one, given)
+    with _about(""):
+        labels = reader.settle_cells(_Together.of(list(loaded.values())))
+    pieces: dict[str, Piece] = {}
+    by_id = None
+    for name, cells in loaded.items():
+        with _about(name):
+            read = reader.count_cells(cells, labels)
+        by_row = read.gold.calls if read.gold and _goes_by_row(read.gold, cells) else None
+        if by_row is None:
+            by_id = by_id or read.gold
+        for group, ratings in read.groups.items():
+            with _about(name or group):
+                if isinstance(ratings, InputError):
+                    raise ratings
+            ratings = reader.with_files(ratings, sources[name], given)
+            pieces[name or group] = Piece(
+                ratings, cells.table, read.reading, _texts(cells, group), by_row
+            )
+    _check_number(pieces, given.by)
+    identified = all(_has_ids(piece) for piece in pieces.values())
+    ratings_of = {name: piece.ratings for name, piece in pieces.items()}
+    if identified:
+        return Conditions(ratings_of, _joint(list(pieces.values()), by_id), identified)
+    return Conditions(ratings_of, side_by_side([r.tally for r in ratings_of.values()]), identified)
+
+
+def baseline_of(names: Collection[str], wanted: Any, *, in_order: bool) -> str:
+    """The condition that is `wanted`. Otherwise the first, unless the `names` come in no order of
+    the user's and just one is named like a baseline.
+
+    >>> baseline_of(["after", "before"], None, in_order=False)
+    'before'
+    """
+    if wanted is None:
+        like = [name for name in names if _BASELINE_WORDS.intersection(words(name))]
+        return like[0] if len(like) == 1 and not in_order else next(iter(names))
+    text = text_of(wanted)
+    found = [name for name in names if name == text]
+    found = found or [name for name in names if key(name) == key(text)]
+    if len(found) != 1:
+        raise InputError(
+            f"{quoted(text)} is not one of the conditions, which are {quoted_list(names, 30)}.",
+            Remedy.among("Give one of them to {}.", "baseline", list(names)),
+        )
+    return found[0]
+
+
+def _sources(source: Any) -> dict[str, Any]:
+    """Each condition's source by its name, which for a file is the shortest that tells it apart."""
+    if isinstance(source, Mapping) and not all(map(_is_column, source.values())):
+        named = {text_of(name): one for name, one in source.items()}
+        if len(named) < len(source) or "" in named:
+            raise InputError("Each condition needs a name of its own.")
+        return named
+    if len(files := files_of(source)) < 2:
+        raise InputError(
+            "There is nothing to compare. Give a file, or a frame, for each condition,",
+            Remedy("or name the column of conditions with {}.", "condition"),
+        )
+    paths = [PurePath(one if isinstance(one, str | PurePath) else _name(one)) for one in files]
+    for names in ([p.stem for p in paths], [p.parent.name for p in paths], list(map(str, paths))):
+        if all(names) and len(set(names)) == len(names):
+            return dict(zip(names, files, strict=True))
+    raise InputError("One file is given twice. Each condition needs a file of its own name.")
+
+
+def _name(file: Any) -> str:
+    return str(getattr(file, "name", ""))
+
+
+def _is_column(value: Any) -> bool:
+    """Whether this is a column of one table, and no table itself."""
+    if not is_vector(value) or files_of(value):
+        return False
+    return not any(is_vector(cell) or isinstance(cell, Mapping) for cell in list(value)[:1])
+
+
+@contextmanager
+def _about(condition: str) -> Iterator[None]:
+    """Say which condition an error is about, and advise only options that a comparison has."""
+    try:
+        yield
+    except InputError as error:
+        remedies = [
+            replace(remedy, option="condition") if remedy.option == "by" else remedy
+            for remedy in error.remedies
+            if remedy.option not in _NOT_HERE or (remedy.option == "by" and remedy.candidates)
+        ]
+        about = f"Condition {quoted(condition)}: " if condition else ""
+        raise InputError(about + error.cause, *remedies) from None
+
+
+@dataclass(frozen=True)
+class _Together(reader.Cells):
+    """The cells of several sources, whose labels are settled once."""
+
+    each: Sequence[reader.Cells]
+
+    @classmethod
+    def of(cls, each: Sequence[reader.Cells]) -> reader.Cells:
+        if len(each) == 1:
+            return each[0]
+        rated = sum((Counter(cells.rated) for cells in each), Counter[str]())
+        parts = [part for cells in each for part in cells.parts]
+        return cls(**{**vars(each[0]), "parts": parts, "rated": dict(rated)}, each=each)
+
+    def shared(self, texts: Sequence[str]) -> bool:
+        used = [(cells, [text for text in texts if text in cells.rated]) for cells in self.each]
+        using = [cells.shared(own) for cells, own in used if own]
+        return len(using) > 1 or any(using)
+
+
+def _goes_by_row(gold: TrueLabels, cells: reader.Cells) -> bool:
+    if gold.ids is None:
+        return True
+    return (
+        gold.may_be_rows
+        and cells.schema.layout != "long"
+        and len(cells.table.held(cells.schema.used)) == len(gold.calls)
+    )
+
+
+def _texts(cells: reader.Cells, group: str) -> set[str] | None:
+    """How the column of conditions spells this one."""
+    if cells.schema.by is None:
+        return None
+    return {text for text, own in group_names(cells.table, cells.schema.by).items() if own == group}
+
+
+def _check_number(pieces: Mapping[str, Piece], column: Name | None) -> None:
+    limits.check(len(pieces), limits.CONDITIONS, "conditions")
+    if len(pieces) < 2:
+        where = "There is" if column is None else f"Column {quoted(str(column))} has"
+        raise InputError(f"{where} only one condition, and a comparison needs two or more.")
+
+
+def _has_ids(piece: Piece) -> bool:
+    schema = piece.reading.schema
+    return bool(schema.subject) and schema.count is None
+
+
+def _joint(pieces: Sequence[Piece], gold: TrueLabels | None) -> Tally:
+    table, reading = joined(pieces)
+    ratings = reader.count(table, reading)[0][""]
+    if isinstance(ratings, InputError):
+        raise InputError(
+            f"The conditions cannot be paired. {ratings.cause} One id must mean one subject under "
+            "every condition."
+        )
+    if gold is not None:
+        ratings = attach({"": ratings}, replace(gold, groups=None), {}, None)[""]
+    return ratings.tally

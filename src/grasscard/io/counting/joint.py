@@ -1,0 +1,228 @@
+"""Conditions counted as one tally, whose raters are the pairs (condition, rater).
+
+Each condition has been read and checked already. Its cells are rewritten as one long table of
+numbers, which is counted like any other: in memory, or by the engine of a lazy frame.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from grasscard.core import counting
+from grasscard.core.arrays import Ints
+from grasscard.core.tally import BLANK, Tally
+from grasscard.data.conditions import paired_name
+from grasscard.data.ratings import HeldIndex, Ratings
+from grasscard.io.counting.rows import Reading
+from grasscard.io.encoding.labels import Labels
+from grasscard.io.encoding.roster import GOLD, Roster, alike_ids
+from grasscard.io.tables.column import Column
+from grasscard.io.tables.table import Schema, Source, Table
+
+_NAMES = ["rating", "subject", "rater", "gold"]
+_NONE = 0  # in the long table: no rating, no rater or no true label. The others count from 1
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A condition's `ratings`, and its rows of `table`: those with these `texts`, or all.
+
+    `gold_by_row` holds true labels that came one a row of the table.
+    """
+
+    ratings: Ratings
+    table: Source
+    reading: Reading
+    texts: Collection[str] | None = None
+    gold_by_row: Ints | None = None
+
+    def blocks(self, first: int) -> Iterator[tuple[int, int | dict[str, int]]]:
+        """Each column of ratings, with its rater's number, or the numbers of the raters' column.
+
+        Numbers run on from `first`. A tally keeps only subjects with two ratings, so a lone rater
+        is entered twice.
+        """
+        schema, raters = self.reading.schema, self.ratings.raters
+        for start in range(first, first + (2 if self.ratings.k == 1 else 1)):
+            number = {name: start + rank for rank, name in enumerate(raters)}
+            if schema.layout != "long":
+                names = {j: self.table.names[j] for j in schema.ratings}
+                yield from ((j, number[name]) for j, name in names.items() if name in number)
+            elif schema.who is None:
+                yield schema.ratings[0], start
+            else:
+                of_key = {name.casefold(): place for name, place in number.items()}
+                texts = self.table.values(schema.who)
+                yield schema.ratings[0], {t: of_key.get(t.casefold(), _NONE) for t in texts}
+
+    def numbers(self, column: int, labels: Labels) -> dict[str, int]:
+        texts = ["", *self.table.values(column)]
+        return {text: max(labels.code(text), BLANK) + 1 for text in texts}
+
+    @property
+    def gold_rows(self) -> dict[str, int]:
+        """1 for the texts that name the rater who stands for the truth, and otherwise 0."""
+        who, roster = self.reading.schema.who, self.reading.roster
+        assert who is not None
+        texts = self.table.values(who)
+        return {t: int(n == GOLD) for t, n in zip(texts, roster.numbers(texts)[0], strict=True)}
+
+
+def joined(pieces: Sequence[Piece]) -> tuple[Source, Reading]:
+    """The long table of conditions whose subjects have ids, and how to count it."""
+    names, firsts = list[str](), []
+    for place, piece in enumerate(pieces):
+        firsts.append(len(names) + 1)
+        names += [paired_name(place, rank) for rank in range(max(piece.ratings.k, 2))]
+    scale = pieces[0].ratings.scale
+    labels = Labels({str(code + 1): code for code in range(BLANK, len(scale))}, {}, scale)
+    roster = Roster({str(number): name for number, name in enumerate(names, 1)})
+    table = _in_engine(pieces, firsts) or _in_memory(pieces, firsts)
+    reading = pieces[0].reading
+    return table, replace(
+        reading,
+        schema=Schema("long", (0,), (1,), 2, gold=3),
+        labels=labels,
+        truth=labels,
+        roster=roster,
+        record=replace(reading.record, layout="long"),
+    )
+
+
+def _in_engine(pieces: Sequence[Piece], firsts: Sequence[int]) -> Source | None:
+    """None unless one kind of engine counted every condition, and their raters have names."""
+    for piece in pieces:
+        if isinstance(piece.ratings.index, HeldIndex) or piece.ratings.tally.anonymous:
+            return None
+    import narwhals as nw
+
+    from grasscard.io.tables.lazy import LazyTable
+
+    frames = []
+    for piece, first in zip(pieces, firsts, strict=True):
+        table, reading, schema = piece.table, piece.reading, piece.reading.schema
+        assert isinstance(table, LazyTable)
+        gold = nw.lit(_NONE, nw.Int16)
+        if reading.truth and schema.gold is not None:
+            gold = table.mapped(schema.gold, piece.numbers(schema.gold, reading.truth))
+        elif reading.truth and schema.who is not None:
+            given = table.mapped(schema.ratings[0], piece.numbers(schema.ratings[0], reading.truth))
+            gold = given * table.mapped(schema.who, piece.gold_rows)
+        rows = table.frame
+        if piece.texts is not None and schema.by is not None:
+            rows = table.where(schema.by, piece.texts).frame
+        ids = table.ids(schema.subject)
+        if piece.texts is None:  # the sources' ids may differ in type
+            ids = ids.cast(nw.String)
+        for j, number in piece.blocks(first):
+            if isinstance(number, int):
+                rater = nw.lit(number, nw.Int16)
+            else:
+                assert schema.who is not None
+                rater = table.mapped(schema.who, number)
+            cells = table.mapped(j, piece.numbers(j, reading.labels)), ids, rater, gold
+            frames.append(rows.select(**dict(zip(_NAMES, cells, strict=True))))
+    if len({frame.implementation for frame in frames}) > 1:
+        return None
+    return LazyTable.of(nw.concat(frames))
+
+
+def _in_memory(pieces: Sequence[Piece], firsts: Sequence[int]) -> Table:
+    held: dict[int, Table] = {}  # conditions that share a table fetch it once
+    ids, blocks, offset = [], [], 0
+    for place, (piece, first) in enumerate(zip(pieces, firsts, strict=True)):
+        reading, schema = piece.reading, piece.reading.schema
+        if id(piece.table) not in held:
+            held[id(piece.table)] = piece.table.held(schema.used)
+        table, rows = held[id(piece.table)], slice(None)
+        if piece.texts is not None and schema.by is not None:
+            rows = _mapped(table, schema.by, dict.fromkeys(piece.texts, 1)) > 0
+        subjects = _ids(table.key(schema.subject).take(rows), place, schema)
+        gold = _gold(piece, table)[rows]
+        for j, number in piece.blocks(first):
+            rating = _mapped(table, j, piece.numbers(j, reading.labels))[rows]
+            if isinstance(number, dict):
+                assert schema.who is not None
+                rater = _mapped(table, schema.who, number)[rows]
+            elif schema.layout == "long":
+                rater = np.where(rating > _NONE, number + _slots(subjects, rating), _NONE)
+            else:
+                rater = np.full(len(rating), number, np.int32)
+            blocks.append((rating, np.arange(offset, offset + len(rating)), rater, gold))
+        ids.append(subjects)
+        offset += len(subjects)
+    rating, row, rater, gold = map(np.concatenate, zip(*blocks, strict=True))
+    every = Column.stacked(ids)
+    if len(held) > 1:  # as when files are joined, 007 in one is 7 in another
+        alike = alike_ids(every.values, loose_numbers=True)
+        every = _merged_across(every, ids, alike) if alike else every
+    return Table(_NAMES, [_column(rating), every.take(row), _column(rater), _column(gold)])
+
+
+def _mapped(table: Table, column: int, numbers: dict[str, int]) -> Any:
+    cells = table.columns[column]
+    return cells.mapped([numbers.get(text, _NONE) for text in cells.values], np.int32)
+
+
+def _column(numbers: Ints) -> Column:
+    return Column(list(map(str, range(numbers.max() + 1))), numbers).take(slice(None))
+
+
+def _ids(ids: Column, place: int, schema: Schema) -> Column:
+    """A wide row with no id is a subject of its own."""
+    if all(text.endswith(".0") for text in ids.values if text):
+        ids = ids.renamed(text.removesuffix(".0") for text in ids.values)
+    if ids.empty < 0 or schema.layout == "long":
+        return ids
+    return Column.of(text or f"condition {place}, row {row}" for row, text in enumerate(ids))
+
+
+def _merged_across(every: Column, ids: Sequence[Column], alike: dict[str, str]) -> Column:
+    """With alike ids as one, unless some condition has both."""
+    if any(len({alike.get(t, t) for t in own.values}) < len(own.values) for own in ids):
+        return every
+    return every.renamed(alike.get(text, text) for text in every.values)
+
+
+def _gold(piece: Piece, table: Table) -> Any:
+    """Each row's true label."""
+    schema, truth = piece.reading.schema, piece.reading.truth
+    if piece.gold_by_row is not None:
+        return piece.gold_by_row + 1
+    if truth is None:
+        return np.zeros(len(table), np.int32)
+    if schema.gold is not None:
+        return _mapped(table, schema.gold, piece.numbers(schema.gold, truth))
+    assert schema.who is not None
+    given = _mapped(table, schema.ratings[0], piece.numbers(schema.ratings[0], truth))
+    return given * _mapped(table, schema.who, piece.gold_rows)
+
+
+def _slots(ids: Column, rating: Ints) -> Ints:
+    """For unnamed raters: each rating's place among its subject's, highest first."""
+    subject = ids.renamed(map(str.lower, ids.values)).codes
+    order = np.lexsort((-rating, subject))
+    slots = np.empty(len(order), np.int64)
+    slots[order] = np.arange(len(order)) - np.searchsorted(subject[order], subject[order])
+    return slots
+
+
+def side_by_side(tallies: Sequence[Tally]) -> Tally:
+    """The joint tally of conditions that share no subject."""
+    names, entries, cells, patterns = list[str](), [], [], 0
+    for place, tally in enumerate(tallies):
+        rater = len(names) + np.argsort(tally.shown)[tally.rater]
+        for copy in range(2 if tally.k == 1 else 1):  # as in `Piece.blocks`
+            entries.append((patterns + tally.pattern, rater + copy, tally.value))
+        names += [paired_name(place, rank) for rank in range(max(tally.k, 2))]
+        row, truth = np.nonzero(tally.by_truth[:, :-1])
+        cells.append((patterns + row, truth, tally.by_truth[row, truth]))
+        patterns += len(tally.count)
+    subject, rater, value = map(np.concatenate, zip(*entries, strict=True))
+    weight = np.concatenate([tally.count for tally in tallies])
+    counted = counting.count_long(subject, rater, value, patterns, names, weight, tallies[0].scale)
+    assert counted, "every pattern has two ratings"
+    row, truth, subjects = map(np.concatenate, zip(*cells, strict=True))
+    return counting.with_gold(counted.tally, counted.pattern[row], truth, subjects)

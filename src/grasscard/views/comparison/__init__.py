@@ -1,0 +1,1 @@
+"""A comparison of conditions: its opening `reading`, its `tables` and its `paragraph`."""

@@ -1,0 +1,72 @@
+"""A comparison's text for a paper."""
+
+from grasscard.card.comparison import Comparison
+from grasscard.checks.change import MEASURES
+from grasscard.views import references as cite
+from grasscard.views.comparison.reading import finding, pairing, under
+from grasscard.views.comparison.tables import measure_name
+from grasscard.views.names import called
+from grasscard.views.numbers import counted, listed
+from grasscard.views.paragraph import Paper
+from grasscard.views.text import printable
+
+# Notes that a reader of the paper needs, and that the methods do not give in their own words.
+_LIMITS = ("compare_other_raters", "compare_no_kappa", "compare_few_subjects")
+
+
+def paper(result: Comparison) -> Paper:
+    methods = " ".join([_design(result), _measures(result), _inference(result)])
+    sentences = []
+    for name, found in result.differences.items():
+        each = [f"{measure_name(result, m)} was {finding(m, one)}" for m, one in found.items()]
+        if each:
+            base = called(result.baseline, "condition")
+            sentences.append(f"U{under(name)[1:]}, compared with {base}, {listed(each)}.")
+    sentences += [note.message for note in result.notes if note.code in _LIMITS]
+    return Paper(printable(methods), printable(" ".join(sentences)), cite.cited_in(methods))
+
+
+def _design(result: Comparison) -> str:
+    by_size: dict[str, list[str]] = {}
+    for name, card in result.cards.items():
+        who = counted(card.sample.k, "rater") if card.sample.raters else "unidentified raters"
+        by_size.setdefault(f"{who} rated {counted(card.sample.n, 'subject')}", []).append(name)
+    sizes = listed([f"{size} {under(names)}" for size, names in by_size.items()])
+    shared = pairing(result).replace(" have ", " had ").replace(" has ", " had ")
+    return f"In {len(result.cards)} conditions, {sizes}. {shared}"
+
+
+def _measures(result: Comparison) -> str:
+    scale = result.cards[result.baseline].scale
+    kappa = f"Fleiss' kappa ({cite.FLEISS})"
+    if result.kappa == "cohen_kappa":
+        kappa = f"Cohen's kappa ({cite.COHEN})"
+    accuracy = "accuracy against the reference labels"
+    if any(card.gold and card.gold.n < card.sample.n for card in result.cards.values()):
+        accuracy += (
+            " (weighted to all subjects within strata of the ratings, assuming that subjects were "
+            "not selected by their true label)"
+        )
+    names = {
+        "agreement": "exact agreement",
+        "kappa": f"{kappa} with {scale.weights} weights" if scale.ordinal else kappa,
+        "accuracy": accuracy,
+    }
+    used = [names[m] for m in MEASURES if any(getattr(d, m) for d in result.differences.values())]
+    return (
+        f"Each condition was compared with {called(result.baseline, 'condition')} on "
+        f"{listed(used)}, each computed from that condition's own subjects."
+    )
+
+
+def _inference(result: Comparison) -> str:
+    clustered = result.cards[result.baseline]._ratings.tally.clusters
+    units = "clusters of subjects" if clustered else "subjects"
+    paired = any(found.n_paired for found in result.differences.values())
+    return (
+        "The 95% confidence intervals (CI) and two-sided p-values of the differences used "
+        f"Student's t and a linearised variance, with {units} as the independent units"
+        f"{', paired where they were shared' if paired else ''}. Raters were treated as fixed, and "
+        f"p-values were not corrected for multiple comparisons. Analyses used grasscard "
+        f"{result.version}."
+    )

@@ -1,0 +1,192 @@
+"""What changed between conditions, in words, and what that rests on."""
+
+from collections.abc import Callable, Sequence
+
+from grasscard.card.comparison import Comparison
+from grasscard.checks.change import Change, Differences, Measure
+from grasscard.core.arrays import Interval
+from grasscard.views.names import called
+from grasscard.views.numbers import counted, decimal, digits_for, listed, p_value
+
+# By the direction of exact agreement and of kappa: what raters do, and what the other figure says.
+_AGREEING = {
+    (1, 1): ("agree more", ""),
+    (-1, -1): ("agree less", ""),
+    (0, 1): ("agree more, by kappa,", ", with no clear change in exact agreement"),
+    (0, -1): ("agree less, by kappa,", ", with no clear change in exact agreement"),
+    (1, 0): ("give the same answer more often", ", but kappa shows no clear change"),
+    (-1, 0): ("give the same answer less often", ", but kappa shows no clear change"),
+    (1, -1): ("give the same answer more often", ", but kappa, which allows for chance, is lower"),
+    (-1, 1): ("give the same answer less often", ", but kappa, which allows for chance, is higher"),
+}
+
+
+def under(names: str | Sequence[str]) -> str:
+    return f"under {called(names, 'condition')}"
+
+
+NOTES: dict[str, Callable[..., str]] = {
+    "compare_fixed_raters": lambda: (
+        "Raters are fixed: the intervals speak for these raters on new subjects, and not for other "
+        "raters."
+    ),
+    "compare_uncorrected": lambda count: (
+        f"{count} conditions are compared with the baseline, and the p-values are not corrected "
+        "for that."
+    ),
+    "compare_no_ids": lambda: (
+        "The subjects have no ids, so each condition is taken to have other subjects. If they are "
+        "the same, add a column of ids: pairing them narrows the intervals."
+    ),
+    "compare_other_raters": lambda conditions: (
+        f"No rater of the baseline rated {under(conditions)}, so a difference may be due to the "
+        "raters and not to the condition."
+    ),
+    "compare_no_kappa": lambda conditions: (
+        f"Kappa is not compared {under(conditions)}: there or at baseline, every rating is the "
+        "same."
+    ),
+    "compare_no_agreement": lambda conditions: (
+        f"Agreement is not compared {under(conditions)}: there or at baseline, there is one rater."
+    ),
+    "compare_no_accuracy": lambda conditions: (
+        f"Accuracy is not compared {under(conditions)}: there or at baseline, a kind of subject "
+        "has no true labels. Label a random sample of all the subjects."
+    ),
+    "compare_few_subjects": lambda conditions, least: (
+        f"There are fewer than {least} subjects {under(conditions)}, so the intervals are rough."
+    ),
+    "compare_busiest_raters": lambda count: (
+        f"Only the {count} raters with the most subjects are compared one by one."
+    ),
+}
+
+
+def direction(change: Change | None) -> int:
+    """1 or -1 for a clear change, and otherwise 0."""
+    if change is None or not change.clear:
+        return 0
+    return 1 if change.difference > 0 else -1
+
+
+def verdict(result: Comparison) -> str:
+    """Accuracy comes first, since raters can agree on their mistakes."""
+    sentences = [*_accuracy(result), *_hidden(result), *_agreement(result)]
+    return " ".join(sentences) or "The conditions cannot be compared."
+
+
+def _accuracy(result: Comparison) -> list[str]:
+    alone = all(card.sample.k == 1 for card in result.cards.values())
+    who, base = "The rater is" if alone else "Raters are", under(result.baseline)
+    tested = {name: one.accuracy for name, one in result.differences.items() if one.accuracy}
+    sentences = []
+    for sign, word in ((-1, "less"), (1, "more"), (0, "")):
+        names = [name for name, change in tested.items() if direction(change) == sign]
+        if names and sign:
+            sentences.append(f"{who} {word} accurate {under(names)} than {base}.")
+        elif names:
+            sentences.append(f"Accuracy {under(names)} does not clearly differ from that {base}.")
+    return sentences
+
+
+def _hidden(result: Comparison) -> list[str]:
+    """The worst case, if any, of raters who are clearly less accurate and yet agree more."""
+    found = [
+        (name, one.agreement, one.accuracy)
+        for name, one in result.differences.items()
+        if one.agreement and one.accuracy and direction(one.accuracy) < 0
+        if one.agreement.difference > 0
+    ]
+    if not found:
+        return []
+    name, agreement, accuracy = min(found, key=lambda each: each[2].difference)
+    lost = signed(accuracy, in_points=True)[0].removeprefix("-")
+    return [
+        f"Agreement hides this {under(name)}: they gave the same answer more often "
+        f"({against('agreement', agreement)}), yet were {lost} points less "
+        f"accurate ({against('accuracy', accuracy)})."
+    ]
+
+
+def _agreement(result: Comparison) -> list[str]:
+    base = under(result.baseline)
+    by_finding: dict[tuple[str, str] | None, list[str]] = {}
+    for name, one in result.differences.items():
+        if one.agreement:
+            finding = _AGREEING.get((direction(one.agreement), direction(one.kappa)))
+            if finding and one.kappa is None:
+                finding = finding[0], ""
+            by_finding.setdefault(finding, []).append(name)
+    sentences = [
+        f"Raters {finding[0]} {under(names)} than {base}{finding[1]}."
+        for finding, names in by_finding.items()
+        if finding
+    ]
+    if names := by_finding.get(None, []):
+        sentences.append(f"Agreement {under(names)} does not clearly differ from that {base}.")
+    return sentences
+
+
+def levels(measure: Measure, change: Change) -> list[str]:
+    """The baseline's figure, and the condition's."""
+    both = change.baseline, change.value
+    if measure == "kappa":
+        return [decimal(value, max(map(digits_for, both))) for value in both]
+    digits = max(digits_for(value, least=3) for value in both) - 2
+    return [f"{100 * value:.{digits}f}%" for value in both]
+
+
+def against(measure: Measure, change: Change) -> str:
+    return " against ".join(reversed(levels(measure, change)))
+
+
+def signed(change: Change, in_points: bool) -> tuple[str, str | None]:
+    """The difference and its interval, with the digits to show which side of 0 each lies on."""
+    limits: Interval | tuple[()] = change.ci or ()
+    digits = min(digits_for(*limits, 0.0, least=3 if in_points else 2), 5)
+
+    def shown(value: float) -> str:
+        text = f"{100 * value:+z.{digits - 2}f}" if in_points else f"{value:+z.{digits}f}"
+        return text if float(text) else text[1:]
+
+    return shown(change.difference), " to ".join(map(shown, limits)) or None
+
+
+def finding(measure: Measure, change: Change) -> str:
+    """79.0% against 76.0% (difference +3.0 points, 95% CI -2.0 to +8.0; p = 0.21)."""
+    difference, interval = signed(change, measure != "kappa")
+    text = f"difference {difference}{'' if measure == 'kappa' else ' points'}"
+    if interval and change.p_value is not None:
+        text += f", 95% CI {interval}; {p_value(change.p_value)}"
+    return f"{against(measure, change)} ({text})"
+
+
+def pairing(result: Comparison) -> str:
+    """Which subjects and raters the conditions share with the baseline."""
+    by_design: dict[str, list[str]] = {}
+    for name, found in result.differences.items():
+        by_design.setdefault(_shared(result, name, found), []).append(name)
+    base = called(result.baseline, "condition")
+    if len(by_design) == 1:
+        whose = "The conditions" if len(result.cards) == 2 else f"Each condition and {base}"
+        return f"{whose} have {next(iter(by_design))}."
+    return " ".join(
+        f"With {base}, {called(names, 'condition')} {'have' if names[1:] else 'has'} {design}."
+        for design, names in by_design.items()
+    )
+
+
+def _shared(result: Comparison, name: str, found: Differences) -> str:
+    samples = [result.cards[one].sample for one in (result.baseline, name)]
+    parts = [_in_common(found.n_paired, [sample.n for sample in samples], "subject")]
+    if all(sample.raters for sample in samples):
+        parts.append(_in_common(found.k_paired, [sample.k for sample in samples], "rater"))
+    return f"{listed(parts)} in common"
+
+
+def _in_common(shared: int, each: list[int], noun: str) -> str:
+    if not shared:
+        return f"no {noun}"
+    if shared == max(each):
+        return f"their one {noun}" if shared == 1 else f"all {counted(shared, noun)}"
+    return f"{shared:,} of {counted(sum(each) - shared, noun)}"

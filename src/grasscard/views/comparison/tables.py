@@ -1,0 +1,154 @@
+"""A comparison laid out: as blocks for reading, and as records for a frame or a spreadsheet."""
+
+from typing import Any
+
+from grasscard.agreement.definitions import label
+from grasscard.card.comparison import Comparison
+from grasscard.checks.change import MEASURES, Change, Changes, Measure
+from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Table, Title
+from grasscard.views.card import design
+from grasscard.views.caveats import what_is_wrong
+from grasscard.views.comparison.reading import levels, pairing, signed, verdict
+from grasscard.views.input import what_was_read
+from grasscard.views.names import called
+from grasscard.views.numbers import UNKNOWN, p_value
+
+_MOST_RATER_ROWS = 25
+
+
+def measure_name(result: Comparison, measure: Measure) -> str:
+    if measure == "kappa" and result.kappa:
+        return label(result.kappa, 2, result.cards[result.baseline].scale)
+    return "exact agreement" if measure == "agreement" else measure
+
+
+def title(result: Comparison) -> Title:
+    return Title(f"Comparison by {result.condition}", f"baseline: {result.baseline}")
+
+
+def comparison_blocks(result: Comparison) -> list[Block]:
+    return [
+        title(result),
+        *panel_blocks(result),
+        *rater_blocks(result, _MOST_RATER_ROWS),
+        *condition_blocks(result),
+    ]
+
+
+def panel_blocks(result: Comparison) -> list[Block]:
+    rows = []
+    for measure in MEASURES:
+        named = measure_name(result, measure)
+        for name, found in result.differences.items():
+            if change := getattr(found, measure):
+                rows.append([named, name, *levels(measure, change), *_cells(measure, change)])
+                named = ""
+    header = ["", result.condition, "baseline", "its own", "difference (95% CI)", "p"]
+    if len(result.differences) == 1:
+        header = ["", *result.cards, *header[-2:]]
+        rows = [[row[0], *row[2:]] for row in rows]
+    legend = (
+        f"A difference is the condition less {called(result.baseline, 'condition')}, in percentage "
+        "points except for kappa. One that is not clear may still be as large as its interval "
+        f"allows. {pairing(result)}"
+    )
+    notes = Bullets([note.message for note in result.notes])
+    return [Paragraph(verdict(result)), Table(header, rows), Paragraph(legend), notes]
+
+
+def _cells(measure: Measure, change: Change) -> list[str]:
+    difference, interval = signed(change, measure != "kappa")
+    if interval is None or change.p_value is None:
+        return [difference, UNKNOWN]
+    return [f"{difference} ({interval})", p_cell(change.p_value)]
+
+
+def p_cell(p: float) -> str:
+    return p_value(p).removeprefix("p ").removeprefix("= ")
+
+
+def by_rater(result: Comparison) -> list[tuple[str, str, Changes]]:
+    """Each condition and rater, unless they are a lone rater and so would repeat the panel."""
+    return [
+        (name, rater, changes)
+        for name, found in result.differences.items()
+        for rater, changes in found.per_rater.items()
+        if max(result.cards[one].sample.k for one in (name, result.baseline)) > 1
+    ]
+
+
+def rater_blocks(result: Comparison, most: int | None) -> list[Block]:
+    """Past the `most` rows, those with the smallest p."""
+    every = by_rater(result)
+    measures = [m for m in MEASURES if any(getattr(changes, m) for *_, changes in every)]
+    if all(card.sample.k == 2 for card in result.cards.values()):  # each agrees as the pair does
+        measures = [measure for measure in measures if measure == "accuracy"]
+    if not measures:
+        return []
+    shown = sorted(sorted(range(len(every)), key=lambda i: _least_p(every[i][2]))[:most])
+    rows = [
+        [name, rater, *(_marked(measure, getattr(changes, measure)) for measure in measures)]
+        for name, rater, changes in (every[i] for i in shown)
+    ]
+    header = [result.condition, "rater", *measures]
+    if len(result.differences) == 1:
+        header, rows = header[1:], [row[1:] for row in rows]
+    legend = "Differences, with 95% CIs. * marks p < 0.05, not corrected for the number of raters."
+    if measures != ["accuracy"]:
+        legend += " A rater's agreement and kappa are with the others, and move when they change."
+    if len(rows) < len(every):
+        legend += f" These are the {len(rows)} clearest of {len(every):,}; a saved report has all."
+    return [Heading("By rater"), Table(header, rows), Paragraph(legend)]
+
+
+def _least_p(changes: Changes) -> float:
+    return min((one.p_value for _, one in changes.items() if one.p_value is not None), default=1)
+
+
+def _marked(measure: Measure, change: Change | None) -> str:
+    if change is None:
+        return UNKNOWN
+    return _cells(measure, change)[0] + (" *" if change.clear else "")
+
+
+def condition_blocks(result: Comparison) -> list[Block]:
+    """Each condition's design, what its own card warns of, and what was read."""
+    facts = []
+    for name, card in result.cards.items():
+        wrong = ", ".join(what_is_wrong(card))
+        facts.append((name, f"{design(card)}." + (f" Take care: {wrong}." if wrong else "")))
+    read: dict[str, list[str]] = {}
+    for name, card in result.cards.items():
+        for text in (what_was_read(card._ratings), *map(str, card._ratings.notes)):
+            read.setdefault(text, []).append(name)
+    lines = [
+        text if len(names) == len(result.cards) else f"{called(names, 'Condition')}: {text}"
+        for text, names in read.items()
+    ]
+    return [Heading("The conditions"), Facts(facts), Heading("What was read"), Bullets(lines)]
+
+
+def comparison_records(result: Comparison) -> list[dict[str, Any]]:
+    """One record a difference. The panel's come first, and have no rater."""
+    panel = [(name, None, found) for name, found in result.differences.items()]
+    raters = [
+        (name, rater, changes)
+        for name, found in result.differences.items()
+        for rater, changes in found.per_rater.items()
+    ]
+    return [
+        {
+            "condition": name,
+            "rater": rater,
+            "measure": measure,
+            "baseline": change.baseline,
+            "value": change.value,
+            "difference": change.difference,
+            "ci_low": change.ci and change.ci[0],
+            "ci_high": change.ci and change.ci[1],
+            "p_value": change.p_value,
+            "n_paired": changes.n_paired,
+        }
+        for name, rater, changes in [*panel, *raters]
+        for measure, change in changes.items()
+    ]
