@@ -43,8 +43,8 @@ class Study:
 
     def __str__(self) -> str:
         return (
-            f"{self.k} x {self.n:,}, {self.kind}, {self.paired:.0%} paired, noise {self.noise} then "
-            f"{self.noise * self.change:.2g}, {self.design}"
+            f"{self.k} x {self.n:,}, {self.kind}, {self.paired:.0%} paired, noise {self.noise} "
+            f"then {self.noise * self.change:.2g}, {self.design}"
         )
 
     def draw(self, rng: np.random.Generator) -> Differences:

@@ -4,6 +4,7 @@ from typing import Any, Unpack
 
 from grasscard.api.reading import usable_ratings
 from grasscard.card.build import Request
+from grasscard.card.card import Card
 from grasscard.card.comparison import Comparison
 from grasscard.core import progress
 from grasscard.io import ReadOptions
@@ -56,7 +57,7 @@ def grass_compare(
     progress.report("Reading the ratings")
     conditions = read_conditions(source, condition, **options)
     first = baseline_of(conditions.ratings, baseline, in_order=not condition)
-    cards = {}
+    cards: dict[str, Card] = {}
     for name in dict.fromkeys([first, *conditions.ratings]):
         progress.report("Conditions", len(cards) / len(conditions.ratings))
         cards[name] = request.card(usable_ratings(conditions.ratings[name], lone=True))

@@ -71,11 +71,11 @@ class Comparison(Tabular):
 
         return verdict(self)
 
-    def paragraph(self) -> str:
-        """Methods and results text, to paste into a paper."""
+    def paragraph(self, *, short: bool = False) -> str:
+        """Methods and results text for a paper; if `short`, kappa and accuracy alone."""
         from grasscard.views.comparison.paragraph import paper
 
-        return str(paper(self))
+        return paper(self).brief if short else str(paper(self))
 
     def plot(self, kind: str = "differences", *, ax: "Axes | None" = None) -> "Figure":
         """A forest of the panel's "differences", or of those "per_rater"."""

@@ -5,7 +5,7 @@ import sys
 
 import grasscard
 from grasscard.cli import reading
-from grasscard.cli.common import COUNT, Parser, command, emit
+from grasscard.cli.common import COUNT, Parser, add_bare, command, draw, emit, say
 from grasscard.core.errors import InputError
 
 _SUMMARY = "Test whether agreement or accuracy changed between conditions."
@@ -27,8 +27,12 @@ def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.Argum
 
     add = parser.add_argument_group("output").add_argument
     add("--json", action="store_true", help="print the comparison as JSON")
+    add(
+        "--paragraph", nargs="?", const="full", choices=("full", "short"), help="print text for a paper"
+    )
     add("-o", "--output", metavar="OUT", help="also save a report, as for the report command")
     add("--plot", metavar="KIND", help="draw to -o (.png, .svg, .pdf): differences or per_rater")
+    add_bare(add)
 
     reading.add_options(parser, groups=False)
 
@@ -39,13 +43,17 @@ def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.Argum
 
 
 def run(args: argparse.Namespace) -> int:
-    from grasscard.views.saving import FIGURE_FORMATS, REPORT_FORMATS, checked_target, save_figure
+    from grasscard.views.saving import FIGURE_FORMATS, REPORT_FORMATS, checked_target
 
+    if args.json and args.paragraph:
+        raise InputError("Choose --json or --paragraph, not both.")
     if args.plot and not args.output:
         raise InputError("--plot needs a file to draw to, such as -o figure.png.")
     formats = FIGURE_FORMATS if args.plot else (*REPORT_FORMATS, *FIGURE_FORMATS)
     inputs = [*args.files, *filter(None, [args.gold])]
     form = args.output and checked_target(args.output, formats, inputs)
+    if args.bare and form not in FIGURE_FORMATS:
+        raise InputError("--bare needs a figure to draw, such as -o figure.pdf.")
     result = grasscard.grass_compare(
         args.files if args.files[1:] else args.files[0],
         condition=args.condition,
@@ -55,10 +63,13 @@ def run(args: argparse.Namespace) -> int:
         **reading.options(args),
     )
     if form in FIGURE_FORMATS:
-        save_figure(result.plot(args.plot) if args.plot else result.plot(), args.output)
+        draw(result.plot(args.plot) if args.plot else result.plot(), args.output, args.bare)
     elif form:
         result.save(args.output)
-    emit(result, args.json)
+    if args.paragraph:
+        say(result.paragraph(short=args.paragraph == "short"))
+    else:
+        emit(result, args.json)
     if form:
         print(f"Saved {args.output}", file=sys.stderr)
     return 0

@@ -1,5 +1,6 @@
 """Reading conditions: each as it would be read alone, on one scale, and then all as one tally."""
 
+import os
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -13,17 +14,21 @@ from grasscard.data.conditions import Conditions
 from grasscard.data.ratings import Ratings
 from grasscard.io import limits, reader
 from grasscard.io.counting.joint import Piece, joined, side_by_side
+from grasscard.io.counting.rows import count_rows
 from grasscard.io.encoding.labels import key
 from grasscard.io.encoding.roster import group_names
+from grasscard.io.formats.files import is_file
 from grasscard.io.gold.matching import TrueLabels, attach
+from grasscard.io.gold.series import load_aligned
 from grasscard.io.guessing.names import words
 from grasscard.io.loading import files_of
-from grasscard.io.options import Name, Options, ReadOptions
+from grasscard.io.options import Name, Options, ReadOptions, several
+from grasscard.io.tables.table import Table
 from grasscard.io.tables.text import quoted, quoted_list, text_of
 from grasscard.io.tables.vectors import is_vector
 
 _NOT_HERE = ("by", "occasion", "axis")  # options of a card that a comparison lacks
-_BASELINE_WORDS = {"baseline", "before", "control", "old", "pre", "unaided", "unassisted", "without"}
+_BASELINE_WORDS = {"baseline", "before", "control", "old", "pre", "unaided", "without"}
 
 
 def read_conditions(
@@ -42,14 +47,14 @@ def read_conditions(
             Remedy("Leave out {},", name),
             Remedy("and name the column of conditions with {}.", "condition"),
         )
-    given = Options.given({**options, "by": None if condition == "" else condition})
+    given = _one_question(Options.given({**options, "by": None if condition == "" else condition}))
     sources = _sources(source) if given.by is None else {"": source}
     loaded = {}
     for name, one in sources.items():
         with _about(name):
             if isinstance(one, Ratings):
                 raise InputError("Ratings that are already read cannot be paired. Pass the source.")
-            loaded[name] = reader.load_cells(one, given)
+            loaded[name] = reader.cells_of(*load_aligned(one, given))
     with _about(""):
         labels = reader.settle_cells(_Together.of(list(loaded.values())))
     pieces: dict[str, Piece] = {}
@@ -97,6 +102,17 @@ def baseline_of(names: Collection[str], wanted: Any, *, in_order: bool) -> str:
     return found[0]
 
 
+def _one_question(options: Options) -> Options:
+    asked = several(options.rating)
+    many = {"rating": len(asked) != 1, "split": options.split, "multi_label": options.multi_label}
+    for name in filter(many.get, many):
+        raise InputError(
+            "A comparison takes one question at a time.",
+            Remedy("Give {} one column." if name == "rating" else "Leave out {}.", name),
+        )
+    return replace(options, rating=asked[0])
+
+
 def _sources(source: Any) -> dict[str, Any]:
     """Each condition's source by its name, which for a file is the shortest that tells it apart."""
     if isinstance(source, Mapping) and not all(map(_is_column, source.values())):
@@ -121,10 +137,13 @@ def _name(file: Any) -> str:
 
 
 def _is_column(value: Any) -> bool:
-    """Whether this is a column of one table, and no table itself."""
-    if not is_vector(value) or files_of(value):
+    """Whether this is a column of one table, and neither a table nor a list of files."""
+    if not is_vector(value) or len(getattr(value, "shape", ())) > 1 or hasattr(value, "columns"):
         return False
-    return not any(is_vector(cell) or isinstance(cell, Mapping) for cell in list(value)[:1])
+    first = next(iter(value), None)
+    if isinstance(first, str):
+        return not os.access(first, os.F_OK)
+    return not (is_vector(first) or isinstance(first, Mapping) or is_file(first))
 
 
 @contextmanager
@@ -193,7 +212,14 @@ def _has_ids(piece: Piece) -> bool:
 
 def _joint(pieces: Sequence[Piece], gold: TrueLabels | None) -> Tally:
     table, reading = joined(pieces)
-    ratings = reader.count(table, reading)[0][""]
+    counted = None
+    if not isinstance(table, Table):
+        from grasscard.io.counting.engine import count_in_engine
+        from grasscard.io.tables.lazy import LazyTable
+
+        assert isinstance(table, LazyTable)
+        counted = count_in_engine(table, reading)
+    ratings = (counted or count_rows(table.held(), reading)[0])[""]
     if isinstance(ratings, InputError):
         raise InputError(
             f"The conditions cannot be paired. {ratings.cause} One id must mean one subject under "

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from grasscard.io.encoding.roster import ASIDE, GOLD, Roster
 from grasscard.io.encoding.scales import settle_labels
 from grasscard.io.encoding.truth import settle_truth
 from grasscard.io.encoding.yes_no import check_ticks
-from grasscard.io.gold.matching import attach, rows_or_subjects
+from grasscard.io.gold.matching import TrueLabels, attach, rows_or_subjects
 from grasscard.io.gold.series import load_aligned
 from grasscard.io.gold.sources import read_gold
 from grasscard.io.guessing.joins import check_join
@@ -103,6 +103,12 @@ def read_parts(
     parts: Sequence[Part], options: Options, settled: tuple[Labels, Labels] | None = None
 ) -> Groups:
     """The steps after loading. What the ratings and true labels mean may be `settled` already."""
+    cells = cells_of(parts, options)
+    labels, truth = settled or (settle_cells(cells), None)
+    return count_cells(cells, labels, truth).groups
+
+
+def cells_of(parts: Sequence[Part], options: Options) -> "Cells":
     parts = with_kept(parts, options)
     groups = _read_rows(parts, options, settled, ())
     if any(isinstance(one, RepeatedRatingError) for one in groups.values()):
@@ -124,11 +130,21 @@ def _read_rows(
     table, schema = _as_one(parts, options) if layout in ("files", "transposed") else parts[0]
     roster = Roster.of(table, schema, options, layout)
     rated, true = _label_counts(table, schema, roster)
-    if settled:
-        labels, truth = settled[0], None if true is None else settled[1]
-    else:
-        labels = _settle_labels(rated, _Cells(parts, table, schema, roster), options)
-        truth = None if true is None else settle_truth(true, labels, options)
+    return Cells(parts, table, schema, roster, options, layout, notes, rated, true)
+
+
+class Read(NamedTuple):
+    """The `groups`, what was settled to count them, and any true labels from elsewhere."""
+
+    groups: Groups
+    reading: Reading
+    gold: TrueLabels | None = None
+
+
+def count_cells(cells: "Cells", labels: Labels, truth: Labels | None = None) -> Read:
+    parts, table, schema, roster = cells.parts, cells.table, cells.schema, cells.roster
+    options, layout, notes = cells.options, cells.layout, cells.notes
+    truth = None if cells.true is None else truth or settle_truth(cells.true, labels, options)
     if labels.scale.kind == "nominal" and options.scale is None:
         notes += (Note("read_as_nominal"),)
     record = _record(parts, layout, labels, roster)
@@ -136,7 +152,7 @@ def _read_rows(
         check_choosable(table, schema)
     reading = Reading(schema, labels, truth, roster, record, notes, options.repeats)
     if options.gold is None or record.gold is not None:
-        return _judgeable(_checked_gold(_count(table, reading)[0], record))
+        return Read(_judgeable(_checked_gold(_count(table, reading)[0], record)), reading)
     _check_gold_name(table, options.gold)
     gold = read_gold(options, labels, record.subject)
     if not schema.subject or gold.ids is None or gold.unnamed:  # it may go by row
@@ -144,7 +160,9 @@ def _read_rows(
     groups, positions = _count(table, reading)
     usable = {name: one for name, one in groups.items() if isinstance(one, Ratings)}
     rows = len(table) if isinstance(table, Table) and schema.layout != "long" else None
-    return _judgeable({**groups, **attach(usable, gold, positions, rows)} if usable else groups)
+    if usable:
+        groups = {**groups, **attach(usable, gold, positions, rows)}
+    return Read(_judgeable(groups), reading, gold)
 
 
 def _row_notes(table: Source, schema: Schema) -> Iterator[Note]:
@@ -190,13 +208,21 @@ def _label_counts(table: Source, schema: Schema, roster: Roster) -> tuple[Counts
 
 
 @dataclass(frozen=True)
-class _Cells:
-    """The evidence for settling labels: the `parts` as they came, and as one `table`."""
+class Cells:
+    """A source before its labels are settled: the `parts` as they came, and as one `table`.
+
+    `rated` counts the raters' labels, and `true` the true labels if the table has any.
+    """
 
     parts: Sequence[Part]
     table: Source
     schema: Schema
     roster: Roster
+    options: Options
+    layout: Layout
+    notes: tuple[Note, ...]
+    rated: Counts
+    true: Counts | None
 
     @property
     def order(self) -> tuple[str, ...]:
@@ -219,8 +245,8 @@ class _Cells:
         return len(self.roster.numbers(users)[1]) > 1
 
 
-def _settle_labels(counts: Counts, cells: _Cells, options: Options) -> Labels:
-    parts = cells.parts
+def settle_cells(cells: Cells) -> Labels:
+    parts, counts, options = cells.parts, cells.rated, cells.options
     if len(counts) > limits.LABELS:
         _, name = max((t.profile(j).distinct, t.names[j]) for t, s in parts for j in s.ratings)
         remedy = Remedy(f"Column {quoted(name)} does not hold ratings: see {{}}.", "columns")

@@ -22,7 +22,7 @@ from grasscard.views.names import (
     noun,
     origin,
 )
-from grasscard.views.numbers import counted
+from grasscard.views.numbers import counted, listed
 from grasscard.views.overview import overview_blocks, set_paper
 from grasscard.views.paragraph import Paper, paper
 from grasscard.views.saving import figure_bytes
@@ -94,7 +94,8 @@ def document(result: Card | Cards | Comparison, *, drawn: bool) -> Document:
             title = Title(f"{by}: {group}", card_view.design(card))
             sections = _sections(card, drawn and len(cards) <= _MOST_GROUPS_DRAWN)
             chapters.append(Chapter(title, sections, group))
-    if source := origin(cards[0], group=isinstance(result, Card)):
+    sources = [origin(card, group=isinstance(result, Card)) for card in cards]
+    if source := listed(list(dict.fromkeys(filter(None, sources))), 3):
         title = chapters[0].title
         chapters[0] = replace(chapters[0], title=replace(title, text=f"{title.text}: {source}"))
     terms = Section("glossary", [Heading("Glossary"), glossary(cards)])

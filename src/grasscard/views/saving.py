@@ -13,9 +13,9 @@ from grasscard.card.cards import Cards
 from grasscard.card.comparison import Comparison
 from grasscard.core.errors import InputError
 from grasscard.core.results import Result
+from grasscard.views.comparison.tables import comparison_records
 from grasscard.views.frames import card_records, csv_bytes
 from grasscard.views.lists import LIST_FORMATS, list_bytes
-from grasscard.views.comparison.tables import comparison_records
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,6 +7,7 @@ another condition, so a stratum is cut again where that one's strata show it.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.special import chdtrc, xlog1py, xlogy
@@ -80,13 +81,13 @@ def labelled(joint: Tally, conditions: Sequence[Counted]) -> list[Labelled]:
     """Each condition's subjects in strata. The tally has true labels."""
     each = []
     for tally, pattern, _ in conditions:
-        strata = np.zeros(len(tally.count), np.int64)
+        strata: Ints = np.zeros(len(tally.count), np.int64)
         if tally.gold is not None:
             strata = stratify(tally, tally.gold.sum(axis=1)).of
         each.append(np.append(strata, _ABSENT)[pattern])
     found = []
     for own, strata in zip(conditions, each, strict=True):
-        cut = strata
+        cut: Ints = strata
         for other in each:
             if other is not strata:
                 cut = _cut_again(joint, cut, other)
@@ -114,6 +115,6 @@ def _cut_again(joint: Tally, strata: Ints, other: Ints) -> Ints:
     return cut
 
 
-def _log_likelihood(labels: Floats, subjects: Floats) -> float:
+def _log_likelihood(labels: Any, subjects: Any) -> float:
     share = labels / subjects
     return float(np.sum(xlogy(labels, share) + xlog1py(subjects - labels, -share)))

@@ -89,7 +89,7 @@ def compare(
         each = {m: _change(joint, before[m], after[m], _WIDEST[m]) for m in MEASURES}
         return Changes(int(joint.count @ both), **each)
 
-    found = {}
+    found: dict[str, Differences] = {}
     for name in (name for name in conditions if name != baseline):
         progress.report("Comparing", len(found) / (len(conditions) - 1))
         shared = _shared_raters(conditions[baseline].tally, conditions[name].tally)

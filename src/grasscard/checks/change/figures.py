@@ -34,6 +34,7 @@ def agreement(own: Counted, rater: int | None = None) -> Figure | None:
     tally = own.tally
     if tally.k == 1:
         return None
+    rows: Ints
     if rater is None:
         rows, same, split = np.arange(len(tally.count)), exact_agreement(tally), _split(tally)
     else:
@@ -54,6 +55,7 @@ def kappa(own: Counted, rater: int | None = None) -> Figure | None:
     tally, distance = own.tally, 1 - own.tally.scale.credit()
     if tally.k == 1:
         return None
+    rows: Ints
     if rater is None:
         votes, rows, split = votes_of(tally), np.arange(len(tally.count)), _split(tally)
         u = v = votes.share[votes.of_pattern]

@@ -1,11 +1,13 @@
 """A comparison's text for a paper."""
 
+from collections.abc import Collection
+
 from grasscard.card.comparison import Comparison
-from grasscard.checks.change import MEASURES
+from grasscard.checks.change import MEASURES, Measure
 from grasscard.views import references as cite
 from grasscard.views.comparison.reading import finding, pairing, under
 from grasscard.views.comparison.tables import measure_name
-from grasscard.views.names import called
+from grasscard.views.names import called, capital
 from grasscard.views.numbers import counted, listed
 from grasscard.views.paragraph import Paper
 from grasscard.views.text import printable
@@ -16,14 +18,23 @@ _LIMITS = ("compare_other_raters", "compare_no_kappa", "compare_few_subjects")
 
 def paper(result: Comparison) -> Paper:
     methods = " ".join([_design(result), _measures(result), _inference(result)])
-    sentences = []
+    limits = [note.message for note in result.notes if note.code in _LIMITS]
+    results = " ".join([*_results(result, MEASURES), *limits])
+    brief = " ".join(_results(result, ("kappa", "accuracy")) or _results(result, MEASURES))
+    return Paper(printable(methods), printable(results), cite.cited_in(methods), printable(brief))
+
+
+def _results(result: Comparison, measures: Collection[Measure]) -> list[str]:
+    base, sentences = called(result.baseline, "condition"), []
     for name, found in result.differences.items():
-        each = [f"{measure_name(result, m)} was {finding(m, one)}" for m, one in found.items()]
+        each = [
+            f"{measure_name(result, measure)} was {finding(measure, change)}"
+            for measure, change in found.items()
+            if measure in measures
+        ]
         if each:
-            base = called(result.baseline, "condition")
-            sentences.append(f"U{under(name)[1:]}, compared with {base}, {listed(each)}.")
-    sentences += [note.message for note in result.notes if note.code in _LIMITS]
-    return Paper(printable(methods), printable(" ".join(sentences)), cite.cited_in(methods))
+            sentences.append(f"{capital(under(name))}, compared with {base}, {listed(each)}.")
+    return sentences
 
 
 def _design(result: Comparison) -> str:

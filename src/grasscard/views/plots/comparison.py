@@ -42,7 +42,9 @@ def chart(result: Comparison, kind: str) -> Chart:
 
     def draw(ax: Axes, room: float) -> None:
         header = ["difference (95% CI)", "p", "from, to"]
-        forest(ax, room, lines, header, f"Difference from {base}", padded([*reach(lines), 0], -2, 2))
+        forest(
+            ax, room, lines, header, f"Difference from {base}", padded([*reach(lines), 0], -2, 2)
+        )
         ax.axvline(0, color=GREY, linewidth=0.9, gid="no-change")
 
     note = (
