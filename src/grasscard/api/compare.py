@@ -1,5 +1,6 @@
 """`grass_compare`: from ratings under several conditions to their differences."""
 
+from dataclasses import replace
 from typing import Any, Unpack
 
 from grasscard.api.reading import usable_ratings
@@ -57,8 +58,10 @@ def grass_compare(
     progress.report("Reading the ratings")
     conditions = read_conditions(source, condition, **options)
     first = baseline_of(conditions.ratings, baseline, in_order=not condition)
+    column = str(condition or "condition")
     cards: dict[str, Card] = {}
     for name in dict.fromkeys([first, *conditions.ratings]):
         progress.report("Conditions", len(cards) / len(conditions.ratings))
-        cards[name] = request.card(usable_ratings(conditions.ratings[name], lone=True))
-    return Comparison.of(str(condition or "condition"), conditions, cards)
+        card = request.card(usable_ratings(conditions.ratings[name], lone=True))
+        cards[name] = replace(card, _group=f"{column}: {name}")
+    return Comparison.of(column, conditions, cards)

@@ -28,7 +28,11 @@ def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.Argum
     add = parser.add_argument_group("output").add_argument
     add("--json", action="store_true", help="print the comparison as JSON")
     add(
-        "--paragraph", nargs="?", const="full", choices=("full", "short"), help="print text for a paper"
+        "--paragraph",
+        nargs="?",
+        const="full",
+        choices=("full", "short"),
+        help="print text for a paper",
     )
     add("-o", "--output", metavar="OUT", help="also save a report, as for the report command")
     add("--plot", metavar="KIND", help="draw to -o (.png, .svg, .pdf): differences or per_rater")
@@ -47,6 +51,8 @@ def run(args: argparse.Namespace) -> int:
 
     if args.json and args.paragraph:
         raise InputError("Choose --json or --paragraph, not both.")
+    if args.keep:
+        raise InputError("--keep is for the lists of the report command, and compare saves none.")
     if args.plot and not args.output:
         raise InputError("--plot needs a file to draw to, such as -o figure.png.")
     formats = FIGURE_FORMATS if args.plot else (*REPORT_FORMATS, *FIGURE_FORMATS)

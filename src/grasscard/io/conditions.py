@@ -76,9 +76,15 @@ def read_conditions(
     _check_number(pieces, given.by)
     identified = all(_has_ids(piece) for piece in pieces.values())
     ratings_of = {name: piece.ratings for name, piece in pieces.items()}
-    if identified:
-        return Conditions(ratings_of, _joint(list(pieces.values()), by_id), identified)
-    return Conditions(ratings_of, side_by_side([r.tally for r in ratings_of.values()]), identified)
+    tallies = [ratings.tally for ratings in ratings_of.values()]
+    joint = _joint(list(pieces.values()), by_id) if identified else side_by_side(tallies)
+    if joint.clusters is None and any(tally.clusters for tally in tallies):
+        raise InputError(
+            "To compare clustered subjects, every condition needs their ids and their clusters.",
+            Remedy("Name those columns with {}", "subject"),
+            Remedy("and {}.", "cluster"),
+        )
+    return Conditions(ratings_of, joint, identified)
 
 
 def baseline_of(names: Collection[str], wanted: Any, *, in_order: bool) -> str:
