@@ -70,9 +70,11 @@ def test_the_model_decides_only_split_votes_of_unequal_raters_who_are_not_linked
     rng = np.random.default_rng(2)
     calls, _ = draw(rng, 600, [0.95, 0.9, 0.7, 0.6, 0.6])
     table, split = gc.grass_report(calls, bootstrap=0).labels(), calls.sum(axis=1) % 5 > 0
-    assert list(table["decided_by"]) == list(np.where(split, "model", "unanimous"))
+    overturned = table["label"] != (calls.sum(axis=1) > 2)
+    expected = np.select([overturned, split], ["model", "vote"], "unanimous")
+    assert list(table["decided_by"]) == list(expected)
     assert list(table["label"][~split]) == list(calls[~split, 0])
-    assert table["probability"][split].between(0.5, 1).all()
+    assert table["probability"][overturned].min() > 0.9
     linked = gc.grass_report(np.column_stack([calls, calls[:, 4]]), bootstrap=0)
     assert linked.linked_raters
     assert "model" not in set(linked.labels()["decided_by"])
@@ -89,8 +91,9 @@ def right(score, truth):
     [
         (lambda rng: draw(rng, 200, [0.8] * 5), 0),
         (lambda rng: draw(rng, 200, [0.95, 0.9, 0.7, 0.6, 0.6]), 0.02),
+        (lambda rng: draw(rng, 200, [0.95] * 4 + [0.7], prevalence=0.2, hard=0.3), -0.002),
         (lambda rng: graded(rng, 200, [0] * 5), 0),
-        (lambda rng: graded(rng, 200, [0, 0, 0, 0.6, 0.6]), 0),
+        (lambda rng: graded(rng, 200, [0, 0, 0, 0.6, 0.6]), 0.02),
     ],
 )
 def test_labels_of_complete_panels_are_no_worse_than_the_vote(study, gain):

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from grasscard.agreement.accuracy import exact_agreement
 from grasscard.card.columns import Column, cells, chances, column, counts, finished, naming, winner
 from grasscard.checks.connected import yes_probability
 from grasscard.core.arrays import Floats, Ints
@@ -51,9 +50,7 @@ def disputed_columns(ratings: Ratings, seed: int, limit: int | None = None) -> l
 
 def _ranks(tally: Tally, fitted: Floats | None) -> Ints:
     """Each split pattern's place: grades widest apart first, and then the least clear answer."""
-    keys = [exact_agreement(tally)]
-    if tally.scale.binary:
-        keys = [np.abs(tally.share - 0.5)]
+    keys = [(tally.votes**2).sum(axis=1) / tally.size**2]  # least where the vote is most even
     if fitted is not None:
         keys.append(np.abs(np.where(np.isnan(fitted), tally.share, fitted) - 0.5))
     if tally.scale.ordinal:

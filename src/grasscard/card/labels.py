@@ -15,6 +15,11 @@ from grasscard.models.latent.labels import class_probabilities
 if TYPE_CHECKING:
     from grasscard.card.card import Card
 
+# The model overturns a vote only if it gives the vote's answer no more than this probability, for
+# it mistakes errors that raters share for skill. In simulated panels with 30% of hard subjects it
+# lost 3 points to the vote when it always had its way, and at most 0.1 with this limit.
+_OVERTURNED_BELOW = 0.1
+
 
 class Decider(StrEnum):
     """What decides a final label. The first that applies does."""
@@ -47,9 +52,10 @@ def label_columns(card: "Card") -> list[Column]:
     label[broken] = winner(extra_votes[broken] * (votes.max(initial=0) + 1) + votes[broken])
     modelled, probability = np.zeros(n, np.bool_), np.full(n, np.nan)
     if weighs_raters(card):
-        modelled = (np.count_nonzero(votes, axis=1) > 1) & ~broken & (gold == BLANK)
-        fitted = _probabilities(card, subjects, panel)[modelled]
-        label[modelled], probability[modelled] = winner(fitted.round(9)), fitted.max(axis=1)
+        split = (np.count_nonzero(votes, axis=1) > 1) & ~broken & (gold == BLANK)
+        chosen, probability[split] = _weighed(votes[split], _fitted(card, subjects, panel)[split])
+        modelled[split] = chosen != label[split]
+        label[split] = chosen
     label = np.where(gold == BLANK, label, gold)
 
     votes += extra_votes
@@ -89,7 +95,14 @@ def _given_by(raters: frozenset[str], subjects: Subjects) -> Bools:
     return np.isin(subjects.answers.rater, among)
 
 
-def _probabilities(card: "Card", subjects: Subjects, panel: Answers) -> Floats:
+def _weighed(votes: Ints, fitted: Floats) -> tuple[Ints, Floats]:
+    """The likeliest answer of those with most votes, if one is likely enough; its probability."""
+    leading = fitted * (votes == votes.max(axis=1, keepdims=True))
+    score = np.where(leading.max(axis=1, keepdims=True) < _OVERTURNED_BELOW, fitted, leading)
+    return winner(score.round(9)), score.max(axis=1)
+
+
+def _fitted(card: "Card", subjects: Subjects, panel: Answers) -> Floats:
     """Each subject's probability of each category, where it has two ratings or more."""
     n = len(subjects.pattern)
     counted = count_long(*panel, n, subjects.raters, subjects.count, card.scale)

@@ -39,7 +39,7 @@ _MEANINGS: Mapping[Kind, str] = {
     "decided_by": "What decided the label:",
     "votes": "How many ratings agree with the label or, in a tie, with a commonest answer.",
     "ratings": "How many ratings the subject has.",
-    "probability": "The model's probability for its label. It tends to be too sure.",
+    "probability": "A Dawid-Skene model's probability of a split vote's label. Often too sure.",
 }
 _DECIDERS = {
     Decider.GOLD: "the true label that was given.",
@@ -48,20 +48,25 @@ _DECIDERS = {
     Decider.UNANIMOUS: "all its ratings agree.",
     Decider.TIE: "no answer is ahead, so someone has to decide.",
     Decider.TIE_BREAKER: "a rater who was called in where the others disagreed.",
-    Decider.MODEL: "the raters differ, so a Dawid-Skene model weighed each by their record.",
+    Decider.MODEL: "a model that weighs the raters broke a tie, or overturned the vote.",
     Decider.VOTE: "the answer that most raters gave.",
 }
 
 
-def list_bytes(result: Card | Cards, name: str, form: str, limit: int | None = None) -> bytes:
-    """The file of a list in `LISTS`, in one of `LIST_FORMATS`. `limit` cuts the disputed one."""
+def list_bytes(
+    result: Card | Cards, name: str, form: str, limit: int | None = None, *, use_disk: bool = False
+) -> bytes:
+    """The file of a list in `LISTS`, in one of `LIST_FORMATS`. `limit` cuts the disputed one.
+
+    With `use_disk`, a large workbook is built in temporary files.
+    """
     which: ListName = choice("list", name, tuple(LISTS))
     form = choice("format", form, LIST_FORMATS)
     columns = list(map(_rounded, _columns(result, which, limit)))
     header, rows = [one.title for one in columns], [one.values for one in columns]
     if form == "csv":
         return csv_bytes(header, zip(*rows, strict=True))
-    from grasscard.views.workbook import workbook_bytes
+    from grasscard.views.workbook import Sheet, workbook_bytes
 
     meanings = []
     for one in columns:
@@ -69,9 +74,11 @@ def list_bytes(result: Card | Cards, name: str, form: str, limit: int | None = N
         if one.kind == "decided_by":
             meanings += [("", f"{decider}: {text}") for decider, text in _DECIDERS.items()]
     explained = dict(zip(("column", "meaning"), zip(*meanings, strict=True), strict=True))
-    return workbook_bytes(
-        {LISTS[which]: dict(zip(header, rows, strict=True)), "Columns": explained}
-    )
+    sheets: dict[str, Sheet] = {
+        LISTS[which]: dict(zip(header, rows, strict=True)),
+        "Columns": explained,
+    }
+    return workbook_bytes(sheets, use_disk)
 
 
 def list_frame(result: Card | Cards, name: ListName, limit: int | None = None) -> "pd.DataFrame":

@@ -65,7 +65,7 @@ def save_report(result: Card | Cards | Comparison, path: Where) -> None:
 
 def save_list(result: Card | Cards, name: str, path: Where, limit: int | None = None) -> None:
     form = checked_target(path, LIST_FORMATS, _sources(result))
-    write_whole(path, list_bytes(result, name, form, limit))
+    write_whole(path, list_bytes(result, name, form, limit, use_disk=True))
 
 
 def save_figure(figure: "Figure", path: Where) -> None:

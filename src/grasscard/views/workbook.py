@@ -11,13 +11,13 @@ from grasscard.core.errors import InputError
 _MOST_ROWS, _MOST_COLUMNS = 2**20 - 1, 2**14  # of an Excel sheet, under its header
 _WIDEST = 100  # characters, past which a cell's text wraps
 _MARGIN = 4  # characters, for wide letters and the filter's button
-# A cell held until the end takes some 200 bytes. Past this many, rows go through temporary files.
+# A cell held until the end takes some 200 bytes. Past this many, rows may go through the disk.
 _MOST_CELLS_HELD = 2_000_000
 
 Sheet = Mapping[str, Sequence[Any]]  # columns by their titles
 
 
-def workbook_bytes(sheets: Mapping[str, Sheet]) -> bytes:
+def workbook_bytes(sheets: Mapping[str, Sheet], use_disk: bool = False) -> bytes:
     sizes = [(max(map(len, sheet.values())), len(sheet)) for sheet in sheets.values()]
     for rows, columns in sizes:
         if rows > _MOST_ROWS or columns > _MOST_COLUMNS:
@@ -25,7 +25,7 @@ def workbook_bytes(sheets: Mapping[str, Sheet]) -> bytes:
                 f"The list has {rows:,} rows and {columns:,} columns, but an Excel sheet holds "
                 f"{_MOST_ROWS:,} and {_MOST_COLUMNS:,}. Save it as .csv."
             )
-    large = sum(rows * columns for rows, columns in sizes) > _MOST_CELLS_HELD
+    large = use_disk and sum(rows * columns for rows, columns in sizes) > _MOST_CELLS_HELD
     out = io.BytesIO()
     with xlsxwriter.Workbook(out, {"constant_memory" if large else "in_memory": True}) as book:
         for name, sheet in sheets.items():
