@@ -59,9 +59,10 @@ def read_conditions(
         labels = reader.settle_cells(_Together.of(list(loaded.values())))
     pieces: dict[str, Piece] = {}
     by_id = None
-    for name, cells in loaded.items():
+    for name in loaded:
         with _about(name):
-            read = reader.count_cells(cells, labels)
+            read = reader.count_cells(loaded[name], labels)
+        cells = read.cells
         by_row = read.gold.calls if read.gold and _goes_by_row(read.gold, cells) else None
         if by_row is None:
             by_id = by_id or read.gold

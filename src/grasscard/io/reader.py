@@ -109,22 +109,10 @@ def read_parts(
 
 
 def cells_of(parts: Sequence[Part], options: Options) -> "Cells":
-    parts = with_kept(parts, options)
-    groups = _read_rows(parts, options, settled, ())
-    if any(isinstance(one, RepeatedRatingError) for one in groups.values()):
-        distinct, copies = without_copies(parts)  # only now, since it takes every column
-        if copies:
-            note = Note("identical_rows", {"count": copies})
-            return _read_rows(distinct, options, settled, (note,))
-    return groups
+    return _cells(with_kept(parts, options), options, ())
 
 
-def _read_rows(
-    parts: Sequence[Part],
-    options: Options,
-    settled: tuple[Labels, Labels] | None,
-    notes: tuple[Note, ...],
-) -> Groups:
+def _cells(parts: Sequence[Part], options: Options, notes: tuple[Note, ...]) -> "Cells":
     notes += tuple(note for part in parts for note in _row_notes(*part))
     layout: Layout = "files" if len(parts) > 1 else parts[0][1].layout
     table, schema = _as_one(parts, options) if layout in ("files", "transposed") else parts[0]
@@ -134,14 +122,25 @@ def _read_rows(
 
 
 class Read(NamedTuple):
-    """The `groups`, what was settled to count them, and any true labels from elsewhere."""
+    """The `groups`, the `cells` and settings that gave them, and true labels from elsewhere."""
 
     groups: Groups
+    cells: "Cells"
     reading: Reading
     gold: TrueLabels | None = None
 
 
 def count_cells(cells: "Cells", labels: Labels, truth: Labels | None = None) -> Read:
+    read = _read_rows(cells, labels, truth)
+    if any(isinstance(one, RepeatedRatingError) for one in read.groups.values()):
+        distinct, copies = without_copies(cells.parts)  # only now, since it takes every column
+        if copies:
+            note = Note("identical_rows", {"count": copies})
+            return _read_rows(_cells(distinct, cells.options, (note,)), labels, truth)
+    return read
+
+
+def _read_rows(cells: "Cells", labels: Labels, truth: Labels | None) -> Read:
     parts, table, schema, roster = cells.parts, cells.table, cells.schema, cells.roster
     options, layout, notes = cells.options, cells.layout, cells.notes
     truth = None if cells.true is None else truth or settle_truth(cells.true, labels, options)
@@ -152,7 +151,7 @@ def count_cells(cells: "Cells", labels: Labels, truth: Labels | None = None) -> 
         check_choosable(table, schema)
     reading = Reading(schema, labels, truth, roster, record, notes, options.repeats)
     if options.gold is None or record.gold is not None:
-        return Read(_judgeable(_checked_gold(_count(table, reading)[0], record)), reading)
+        return Read(_judgeable(_checked_gold(_count(table, reading)[0], record)), cells, reading)
     _check_gold_name(table, options.gold)
     gold = read_gold(options, labels, record.subject)
     if not schema.subject or gold.ids is None or gold.unnamed:  # it may go by row
@@ -162,7 +161,7 @@ def count_cells(cells: "Cells", labels: Labels, truth: Labels | None = None) -> 
     rows = len(table) if isinstance(table, Table) and schema.layout != "long" else None
     if usable:
         groups = {**groups, **attach(usable, gold, positions, rows)}
-    return Read(_judgeable(groups), reading, gold)
+    return Read(_judgeable(groups), cells, reading, gold)
 
 
 def _row_notes(table: Source, schema: Schema) -> Iterator[Note]:
