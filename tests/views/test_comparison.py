@@ -59,7 +59,11 @@ def test_the_verdict_puts_lost_accuracy_first(found):
         (-1, -1, "Raters agree less under trained than under alone."),
         (0, 0, "Agreement under trained does not clearly differ from that under alone."),
         (1, 0, "same answer more often under trained than under alone, but kappa shows no clear"),
-        (1, -1, "more often under trained than under alone, but kappa, which allows for chance, is l"),
+        (
+            1,
+            -1,
+            "more often under trained than under alone, but kappa, which allows for chance, is l",
+        ),
         (0, 1, "agree more, by kappa, under trained than under alone, with no clear change in"),
     ],
 )
@@ -82,7 +86,9 @@ def test_the_tables_and_the_paragraph_hold_the_figures(found):
     assert numbers(row)[-3:] == pytest.approx(100 * np.array([bo.difference, *bo.ci]), abs=0.05)
     assert row.endswith("*") == (bo.p_value < 0.05)
 
-    said = re.search(r"Under aid <b>, compared with alone, .*? accuracy was (.*?);", found.paragraph())
+    said = re.search(
+        r"Under aid <b>, compared with alone, .*? accuracy was (.*?);", found.paragraph()
+    )
     accuracy = [one.accuracy.value, one.accuracy.baseline, one.accuracy.difference]
     expected = 100 * np.array([*accuracy, *one.accuracy.ci])
     assert numbers(said[1]) == pytest.approx(expected, abs=0.05)

@@ -16,6 +16,7 @@ Code = Literal[
     "gold_unmatched",
     "beyond_the_panel",
     "read_as_nominal",
+    "pooled_groups",
     # Coefficients, positions and checks
     "undefined",
     "no_rater_names",

@@ -19,6 +19,17 @@ from grasscard.data.subjects import HeldSubjects, Register, Wording, Written
 
 UNKNOWN = -1
 Layout = Literal["wide", "long", "transposed", "counts", "table", "files"]
+# Why something that could have been a rater, the ratings or the subjects was left aside.
+Why = Literal[
+    "truth",
+    "summary",
+    "description",
+    "not_chosen",
+    "other_labels",
+    "other_ratings",
+    "other_raters",
+    "other_ids",
+]
 
 
 class NoRatingsError(InputError):
@@ -44,6 +55,8 @@ class Record:
     # The labels whose meaning a reader could not guess, under "yes", "no" or "missing".
     _to_explain: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
     _files: tuple[str, ...] = field(default=(), repr=False, compare=False)  # their bare names
+    _why_aside: Mapping[str, Why] = field(default_factory=dict, repr=False, compare=False)
+    _rating_columns: tuple[str, ...] = field(default=(), repr=False)  # files may differ in them
     _labels: Any = field(default=None, repr=False, compare=False)  # for gold that comes later
 
 

@@ -14,6 +14,7 @@ from grasscard.core.arrays import Ints
 from grasscard.core.errors import InputError, Remedy
 from grasscard.core.results import Note
 from grasscard.core.tally import BLANK, NO, YES
+from grasscard.data.candidates import matching
 from grasscard.data.ratings import HeldIndex, Layout, NoRatingsError, Ratings, Record
 from grasscard.io import limits
 from grasscard.io.counting.repeats import RepeatedRatingError, check_choosable, without_copies
@@ -27,7 +28,9 @@ from grasscard.io.encoding.yes_no import check_ticks
 from grasscard.io.gold.matching import TrueLabels, attach, rows_or_subjects
 from grasscard.io.gold.series import load_aligned
 from grasscard.io.gold.sources import read_gold
-from grasscard.io.guessing.joins import check_join
+from grasscard.io.guessing.aside import pooled, reasons, samples
+from grasscard.io.guessing.consensus import check_consensus
+from grasscard.io.guessing.joins import check_join, check_matched, on_complete_ids
 from grasscard.io.guessing.long import check_rating_of_files
 from grasscard.io.keeping import with_kept
 from grasscard.io.loading import Part, files_of
@@ -115,8 +118,11 @@ def cells_of(parts: Sequence[Part], options: Options) -> "Cells":
 def _cells(parts: Sequence[Part], options: Options, notes: tuple[Note, ...]) -> "Cells":
     notes += tuple(note for part in parts for note in _row_notes(*part))
     layout: Layout = "files" if len(parts) > 1 else parts[0][1].layout
+    if layout == "files" and options.subject is None:
+        parts = list(on_complete_ids([(table.held(), schema) for table, schema in parts]))
     table, schema = _as_one(parts, options) if layout in ("files", "transposed") else parts[0]
-    roster = Roster.of(table, schema, options, layout)
+    by_name = all(own.layout == "long" for _, own in parts)
+    roster = Roster.of(table, schema, options, layout, by_name=by_name)
     rated, true = _label_counts(table, schema, roster)
     return Cells(parts, table, schema, roster, options, layout, notes, rated, true)
 
@@ -146,17 +152,21 @@ def _read_rows(cells: "Cells", labels: Labels, truth: Labels | None) -> Read:
     truth = None if cells.true is None else truth or settle_truth(cells.true, labels, options)
     if labels.scale.kind == "nominal" and options.scale is None:
         notes += (Note("read_as_nominal"),)
-    record = _record(parts, layout, labels, roster)
+    record, sample = _record(parts, layout, labels, roster), samples(parts)
+    record = replace(record, _why_aside=reasons(sample, labels, roster, options))
+    notes += tuple(pooled(sample, labels, roster, options))
     if options.repeats is not None:
         check_choosable(table, schema)
     reading = Reading(schema, labels, truth, roster, record, notes, options.repeats)
     if options.gold is None or record.gold is not None:
-        return Read(_judgeable(_checked_gold(_count(table, reading)[0], record)), cells, reading)
+        return Read(
+            _judgeable(_checked_gold(_count(table, reading, options)[0], record)), cells, reading
+        )
     _check_gold_name(table, options.gold)
     gold = read_gold(options, labels, record.subject)
     if not schema.subject or gold.ids is None or gold.unnamed:  # it may go by row
         table = table.held(schema.fetched)
-    groups, positions = _count(table, reading)
+    groups, positions = _count(table, reading, options)
     usable = {name: one for name, one in groups.items() if isinstance(one, Ratings)}
     rows = len(table) if isinstance(table, Table) and schema.layout != "long" else None
     if usable:
@@ -271,6 +281,8 @@ def _record(parts: Sequence[Part], layout: Layout, labels: Labels, roster: Roste
         for own, its in parts
         for j in sorted(set(range(len(own.names))).difference(its.used))
     ]
+    single = [(t, s) for t, s in parts if len(s.ratings) == 1 and s.layout != "transposed"]
+    rated = [own.names[its.ratings[0]] for own, its in single]
     subject = " / ".join(table.names[j] for j in schema.subject) if schema.subject else None
     if schema.layout == "transposed" and table.named:
         subject = "(header)"
@@ -290,10 +302,26 @@ def _record(parts: Sequence[Part], layout: Layout, labels: Labels, roster: Roste
         _to_explain=labels.to_explain(),
         _files=tuple(dict.fromkeys(Path(own.file).name for own, _ in parts if own.file)),
         _labels=labels,
+        _rating_columns=tuple(dict.fromkeys(rated)),
     )
 
 
-def _count(table: Source, reading: Reading) -> tuple[Groups, dict[str, Ints]]:
+def _count(table: Source, reading: Reading, options: Options) -> tuple[Groups, dict[str, Ints]]:
+    """Count, and ask whatever the counts bring into doubt about the raters."""
+    groups, positions = _counted(table, reading)
+    schema, roster, layout = reading.schema, reading.roster, reading.record.layout
+    if layout != "transposed":
+        check_matched(groups.values(), table, schema, roster, reading.labels)
+    if layout != "transposed" and options.columns is None and schema.occasion is None:
+        tallies = [one.tally for one in groups.values() if isinstance(one, Ratings)]
+        wide = schema.layout != "long"
+        names = [table.names[j] for j in schema.ratings] if wide else list(roster.names.values())
+        sure = {name for pattern in options.also_raters for name in matching(pattern, names)}
+        check_consensus(tallies, names, ordered=wide, sure=sure)
+    return groups, positions
+
+
+def _counted(table: Source, reading: Reading) -> tuple[Groups, dict[str, Ints]]:
     if not isinstance(table, Table):
         from grasscard.io.counting.engine import count_in_engine
         from grasscard.io.tables.lazy import LazyTable

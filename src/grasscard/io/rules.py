@@ -208,11 +208,34 @@ MOSTLY = 0.8  # two labels that fill this share of a column make it one of ratin
 FOLLOWS = 0.4  # a column of other labels that correlates so with the vote may be a rater...
 BEYOND_CHANCE = 7  # ...if n r^2, a chi-square on 1 degree of freedom, is past this (p < 0.01)
 UNRELATED = 0.3  # a column outside the raters' numbering that correlates less may be none
-CONSENSUS_SPLITS = 15  # an equal third rater sides with two others through so many 1 time in 400
+# A consensus is asked about at a level that the raters share. It is set so that, in simulation, at
+# most 3% of clean panels with personal names are asked (see docs/layouts.md).
+CONSENSUS_LEVEL = 0.035
+LAST_PLACE = 4  # the last column, where a consensus usually is, has so many times the others' share
+STRICTER = 10  # the level is so many times lower for a first and a second overruling, and...
+LARGE_PANEL = 4  # ...among more raters than this, the best of whom is seldom outvoted anyway
+ODD_NAME_LEVEL = 0.1  # the level for a name that is written unlike all the others
+OVERRULES = (
+    0.15  # a consensus is outvoted once, or this share of the times that a rater would be...
+)
+OUTVOTED_RATIO = 4  # ...and two others are outvoted over so many times as often
+FLAG_GAP = 0.25  # a yes/no column is unlike raters who give this share of other answers...
+FLAG_ROWS = 5  # ...if it would have given so many itself
 AGREEMENT_ROWS = 9  # with one more for each rater: the fewest that show a column to mark agreement
 QUESTIONS_RATIO = 3  # columns that correlate so many times more within kinds are two questions...
 QUESTIONS_ERRORS = 2.5  # ...if the gap is past so many standard errors
+ONE_QUESTION = 0.6  # fx1 and eff1 are raters if they correlate this much as well as fx1 and fx2 do
+SERIAL_COLUMNS = (
+    8  # so many numbered columns may be subjects, if they are twice the rows or more...
+)
+RATER_ROWS = 20  # ...and the rows are at most so many
+UNMATCHED_IDS = 5  # a rater of so many subjects, none of them anyone else's, is asked about
+SAMPLED_ROWS = 10_000  # the columns that are left aside are judged on about so many
+SPLIT_GAP = 0.15  # groups differ clearly if their agreement is this far apart (0.3 in PABAK)...
+SPLIT_ERRORS = 3.5  # ...and so many standard errors (the ends of 5 equal groups: 1 time in 200)...
+SPLIT_SIZE = 10  # ...with so many subjects in each
 RARE_LABEL = 0.1  # a label of up to this share may be a slip, so its place is shown
 SLIP_LIKENESS = 0.8  # a word that rare beside another, and so like it by difflib, is asked about
 TICKS_SHARE = 0.25  # with nothing but yeses, empty cells of this share may be the noes...
 TICKS_CELLS = 10  # ...if there are so many
+LONE_CELLS = 2  # a label of up to so many cells is too rare to be taken for the no of such a sheet

@@ -44,6 +44,7 @@ _SAID_ELSEWHERE = (
     "latent_chance",
     "latent_doubtful_subjects",
     "tie_breakers",
+    "pooled_groups",
 )
 
 

@@ -1,11 +1,22 @@
 """Words for what was read."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from grasscard.core.terms import option
-from grasscard.data.ratings import Ratings
+from grasscard.data.ratings import Ratings, Record, Why
 from grasscard.views.blocks import Block, Bullets, Facts, Title
-from grasscard.views.numbers import counted, listed
+from grasscard.views.numbers import counted, listed, percent
+
+
+def _pooled(column: str, agreement: Mapping[str, float], sampled: bool) -> str:
+    (best, high), (worst, low) = agreement.items()
+    return (
+        f"This card pools groups of very different agreement. Two raters give the same answer "
+        f"{percent(high)} of the time where {column} is {best}, and {percent(low)} where it is "
+        f"{worst}{' (in a sample of the rows)' if sampled else ''}. For a card each, use "
+        f"{option('by', column)}."
+    )
+
 
 NOTES: dict[str, Callable[..., str]] = {
     "subjects_left_out": lambda count: (
@@ -39,7 +50,19 @@ NOTES: dict[str, Callable[..., str]] = {
         f"the lowest with {option('order')}, so that near misses count."
     ),
     "gold_unmatched": lambda count: f"{counted(count, 'gold label')} matched no subject.",
+    "pooled_groups": _pooled,
 }
+_REASONS: dict[Why, str] = {
+    "truth": "named like a truth or consensus",
+    "summary": "named like a summary",
+    "description": "named like a group, trait or remark",
+    "other_labels": "not the raters' labels",
+    "other_ratings": "a card reads one column of ratings",
+    "other_raters": "not taken for the raters' names",
+    "not_chosen": "not chosen",
+    "other_ids": "not taken for the ids",
+}
+_MOST_UNCHOSEN = 40  # whoever picks a few of a crowd knows about the rest
 _PLACES = {
     "wide": "one column each",
     "transposed": "one row each",
@@ -59,10 +82,14 @@ def what_was_read(ratings: Ratings) -> str:
     if ratings.raters:
         who = "Raters" if record.occasion is None else "Occasions"
         sentences = [f"{who} ({place}): {_few(ratings.raters, 12 if ratings.k <= 12 else 6)}."]
+        if columns := record._rating_columns:
+            sentences.append(f"Ratings from column{'s' if columns[1:] else ''} {listed(columns)}.")
     else:
         sentences = [f"Ratings from column {record.rating}, by unnamed raters."]
     if ratings.candidates:
         sentences.append(f"Candidates: {_few(ratings.candidates.names, 12)}.")
+    if record.subject and "other_ids" in record._why_aside.values():
+        sentences.append(f"Subjects from column {record.subject}.")
     meanings = [
         f"{meaning} is {_few([text or 'an empty cell' for text in _unlike(texts)], 3)}"
         for meaning, texts in (("yes", record.positive or ()), ("no", record.negative or ()))
@@ -77,8 +104,20 @@ def what_was_read(ratings: Ratings) -> str:
         said = "; ".join(meanings)
         sentences.append(f"{said[0].upper()}{said[1:]}.")
     if record.left_aside:
-        sentences.append(f"Left aside: {_few(record.left_aside, 5)}.")
+        sentences.append(f"Left aside: {_left_aside(record)}.")
     return " ".join(sentences)
+
+
+def _left_aside(record: Record) -> str:
+    """In full, with why, whatever could have played a part; then the first of the rest."""
+    said = []
+    for why, words in _REASONS.items():
+        if names := [name for name, own in record._why_aside.items() if own == why]:
+            most = _MOST_UNCHOSEN if why == "not_chosen" else len(names)
+            said.append(f"{listed(names, most)} ({words})")
+    if rest := [name for name in record.left_aside if name not in record._why_aside]:
+        said.append(_few(rest, 5))
+    return "; ".join(said)
 
 
 def _unlike(texts: Sequence[str]) -> list[str]:

@@ -36,7 +36,8 @@ def reading(card: Card) -> list[str]:
     if unconfirmed and not reversed_raters(card):
         paragraphs.insert(0, paragraphs.pop())
     aside = [note.message for note in card._notes if note.code == "tie_breakers"]
-    return [text for text in (*against_truth(card), *paragraphs, *aside) if text]
+    pooled = [note.message for note in card._notes if note.code == "pooled_groups"]
+    return [text for text in (*pooled, *against_truth(card), *paragraphs, *aside) if text]
 
 
 def _one_answer(card: Card) -> str:

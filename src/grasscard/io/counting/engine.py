@@ -132,7 +132,13 @@ class _Query:
         if self.reading.schema.layout != "long" or self.rows.collect_schema()["id"] != nw.String:
             return {}
         ids = self.rows.select("id").drop_nulls().unique()
-        ids = ids.with_columns(lower=nw.col("id").str.to_lowercase())
+        text = nw.col("id").str.to_lowercase()
+        if len(collect(ids.filter(text.str.contains(r"(^|[^0-9.])0[0-9]|\.0+$")).head(1))):
+            # `id_keys` without the look-behind that engines lack: letters, then bare numbers.
+            text = text.str.replace_all(r"\.0+$", "")
+            bare = text.str.replace_all(r"(^|[^0-9])0*", " ")
+            text = nw.concat_str(text.str.replace_all("[0-9]", ""), bare)
+        ids = ids.with_columns(lower=text)
         shared = ids.group_by("lower").agg(n=nw.len()).filter(nw.col("n") > 1).select("lower")
         if not (lower := collect(shared)["lower"].to_list()):
             return {}

@@ -156,7 +156,7 @@ def _in_memory(pieces: Sequence[Piece], firsts: Sequence[int]) -> Table:
     rating, row, rater, gold = map(np.concatenate, zip(*blocks, strict=True))
     every = Column.stacked(ids)
     if len(held) > 1:  # as when files are joined, 007 in one is 7 in another
-        alike = alike_ids(every.values, loose_numbers=True)
+        alike = alike_ids(every.values)
         every = _merged_across(every, ids, alike) if alike else every
     return Table(_NAMES, [_column(rating), every.take(row), _column(rater), _column(gold)])
 

@@ -212,7 +212,7 @@ def _long(table: Table, reading: Reading) -> Ratings:
             note = Note("repeats_left_out", {"count": count, "kept": reading.repeats})
             rated, reading = kept, replace(reading, notes=(*reading.notes, note))
     rows = slice(None) if rated.all() else rated
-    alike = alike_ids(ids.values, loose_numbers=reading.record.layout == "files")
+    alike = alike_ids(ids.values)
     merged = ids.renamed(alike.get(text, text) for text in ids.values) if alike else ids
 
     def written() -> Answers:

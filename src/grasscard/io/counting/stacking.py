@@ -47,10 +47,7 @@ def _ids(table: Table, schema: Schema) -> Column:
             f"Files are joined on the subject, but there is no column of ids{table.inside}.",
             Remedy.among("Name it with {}.", "subject", table.names),
         )
-    ids = table.key(schema.subject)
-    if all(text.endswith(".0") for text in ids.values if text):
-        return ids.renamed(text.removesuffix(".0") for text in ids.values)
-    return ids
+    return table.key(schema.subject)
 
 
 def _raters(parts: Sequence[Part]) -> list[Column | None]:

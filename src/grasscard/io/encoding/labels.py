@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Context, Decimal
+from difflib import get_close_matches
 from functools import lru_cache
 
 from grasscard.core.errors import InputError, Remedy
@@ -52,6 +54,27 @@ def is_blank(text: str) -> bool:
 
 def may_be_blank(text: str) -> bool:
     return is_blank(text) or key(text) in rules.BLANK_OR_NO
+
+
+def by_key(counts: Counts) -> Counter[str]:
+    uses: Counter[str] = Counter()
+    for text, count in counts.items():
+        uses[key(text)] += count
+    return uses
+
+
+def slip_for(word: str, uses: Counts) -> str | None:
+    """The common label, by key, that this rare one is spelled nearly as."""
+    common = [w for w in uses if w != word and uses[word] <= rules.RARE_LABEL * uses[w]]
+    # Words that differ in their numbers, or in a leading "un" or "not", are meant to.
+    common = [w for w in common if re.findall(r"\d+", w) == re.findall(r"\d+", word)]
+    common = [w for w in common if not _negates(word, w) and not _negates(w, word)]
+    close = get_close_matches(word, common, 1, rules.SLIP_LIKENESS)
+    return next(iter(close or [w for w in common if sorted(w) == sorted(word)]), None)
+
+
+def _negates(word: str, other: str) -> bool:
+    return word.endswith(other) and bool(rules.NEGATION.fullmatch(word.removesuffix(other)))
 
 
 def declared(options: Options) -> dict[str, int]:

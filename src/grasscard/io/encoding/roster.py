@@ -1,5 +1,6 @@
 """One name for each rater, group and subject, however it was typed, and who is not a rater."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -8,7 +9,7 @@ from functools import cached_property
 from grasscard.core.errors import InputError, Remedy
 from grasscard.data.candidates import matching
 from grasscard.data.ratings import Layout
-from grasscard.io import limits
+from grasscard.io import limits, rules
 from grasscard.io.guessing.names import in_doubt, role
 from grasscard.io.options import Options
 from grasscard.io.rules import Role
@@ -17,6 +18,8 @@ from grasscard.io.tables.text import natural, quoted, quoted_list, text_of
 
 NOBODY, ASIDE, GOLD = -1, -2, -3  # in place of a rater's number
 NO_GROUP = "(blank)"
+# What a number may gain or lose on its way through a spreadsheet: zeros before it, and .0 after.
+_PADDING = re.compile(r"0(?<![0-9.]0)0*(?=[0-9])|\.(?<=[0-9]\.)0+$", re.MULTILINE)
 
 
 def spellings(texts: Iterable[str]) -> dict[str, str]:
@@ -36,12 +39,24 @@ def group_names(table: Source, column: int) -> dict[str, str]:
     return {text: best[text.casefold()] or NO_GROUP for text in texts}
 
 
-def alike_ids(ids: Sequence[str], *, loose_numbers: bool = False) -> dict[str, str]:
-    """For ids that differ only in letter case, or else in leading zeros, the least spelling."""
-    joined = "".join(ids)
-    if not loose_numbers and joined in (joined.lower(), joined.upper()):
+def id_keys(ids: Sequence[str]) -> list[str]:
+    """One spelling for ids that differ only in letter case or in the padding of their numbers.
+
+    >>> id_keys(["P001", "0010", "7.0", "1.05", "00"])
+    ['p1', '10', '7', '1.05', '0']
+    """
+    return _PADDING.sub("", "\n".join(ids).lower()).split("\n")
+
+
+def alike_ids(ids: Sequence[str]) -> dict[str, str]:
+    """For ids that have one key, the least spelling."""
+    joined = "\n".join(ids)
+    one_width = len(joined) + 1 == len(ids) * (len(max(ids, key=len, default="")) + 1)
+    if joined in (joined.lower(), joined.upper()) and (one_width or not _PADDING.search(joined)):
         return {}
-    keys = [t.lstrip("0") or "0" if loose_numbers and t.isdigit() else t.lower() for t in ids]
+    keys = id_keys(ids)
+    if len(set(keys)) >= len(ids):
+        return {}
     least: dict[str, str] = {}
     for key, text in zip(keys, ids, strict=True):
         least[key] = min(text, least.get(key, text))
@@ -57,8 +72,10 @@ class Roster:
     gold: str | None = None
 
     @classmethod
-    def of(cls, table: Source, schema: Schema, options: Options, layout: Layout) -> "Roster":
-        """A name in doubt is asked about in long data, where `columns` can answer, or else kept."""
+    def of(
+        cls, table: Source, schema: Schema, options: Options, layout: Layout, *, by_name: bool
+    ) -> "Roster":
+        """A name in doubt is asked about if `columns` picks raters `by_name`, or else kept."""
         if schema.who is None:
             return cls({})
         texts = table.values(schema.who)
@@ -74,19 +91,26 @@ class Roster:
             named |= fitting & kept or fitting
         kept |= named
         sure = [found[key] for key in kept]
-        doubtful = [key for key in found if key not in kept and in_doubt(found[key], sure)]
+        aside = [name for key, name in found.items() if key not in kept]
+        doubtful = [
+            key
+            for key in found
+            if key not in kept and in_doubt(found[key], sure, aside[: rules.FEW_RATERS])
+        ]
         kept.update(doubtful)
-        if layout == "long" and schema.occasion is None:
+        if by_name and schema.occasion is None:
             if options.columns is not None:
                 wanted = map(text_of, Table(texts, []).split(options.columns))
                 kept = named | {key for one in wanted for key in _picked(found, kept, one)}
-            elif doubtful:
+            elif doubtful and (sure or layout == "long"):  # all files may be called final
+                whom = quoted_list(sorted((found[key] for key in doubtful), key=natural), 40)
                 everyone = dict.fromkeys(sorted(found.values(), key=natural))
                 raise InputError(
-                    f"Is {quoted(min(map(found.__getitem__, doubtful)))} a rater, or a truth or "
-                    "summary?",
-                    Remedy("If it is a rater, use {}.", "columns", "*", everyone),
-                    Remedy("If not, name the raters with {}.", "columns"),
+                    f"Is {whom} a rater, or a truth or summary?"
+                    if len(doubtful) == 1
+                    else f"Are {whom} raters, or truths or summaries?",
+                    Remedy("To keep every such name as a rater, use {}.", "columns", "*", everyone),
+                    Remedy("Otherwise, name the raters with {}.", "columns"),
                 )
         order = list(found) if layout == "transposed" else sorted(found, key=natural)
         names = {key: found[key] for key in order if key in kept}

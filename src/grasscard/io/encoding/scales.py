@@ -4,7 +4,6 @@ import operator
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from difflib import get_close_matches
 from typing import Literal, Protocol
 
 from grasscard.core.errors import InputError, Remedy
@@ -21,6 +20,7 @@ from grasscard.io.encoding.labels import (
     is_number,
     key,
     scale_remedies,
+    slip_for,
 )
 from grasscard.io.encoding.lists import check_no_lists
 from grasscard.io.encoding.yes_no import settle_yes_no
@@ -152,13 +152,8 @@ def _check_slips(spellings: dict[str, list[str]], counts: Counts, locate: Locate
     """Ask about a rare word that is spelled nearly as a common one is."""
     uses = {word: sum(map(counts.__getitem__, own)) for word, own in spellings.items()}
     for word in sorted(uses, key=lambda word: (uses[word], word)):
-        common = [w for w in uses if uses[word] <= rules.RARE_LABEL * uses[w]]
-        # Words that differ in their numbers, or in a leading "un" or "not", are meant to.
-        common = [w for w in common if re.findall(r"\d+", w) == re.findall(r"\d+", word)]
-        common = [w for w in common if not rules.NEGATION.fullmatch(word.replace(w, "", 1))]
-        close = get_close_matches(word, common, 1, rules.SLIP_LIKENESS)
-        if close := close or [w for w in common if sorted(w) == sorted(word)]:
-            text, meant = spellings[word][0], spellings[close[0]][0]
+        if close := slip_for(word, uses):
+            text, meant = spellings[word][0], spellings[close][0]
             raise InputError(
                 f"{quoted(text)} in {locate(text)} looks like a slip for {quoted(meant)}. "
                 f"The labels are {with_counts(counts)}.",

@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 
 from grasscard.core.errors import InputError, Remedy
 from grasscard.io import rules
-from grasscard.io.encoding.labels import PAIR, STANDARD, key
+from grasscard.io.encoding.labels import PAIR, STANDARD, is_number, key
 from grasscard.io.guessing.names import (
     are_variants,
     in_doubt,
+    is_serial,
     is_variant,
     like_a_check,
     like_a_rater,
@@ -24,6 +25,7 @@ from grasscard.io.guessing.names import (
     plain_series,
     series,
     stem,
+    unlike_in_form,
     words,
 )
 from grasscard.io.guessing.survey import Survey
@@ -32,6 +34,7 @@ from grasscard.io.tables.text import quoted, quoted_list
 
 Calls = NDArray[np.int8]  # a row for each column: 1 for one label, -1 for the other, 0 for the rest
 Doubt = tuple[int, str]
+Part = tuple[str, ...]  # some words of a name
 
 
 def check_raters(survey: Survey, raters: Sequence[int]) -> None:
@@ -39,7 +42,7 @@ def check_raters(survey: Survey, raters: Sequence[int]) -> None:
     doubts = [_misnamed(survey, raters, survey.free), _unlike(survey, raters)]
     if 1 < len(raters) <= rules.FEW_RATERS:
         _check_one_question(survey, raters)
-        doubts += [_own_labels(survey, raters), _derived(survey, raters)]
+        doubts += [_flags(survey, raters), _own_labels(survey, raters), _derived(survey, raters)]
     if doubt := next(chain(*doubts), None):
         raise _question(survey, raters, *doubt)
 
@@ -64,7 +67,8 @@ def _question(survey: Survey, raters: Sequence[int], column: int, why: str) -> I
 def _misnamed(survey: Survey, raters: Sequence[int], others: Sequence[int]) -> Iterator[Doubt]:
     """Columns that hold the raters' labels, and are out only for a name such as o3-reasoning."""
     names = survey.names(raters)
-    named = [j for j in others if survey.roles[j] and in_doubt(survey.name(j), names)]
+    truths = survey.names([j for j in others if survey.roles[j] is Role.TRUTH])[: rules.FEW_RATERS]
+    named = [j for j in others if survey.roles[j] and in_doubt(survey.name(j), names, truths)]
     for j in survey.narrow(named):
         name = survey.name(j)
         own, usual = survey.labels(j), survey.labels(*raters)
@@ -97,6 +101,27 @@ def _unlike(survey: Survey, raters: Sequence[int]) -> Iterator[Doubt]:
         unlike = unlike and not like_a_rater(name) and survey.only_labels(j)
         if survey.roles[j] is Role.SERIAL or unlike or (check and not all(checks)):
             yield j, "It holds ratings, but is not named or filled in like the others."
+
+
+def _flags(survey: Survey, raters: Sequence[int]) -> Iterator[Doubt]:
+    """Yes/no columns that may be bookkeeping: of other labels, or unrelated and oddly named."""
+    names = survey.names(raters)
+    yes_no = [j for j in raters if survey.labels(j).keys() <= STANDARD.keys()]
+    rest = [j for j in raters if j not in yes_no]
+    usual = survey.labels(*rest)
+    beyond = sum(n for word, n in usual.items() if word not in STANDARD) / max(usual.total(), 1)
+    for j in yes_no:
+        name, own = survey.name(j), survey.labels(j)
+        if not own or like_a_rater(name) or is_serial(name, names):
+            continue
+        apart = all(map(is_number, own)) or own.keys() - usual.keys()
+        often = beyond >= max(rules.FLAG_GAP, rules.FLAG_ROWS / own.total())
+        if len(rest) > 1 and apart and often:
+            theirs = quoted_list(sorted(usual))
+            yield j, f"Its labels ({quoted_list(sorted(own))}) are not the others' ({theirs})."
+        others = [other for other in raters if other != j]
+        if unlike_in_form(name, names) and _following(survey, j, others)[0] < rules.UNRELATED:
+            yield j, "It is not named like the others, and hardly follows their calls."
 
 
 def _calls(survey: Survey, columns: Sequence[int]) -> Calls:
@@ -157,8 +182,6 @@ def _derived(survey: Survey, raters: Sequence[int]) -> Iterator[Doubt]:
             if _marks_agreement(calls[i], calls[group], rules.AGREEMENT_ROWS + len(raters)):
                 whom = quoted_list(names[at] for at in group)
                 yield raters[i], f"It only says whether {whom} agree."
-    if not like_a_rater(names[-1]) and _settles(calls[-1], calls[:-1]):
-        yield raters[-1], "Like a consensus, it never goes against the others' majority."
 
 
 def _marks_agreement(own: Calls, others: Calls, least: int) -> bool:
@@ -169,23 +192,14 @@ def _marks_agreement(own: Calls, others: Calls, least: int) -> bool:
     return len(np.unique(np.where(abs(vote) == 1, own, -own))) == 1
 
 
-def _settles(own: Calls, others: Calls) -> bool:
-    """Whether a column follows the majority through many splits, and is no copy of one rater."""
-    rows = (own != 0) & others.all(axis=0)
-    own, others = own[rows], others[:, rows]
-    vote = others.mean(axis=0)
-    splits = int((abs(vote) < 1).sum())
-    enough = min(splits, len(own) - splits) >= rules.CONSENSUS_SPLITS
-    return enough and bool((own * vote >= 0).all() and (others != own).any(axis=1).all())
-
-
 def _check_one_question(survey: Survey, raters: Sequence[int]) -> None:
     """Names such as Ann_torn, Bo_torn, Ann_swollen and Bo_swollen cross raters with questions.
 
     Where one part tells occasions or versions apart, only the ratings can show two questions.
     """
     said = [words(name) for name in survey.names(raters)]
-    for cut in (1, -1, 2, -2, 3, -3):
+    last = survey.name(raters[-1])
+    for cut in sorted((1, -1, 2, -2, 3, -3), key=lambda cut: not _after(last, said[-1][:cut])):
         parts = {j: (w[:cut], w[cut:]) for j, w in zip(raters, said, strict=True) if w[:cut]}
         uses = Counter(side for pair in parts.values() for side in enumerate(pair))
         grid = {j: pair for j, pair in parts.items() if min(uses[0, pair[0]], uses[1, pair[1]]) > 1}
@@ -194,31 +208,56 @@ def _check_one_question(survey: Survey, raters: Sequence[int]) -> None:
             continue
         heads, tails = map(set, sides)
         variants = are_variants(heads, tails) or are_variants(tails, heads)
-        if not variants or any(_fall_apart(survey, list(grid), side) for side in sides):
+        both_ways = (sides, sides[::-1])
+        if not variants or any(_fall_apart(survey, list(grid), *pair) for pair in both_ways):
             advice = "Name one question's columns, or all if each is a rater, with {}."
             raise InputError(
                 f"The columns{survey.table.inside} seem to hold more than one question for each "
                 f"rater: {quoted_list(survey.names(list(grid)), 6)}.",
                 Remedy.among(advice, "columns", survey.names(raters)),
-                Remedy("For a card for each question, use {}.", "split", _form(survey, grid)),
+                _split_remedy(survey, list(grid), *sides),
             )
 
 
-def _form(survey: Survey, grid: dict[int, tuple[tuple[str, ...], tuple[str, ...]]]) -> str:
-    """The likely form of crossed names, such as {rater}_{code}."""
-    sides = zip(*grid.values(), strict=True)
-    heads, tails = (sum(like_a_rater(" ".join(part)) for part in side) for side in sides)
-    column, (head, tail) = next(iter(grid.items()))
-    gap = re.search(rf"{head[-1]}([\W_]+){tail[0]}", survey.name(column), re.IGNORECASE)
-    return (gap[1] if gap else "_").join(["{rater}", "{code}"][:: -1 if tails > heads else 1])
+def _after(name: str, head: Part) -> str:
+    """What parts a name's first words from the rest, if anything."""
+    found = re.match(r"[\W_]*".join(["", *head]) + r"([\W_]*)", name, re.IGNORECASE)
+    return found[1] if found else "_"
 
 
-def _fall_apart(survey: Survey, columns: list[int], kinds: list[tuple[str, ...]]) -> bool:
-    """Whether columns of one kind go together, and those of different kinds hardly at all."""
+def _split_remedy(
+    survey: Survey, columns: list[int], heads: list[Part], tails: list[Part]
+) -> Remedy:
+    """How the names are made. Unless they show it, the question is the part that ratings follow."""
+    first, last = (all(like_a_rater(" ".join(part)) for part in side) for side in (heads, tails))
+    if first == last:
+        last = _together(survey, columns, heads)[0] > _together(survey, columns, tails)[0]
+    order = ("{code}", "{rater}") if last else ("{rater}", "{code}")
+    if between := _after(survey.name(columns[0]), heads[0]):
+        return Remedy("For a card for each question, use {}.", "split", between.join(order))
+    advice = "For a card for each question, put _ between the names' parts and use {}."
+    return Remedy(advice, "split", "_".join(order))
+
+
+def _together(survey: Survey, columns: list[int], kinds: list[Part]) -> tuple[float, float, int]:
+    """The mean correlation of columns of one kind, that of different kinds, and the rows used."""
     calls = _calls(survey, columns)
     found: dict[bool, list[float]] = {True: [], False: []}
     for a, b in combinations(range(len(columns)), 2):
         found[kinds[a] == kinds[b]].append(_correlation(calls[a], calls[b])[0])
     within, across = (sum(found[same]) / max(len(found[same]), 1) for same in (True, False))
-    errors = (within - across) * calls.shape[1] ** 0.5
+    return within, across, calls.shape[1]
+
+
+def _fall_apart(survey: Survey, columns: list[int], kinds: list[Part], marks: list[Part]) -> bool:
+    """Whether columns of one kind go together, and those of different kinds hardly at all.
+
+    Kinds that are no raters' names and are merely numbered, as fx1 and eff1 are, may as well be
+    questions: there the ratings must show that they are not.
+    """
+    within, across, rows = _together(survey, columns, kinds)
+    numbered = all("".join(mark).isdigit() for mark in marks)
+    if numbered and not any(like_a_rater(" ".join(kind)) for kind in kinds):
+        return across <= rules.ONE_QUESTION * within or across < rules.UNRELATED
+    errors = (within - across) * rows**0.5
     return within > rules.QUESTIONS_RATIO * across and errors > rules.QUESTIONS_ERRORS

@@ -43,7 +43,7 @@ def _picks_long_raters(survey: Survey) -> bool:
     elif survey.of(Role.RATER) and survey.of(Role.RATING):
         return True
     unpicked = Survey(table, replace(survey.options, columns=None), survey.alone)
-    return table.named and survey.alone and _is_long(unpicked, rater_columns(unpicked))
+    return table.named and _is_long(unpicked, rater_columns(unpicked))
 
 
 def _is_long(survey: Survey, raters: list[int]) -> bool:

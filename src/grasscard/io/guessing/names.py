@@ -9,6 +9,8 @@ from itertools import pairwise
 from grasscard.io import rules
 from grasscard.io.rules import Role, Rule
 
+_NUMBERED_VERSIONS = rules.VARIANTS | rules.ALSO_VERSIONS | rules.RATER_HINTS
+
 
 @lru_cache(maxsize=4096)
 def words(name: str) -> tuple[str, ...]:
@@ -45,13 +47,19 @@ def numbers(name: str) -> tuple[str, ...]:
     return tuple(filter(str.isdigit, words(name)))
 
 
-def in_doubt(name: str, raters: Sequence[str]) -> bool:
+def in_doubt(name: str, raters: Sequence[str], aside: Sequence[str] = ()) -> bool:
     """Whether a name that has a role could still be one more among these raters.
 
     >>> [in_doubt(name, ["JB", "MK"]) for name in ("GT", "Sarah Gold", "gold_label")]
     [True, True, False]
     """
     said, kind = words(name), role(name)
+    if kind is Role.TRUTH and _one_of_several(name, raters, aside):
+        return True
+    if stem(name) and any(stem(name) == stem(other) for other in raters):  # label, label2
+        return True
+    if kind is Role.RATING:  # label, label_Bo
+        return any(mentions(other, name) for other in raters)
     if re.fullmatch("[A-Z]{2}", name):
         return 2 * sum(len(own) <= 3 and own.isupper() for own in raters) > len(raters)
     if kind is Role.OTHER:
@@ -68,6 +76,48 @@ def in_doubt(name: str, raters: Sequence[str]) -> bool:
         return False
     own = [word for word in said if word not in rules.PLAIN and not word.isdigit()]
     return any(not raters or any(word not in words(other) for other in raters) for word in own)
+
+
+def _one_of_several(name: str, raters: Sequence[str], aside: Sequence[str]) -> bool:
+    """Whether a truth's name is numbered on with the raters', or is one of a set: a study has one.
+
+    >>> _one_of_several("rd1_gt", ["rd2"], []), _one_of_several("gt_Ann", [], ["gt_Bo"])
+    (True, True)
+    """
+
+    def rest(text: str) -> str:
+        return " ".join(word for word in words(text) if word not in rules.TRUTHS)
+
+    own, mark = rest(name), rules.TRUTHS.intersection(words(name))
+    if numbers(own) and own not in map(rest, raters) and stem(own) in map(stem, raters):
+        return True
+    marked = {rest(other) for other in (name, *aside) if mark.intersection(words(other))}
+    personal = {text for text in marked if not rules.PLAIN.issuperset(words(text))}
+    return own in personal and len(personal) > 1
+
+
+def is_serial(name: str, raters: Sequence[str]) -> bool:
+    """Whether a rater has no name of their own: 7, B, Reader 3, or w12 beside w4."""
+    if series(name) or len("".join(stem(name))) < 2:
+        return True
+    lettered = [tuple(word for word in stem(own) if len(word) > 1) for own in (name, *raters)]
+    return lettered.count(lettered[0]) > 2
+
+
+def unlike_in_form(name: str, raters: Sequence[str]) -> bool:
+    """Whether the others' names are all of one form, and this one is not.
+
+    >>> [unlike_in_form("both", others) for others in (["Ann", "Bo"], ["R1", "R2"], ["ann", "Bo"])]
+    [True, True, False]
+    """
+    others = [other for other in raters if other != name]
+    if len(others) < 2 or like_a_rater(name):
+        return False
+    if all(is_serial(other, others) for other in others):
+        return not is_serial(name, raters)
+    if all(other.isupper() for other in others) and not name.isupper():
+        return len(name) > 2 * max(map(len, others))  # among initials
+    return name.islower() and all(other[:1].isupper() for other in others)
 
 
 def surely_a_truth(name: str) -> bool:
@@ -107,6 +157,9 @@ def are_variants(parts: set[tuple[str, ...]], others: set[tuple[str, ...]]) -> b
     shared = set.intersection(*lettered)
     if shared & (rules.RATERS | rules.QUESTIONS | {"r"}) - {"prompt"}:
         return False
+    numbered = all(own == shared for own in lettered)
+    if numbered and len("".join(shared)) > 2 and not shared & _NUMBERED_VERSIONS:
+        return False  # code1 and code2
     return shared in lettered or any((own - shared) & rules.VARIANTS for own in lettered)
 
 

@@ -10,6 +10,7 @@ from grasscard.io.guessing.names import (
     like_a_subject,
     numbers,
     plain_series,
+    series,
     stem,
     words,
 )
@@ -111,6 +112,8 @@ def check_orientation(survey: Survey, schema: Schema) -> None:
         cases = rules.NEVER_RATERS.intersection(words(names[0]))
         if not (cases or "participant" in words(table.names[schema.subject[0]])):
             return
+    if lead is not Role.SUBJECT and not _named_like_subjects(names):
+        check_shape(survey, schema)
     if 2 * raters > len(names):
         return
     heads = [j for j in survey.who() if j < schema.ratings[0] and not survey.repeats(j)]
@@ -129,8 +132,29 @@ def check_orientation(survey: Survey, schema: Schema) -> None:
         evidence = f"the rows are named like raters ({quoted_list(sorted(rows), 3)})"
     else:
         return
-    raise InputError(
-        f"The raters{table.inside} seem to be in rows: {evidence}.",
+    raise _in_rows(survey, evidence)
+
+
+def check_shape(survey: Survey, schema: Schema) -> None:
+    """Ask about a few rows without ids, under many columns that are merely numbered."""
+    table, names = survey.table, survey.names(schema.ratings)
+    if len(names) < rules.SERIAL_COLUMNS or schema.count is not None:
+        return
+    if len(set(map(stem, names))) > 1 or not all(map(numbers, names)):
+        return
+    if table.named and (series(names[0]) or rules.RATER_HINTS.intersection(words(names[0]))):
+        return
+    rows = sum(table.profile(schema.ratings[0]).common.values())
+    if rows > min(rules.RATER_ROWS, len(names) / 2):
+        return
+    if not any(numbers(text) for j in schema.subject for text in table.profile(j).common):
+        evidence = f"there are only {rows} rows under {len(names):,} numbered columns"
+        raise _in_rows(survey, evidence)
+
+
+def _in_rows(survey: Survey, evidence: str) -> InputError:
+    return InputError(
+        f"The raters{survey.table.inside} seem to be in rows: {evidence}.",
         Remedy("If they are, use {}.", "transpose", True),
         Remedy("If each column is a rater, use {}.", "transpose", False),
     )

@@ -13,7 +13,7 @@ from grasscard.io.guessing.doubts import check_raters, with_misnamed
 from grasscard.io.guessing.joins import check_side_by_side
 from grasscard.io.guessing.names import words
 from grasscard.io.guessing.survey import ID_ROLES, Survey
-from grasscard.io.guessing.transposed import check_orientation
+from grasscard.io.guessing.transposed import check_orientation, check_shape
 from grasscard.io.rules import Role
 from grasscard.io.tables.table import Schema
 from grasscard.io.tables.text import quoted, quoted_list
@@ -71,8 +71,11 @@ def wide_schema(survey: Survey, raters: list[int]) -> Schema:
         schema = replace(schema, layout="counts")
     elif options.subject is None:
         schema = replace(schema, subject=_subject(survey))
-    if table.named and options.transpose is None and options.subject is None:
-        check_orientation(survey, schema)
+    if options.transpose is None and options.subject is None:
+        if table.named:
+            check_orientation(survey, schema)
+        elif table.file:  # in Python, an array has a row a subject
+            check_shape(survey, schema)
     if guessed:
         _check_header(survey, schema)
         _check_counts(survey, schema)

@@ -1,0 +1,297 @@
+"""No rater, rating column or subject is lost or gained in silence."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+from grasscard import grass_report, read_ratings
+from grasscard.cli.common import flag
+from grasscard.core.counting import count_wide
+from grasscard.core.errors import InputError
+from grasscard.core.terms import speaking
+from grasscard.io import read_groups
+from grasscard.io.guessing.consensus import check_consensus
+from grasscard.views.input import what_was_read
+from tests.io.kit import expected, patterns, refusal, upload
+from tests.io.test_doubts import CALLS, COIN, IDS, A, B, C, asked, read, saved, wide
+
+SPLITS = np.flatnonzero(A != B)
+SETTLED = np.where(A == B, A, np.arange(80) % 2)
+
+
+def melted(frame, *more):
+    return frame.melt(["id", *more], var_name="coder", value_name="label")
+
+
+def files(names, **columns):
+    return [
+        saved(pd.DataFrame({"knee": IDS, "tear": calls, **columns}), f"{name}.csv")
+        for name, calls in zip(names, CALLS.T, strict=False)
+    ]
+
+
+# Who is a rater
+
+
+@pytest.mark.parametrize(
+    ("names", "doubtful"),
+    [
+        (["obs1_truth", "obs2", "obs3"], ["obs1_truth"]),
+        (["reference_Ida", "reference_Jon", "Kai", "Lu"], ["reference_Ida", "reference_Jon"]),
+    ],
+)
+def test_raters_are_not_dropped_for_their_names(names, doubtful):
+    everyone = expected(CALLS[:, : len(names)], names)
+    for source in (files(names), saved(melted(wide(names)))):
+        assert refusal(source, *doubtful).option == "columns"
+        assert patterns(read_ratings(source, columns="*")) == everyone
+        assert patterns(read_ratings(source, columns=names)) == everyone
+        assert read_ratings(source, columns=names[-2:]).raters == tuple(names[-2:])
+    asked(wide(names), "columns", doubtful[0])
+
+
+def test_files_that_are_all_marked_alike_need_no_question():
+    ratings = read_ratings(files(["ida_truth", "jon_truth", "consensus"]))
+    assert ratings.raters == ("ida_truth", "jon_truth")
+    assert "consensus (named like a truth or consensus)" in what_was_read(ratings)
+
+
+@pytest.mark.parametrize(
+    "names", [["score", "score_2", "score_3"], ["verdict", "verdict Ida", "verdict Jon"]]
+)
+def test_the_first_of_a_series_is_not_dropped_for_its_bare_name(names):
+    asked(wide(names), "columns", repr(names[0]))
+    assert read(wide(names), columns=names).k == 3
+
+
+def test_a_consensus_is_asked_about_in_any_place_layout_and_scale():
+    panel = wide(["Ida", "Jon", "Kai"])
+    panel.insert(1, "Runde", (A + B + C > 1).astype(int))
+    overruling = wide(["Ida", "Jon"], Chef=np.r_[1 - A[0], SETTLED[1:]])
+    overruling = pd.concat([overruling, wide(["Ida", "Jon"], Chef=SETTLED)]).assign(id=range(160))
+    assert A[0] == B[0]
+    birds = np.random.default_rng(1).choice(["tit", "owl", "jay"], (80, 2))
+    named = pd.DataFrame({"id": IDS, "Ida": birds[:, 0], "Jon": birds[:, 1]})
+    named["Team"] = birds[np.arange(80), COIN[:80]]
+    disputed = int((CALLS[:, :3].std(axis=1) > 0).sum())
+    asked(panel, "columns", "'Runde'", f"on 0 of {disputed} disputed")
+    for frame in (overruling, melted(overruling)):
+        asked(frame, "columns", "'Chef'", f"on 1 of {2 * len(SPLITS) + 1} disputed")
+        assert read(frame, columns="Ida,Jon").k == 2
+        assert read(frame, columns="Ida,Jon,Chef").k == 3
+    asked(named, "columns", "'Team'")
+    with pytest.raises(InputError, match="'Chef'"):
+        read_groups(overruling.assign(site=np.arange(160) % 8), by="site")
+
+
+@pytest.mark.parametrize(("name", "splits"), [("Einigung", 9), ("umpire", 6)])
+def test_a_consensus_of_few_splits(name, splits):
+    frame = wide(["Ida", "Jon"], **{name: SETTLED}).drop(index=SPLITS[splits:])
+    asked(frame, "columns", repr(name), f"0 of {splits}")
+
+
+def test_a_tie_breaker_of_few_splits():
+    frame = wide(["Ida", "Jon"], Kai=np.where(A == B, np.nan, C)).drop(index=SPLITS[3:])
+    asked(frame, "columns", "'Kai'", "only 3 subjects")
+
+
+@pytest.mark.parametrize("names", ["ABC", ["w7", "w8", "w9"], ["Ida", "Jon", "Reader 3"]])
+def test_serially_named_raters_are_never_suspected(names):
+    assert read(wide(names[:2], **{names[2]: SETTLED})).k == 3
+    assert read_ratings(np.column_stack([A, B, SETTLED])).k == 3
+
+
+def test_few_clean_panels_are_asked_about():
+    """At the sizes where most are, with raters of unequal quality."""
+    rng, questions = np.random.default_rng(3), 0
+    for k, n in [(3, 35), (3, 50), (4, 50), (5, 50)] * 100:
+        names = ["Ida", "Jon", "Kai", "Lu", "Mo"][:k]
+        calls = (rng.random((n, 1)) < 0.35) ^ (rng.random((n, k)) > rng.uniform(0.75, 0.97, k))
+        try:
+            check_consensus([count_wide(calls.astype(np.int8), names).tally], names, ordered=True)
+        except InputError:
+            questions += 1
+    assert questions <= 0.03 * 400
+
+
+def test_bookkeeping_does_not_join_the_raters():
+    frame = pd.DataFrame({"id": IDS, "Retrieved": COIN[:80], "Ida": A + 1, "Jon": B + 1})
+    for options in ({"positive": 2, "negative": "*"}, {"scale": "ordinal"}):
+        asked(frame, "columns", "'Retrieved'", "('0', '1')", "('1', '2')", **options)
+    asked(wide(["Ida", "Jon"], urgent=COIN[:80]), "columns", "'urgent'")
+    assert read(wide(["Ida", "Jon", "kai"])).k == 3
+
+
+@pytest.mark.parametrize(
+    ("names", "pattern"),
+    [
+        (["Ida.theme1", "Jon.theme1", "Ida.theme2", "Jon.theme2"], "{rater}.{code}"),
+        (["theme1 obs1", "theme1 obs2", "theme2 obs1", "theme2 obs2"], "{code} {rater}"),
+        (["cyst_1", "cyst_2", "mass_1", "mass_2"], "{code}_{rater}"),
+    ],
+)
+def test_numbered_questions_are_not_raters(names, pattern):
+    other = np.where(COIN[:160].reshape(2, 80) & COIN[80:].reshape(2, 80), 0, COIN[160:])
+    frame = wide(names[:2], **dict(zip(names[2:], other, strict=True)))
+    remedies = refusal(saved(frame), "more than one question").remedies
+    assert [(r.option, r.value) for r in remedies] == [("columns", None), ("split", pattern)]
+
+
+def test_numbered_names_that_go_together_are_raters():
+    assert read(wide(["Ida1", "Ida2", "Jon1", "Jon2"])).k == 4
+
+
+@pytest.mark.parametrize("heading", ["V{}", "knee_{:03}", None])
+def test_few_rows_under_many_numbered_columns(heading):
+    header = [[heading.format(i) for i in range(1, 25)]] if heading else []
+    source = upload(header + CALLS[:24, :3].T.tolist())
+    refusal(source, "only 3 rows under 24", "--transpose")
+    assert read_ratings(source, transpose=True).n == 24
+    assert read_ratings(source, transpose=False).k == 24
+
+
+def test_few_subjects_of_many_raters():
+    rows = CALLS[:24, :3].T
+    assert read(pd.DataFrame(rows, columns=[f"rater{j}" for j in range(24)])).k == 24
+    assert read(pd.DataFrame(rows).add_prefix("w").assign(film=["a", "b", "c"])).k == 24
+
+
+# What is a subject
+
+
+def respelled(usual, own):
+    frame = melted(wide(["Ida", "Jon", "Kai"]).assign(id=range(1, 81)))
+    forms = np.where(frame.coder == "Kai", own, usual)
+    return frame.assign(id=list(map(str.format, forms, frame.id)))
+
+
+@pytest.mark.parametrize(
+    "forms", [("{}", "{:02}"), ("{}", "{}.0"), ("k-{}_v1", "K-{:03}_v01")], ids=str
+)
+def test_ids_match_whatever_their_padding(forms):
+    frame, everyone = respelled(*forms), expected(CALLS[:, :3], ["Ida", "Jon", "Kai"])
+    assert patterns(read(frame)) == everyone
+    each = [saved(own[["id", "label"]], f"{name}.csv") for name, own in frame.groupby("coder")]
+    assert patterns(read_ratings(each)) == everyone
+
+
+def test_ids_that_one_rater_tells_apart_stay_apart():
+    frame = pd.concat([respelled("{}", "{}"), respelled("0{}", "0{}")])
+    assert read(frame).n == 160
+    assert read(pd.concat([respelled("1.{}", "1.{}"), respelled("1.0{}", "1.0{}")])).n == 160
+
+
+def test_a_rater_whose_ids_match_no_ones():
+    frame = respelled("{}", "{}.png")
+    asked(frame, "columns", "'Kai' ('1.png', '2.png', '3.png')", "('1', '2', '3')")
+    assert read(frame, columns="Ida,Jon").k == 2
+    refusal(saved(frame[frame.coder != "Ida"]), "'1.png'", "'1'")
+
+
+@pytest.mark.parametrize("blank", ["", "NA"])
+def test_files_are_joined_on_complete_ids(blank):
+    dois = [f"10.1/{i}" for i in range(80)]
+    whole = pd.DataFrame({"doi": dois, "key": IDS, "label": A})
+    holed = whole.assign(doi=[blank, blank, *dois[2:]], label=B)[::-1]
+    ratings = read_ratings([saved(whole, "a.csv"), saved(holed, "b.csv")])
+    assert patterns(ratings) == expected(CALLS[:, :2], "ab")
+    assert "Subjects from column key." in what_was_read(ratings)
+    renumbered = [saved(whole, "a.csv"), saved(holed.assign(key=IDS), "b.csv")]
+    assert refusal(renumbered, "'doi'", "different ways").option == "subject"
+
+
+def two_aspects(grades):
+    """Ida and Jon agree on all of 'tone', and on half of 'facts'."""
+    first = np.arange(80) % grades
+    second = np.where((np.arange(80) >= 40) & (np.arange(80) % 4 > 1), (first + 1) % grades, first)
+    aspect = np.repeat(["tone", "facts"], 40)
+    return pd.DataFrame({"id": IDS, "Ida": first, "Jon": second, "Aspekt": aspect})
+
+
+@pytest.mark.parametrize("grades", [2, 4])
+def test_groups_of_very_different_agreement_lead_the_reading(grades):
+    frame, options = two_aspects(grades), {"scale": "ordinal"} if grades > 2 else {}
+    long = melted(frame, "Aspekt")
+    each = [saved(own.drop(columns="coder"), f"{j}.csv") for j, own in long.groupby("coder")]
+    for source in (frame, long, pl.from_pandas(long).lazy(), each):
+        (note,) = read_ratings(source, **options).notes
+        assert note.fields["agreement"] == {"tone": 1, "facts": 0.5}
+    with speaking(flag):
+        top = " ".join(str(grass_report(frame, **options)).split())[:600]
+    assert "100% of the time where Aspekt is tone, and 50% where it is facts" in top
+    assert "--by Aspekt" in top
+    assert not read_groups(frame, by="Aspekt", **options)["facts"].notes
+
+
+def test_sorted_groups_are_found_in_a_sample():
+    frame = two_aspects(2).loc[np.repeat(range(80), 300)].assign(id=range(24_000))
+    (note,) = read_ratings(frame.reset_index(drop=True)).notes
+    assert note.fields["agreement"] == pytest.approx({"tone": 1, "facts": 0.5}, abs=0.03)
+    assert "sample" in note.message
+
+
+def test_columns_that_follow_the_disputes_or_nothing_split_nothing():
+    more = {"site": np.where(COIN[:80], "n", "s"), "notes": np.where(A == B, "clear", "hard")}
+    assert not read(wide(["Ida", "Jon"], agree=(A == B) * 1, **more)).notes
+
+
+# What a label means
+
+
+def worded(yes, no, *odd):
+    frame = wide(["Ida", "Jon", "Kai"]).replace({1: yes, 0: no})
+    frame.loc[np.flatnonzero(A)[: len(odd)], "Ida"] = odd
+    return frame
+
+
+@pytest.mark.parametrize("negative", ["*", None])
+def test_a_recognised_yes_never_becomes_a_no_unasked(negative):
+    frame = worded("Present", "Absent", *["Likely"] * 20)
+    asked(frame, "positive", "--positive Present", positive="Likely", negative=negative)
+    ratings = read(frame, positive=["Likely", "Present"], negative=negative)
+    assert patterns(ratings) == expected(CALLS[:, :3], ["Ida", "Jon", "Kai"])
+    turned = read(frame, positive="Likely", negative=["Present", "*"])
+    assert turned.record.negative == ("Absent", "Present")
+
+
+def test_a_slip_for_a_yes_is_not_the_no():
+    asked(worded("torn", "", "tron"), "positive", "'tron'", "slip for 'torn'", positive="torn")
+    frame = worded("torn", "whole", "tron")
+    asked(frame, "positive", "slip for 'torn'", positive="torn", negative="*")
+    refusal(saved(worded("x", "", "ask")), "but 'ask' (1)", "empty", positive="x")
+    assert read(worded("abnormal", "abnormal", "normal"), positive="abnormal").pi_hat < 1
+
+
+@pytest.mark.parametrize(
+    ("labels", "options"),
+    [
+        (("present", "absent", "presnt"), {"positive": "presnt"}),
+        (("true", "false", "wahr"), {"positive": "wahr"}),
+        (("true", "", "ture"), {"positive": "ture", "negative": ""}),
+    ],
+)
+def test_saying_that_a_slip_means_yes_is_enough(labels, options):
+    ratings = read(worded(*labels), **options)
+    assert patterns(ratings) == expected(CALLS[:, :3], ["Ida", "Jon", "Kai"])
+
+
+def test_saying_that_a_slip_means_no_is_enough():
+    ratings = read(worded("torn", "whole", "whloe"), positive="torn", negative="whloe")
+    assert ratings.record.negative == ("whloe", "whole")
+
+
+def test_the_card_names_its_column_of_ratings():
+    for source in (files("ab"), saved(melted(wide("ab")).rename(columns={"label": "tear"}))):
+        assert "Ratings from column tear." in what_was_read(read_ratings(source))
+
+
+def test_whatever_could_have_been_a_rater_is_named_in_full():
+    traits = {f"is_flagged_by_the_automatic_triage_{i}": COIN[i : i + 80] for i in range(9)}
+    notes = {f"notes {i}": IDS for i in range(9)}
+    said = what_was_read(read(wide(["Ida", "Jon", "biopsy"], **notes, **traits)))
+    assert all(name in said for name in traits)
+    assert "biopsy (named like a truth or consensus)" in said
+    assert said.endswith("notes 3 and 5 more.")
+    said = what_was_read(read(wide(["Ida", "Jon", "Kai"]), columns="Ida,Kai"))
+    assert said.endswith("Left aside: Jon (not chosen).")
