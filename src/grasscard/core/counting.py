@@ -1,7 +1,8 @@
 """From coded ratings to a tally, in an order that owes nothing to how they were arranged."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ Hashes = NDArray[np.uint64]
 _MOST_REFINEMENTS = 24
 _ANSWER_REFINEMENTS = 3  # an answer's company, its raters, and their company
 _CACHED = 65_536  # entries whose working arrays stay in the processor's cache
+_TABLE_UP_TO = 12  # possible codes for each row, among which a table is faster than sorting
 _DENSE_UP_TO = 16  # cells of the subjects x raters table for each rating
 
 
@@ -37,11 +39,12 @@ def count_wide(
 
     `weight` is the number of subjects that each row stands for.
     """
-    example, kind = distinct_rows(calls + np.int8(1), len(scale) + 1)
-    rows = calls[example]
-    row, rater = np.nonzero(rows != BLANK)
-    size = np.bincount(row, minlength=len(rows))
-    return _tally(size, rater, rows[row, rater], kind, names, weight, scale)
+    least = int(calls.min(initial=0))  # without blanks, rows have fewer possible digits
+    example, kind = distinct_rows(calls - np.int8(least) if least else calls, len(scale) - least)
+    rows = np.ascontiguousarray(calls.T.take(example, axis=1).T)
+    rated = rows != BLANK
+    rater = np.tile(np.arange(rows.shape[1], dtype=np.int32), (len(rows), 1))[rated]
+    return _tally(rated.sum(axis=1), rater, rows[rated], kind, names, weight, scale)
 
 
 def count_long(
@@ -206,7 +209,9 @@ def of_raters(tally: Tally, keep: Bools, patterns: Bools | None = None) -> Count
 
 def distinct_rows(rows: Ints, base: int) -> tuple[Ints, Ints]:
     """One example of each distinct row of digits below `base`, and each row's kind."""
-    code: Ints = np.zeros(len(rows), np.int64)
+    most = base ** min(rows.shape[1], 64)
+    narrowest = next((t for t in (np.int16, np.int32) if most <= np.iinfo(t).max), np.int64)
+    code: Ints = np.zeros(len(rows), narrowest)
     codes = 1
     for column in rows.T:
         if codes * base >= 2**63:
@@ -221,12 +226,17 @@ def distinct_rows(rows: Ints, base: int) -> tuple[Ints, Ints]:
 
 
 def _renumber(code: Ints, codes: int) -> tuple[Ints, int]:
-    if codes > 4 * len(code) + 1024:
+    """Each code's rank among those that occur, and their number. All are below `codes`."""
+    if codes > _TABLE_UP_TO * len(code) + 1024:
         used, kind = np.unique(code, return_inverse=True)
         return kind, len(used)
+    code = code.astype(np.int64, copy=False)
     seen = np.zeros(codes, np.bool_)
     seen[code] = True
-    return (np.cumsum(seen) - 1)[code], int(seen.sum())
+    used = np.flatnonzero(seen)
+    rank = np.empty(codes, np.min_scalar_type(len(used)))
+    rank[used] = np.arange(len(used))
+    return rank.take(code).astype(np.int64), len(used)
 
 
 def _tally(
@@ -243,39 +253,70 @@ def _tally(
     usable = (size >= min(len(names), 2)) & (size > 0) & (count > 0)  # a lone rater has no pairs
     if not usable.any():
         return None
-    held = np.repeat(usable, size)
-    raters = np.flatnonzero(np.bincount(rater[held]))
-    renumbered = np.zeros(len(names), np.int64)
-    renumbered[raters] = np.arange(len(raters))
+    if not usable.all():
+        held = np.repeat(usable, size)
+        rater, value = rater[held], value[held]
+    present = np.zeros(len(names), np.bool_)
+    present[rater] = True
+    raters = np.flatnonzero(present)
+    if not present.all():
+        rater = (np.cumsum(present, dtype=np.int32) - 1)[rater]
     start = np.concatenate([[0], np.cumsum(size[usable])])
-    k, categories = len(raters), len(scale)
-    value = value[held].astype(np.int8)
-    raw = Tally(k, start, renumbered[rater[held]], value, count[usable], scale=scale)
+    raw = Tally(len(raters), start, rater, value.astype(np.int8), count[usable], scale=scale)
 
-    answer = _answer_order(raw)[value]
+    answer = _answer_order(raw)
     alphabetical = np.argsort(sorted(range(len(names)), key=names.__getitem__))
     rater_order = _rater_order(raw, answer, alphabetical[raters])
-    rank = np.argsort(rater_order)[raw.rater]
-    key = raw.by_pattern(_mix(categories * rank.astype(np.uint64) + answer), np.uint64)
-    order = np.lexsort((key, raw.size))
-    place = np.argsort(order)
-    entries, value = np.divmod(
-        np.sort((place[raw.pattern] * k + rank) * categories + value), categories
-    )
+    rank = np.argsort(rater_order)
+    order = _pattern_order(raw, _mix(len(scale) * rank.astype(np.uint64)[:, None] + answer))
     raters = raters[rater_order]
-    tally = Tally(
-        k,
-        np.concatenate([[0], np.cumsum(raw.size[order])]),
-        entries % k,
-        value.astype(np.int8),
-        raw.count[order],
-        scale=scale,
+    tally = replace(
+        _rearranged(raw, order, rank),
         names=tuple(names[j] for j in raters.tolist()),
         shown=np.argsort(raters),
     )
     pattern = np.full(len(size), -1, np.int32)
-    pattern[usable] = place
-    return Counted(tally, pattern[kind], raters)
+    pattern[np.flatnonzero(usable)[order]] = np.arange(len(order))
+    return Counted(tally, pattern.take(kind), raters)
+
+
+def _pieces(start: Ints) -> Iterator[tuple[slice, slice]]:
+    """Runs of whole patterns that fit the processor's cache, each with the run of its ratings."""
+    edges = np.searchsorted(start, np.arange(0, start[-1], _CACHED))
+    for first, last in pairwise(dict.fromkeys([*edges.tolist(), len(start) - 1])):
+        yield slice(first, last), slice(start[first], start[last])
+
+
+def _summed(tally: Tally, table: Hashes) -> Hashes:
+    """For each pattern, the sum of `table[rater, value]` over its ratings."""
+    sums = np.empty(len(tally.count), np.uint64)
+    for rows, held in _pieces(tally.start):
+        terms = table.take(tally.rater[held] * table.shape[1] + tally.value[held])
+        sums[rows] = np.add.reduceat(terms, tally.start[rows] - held.start)
+    return sums
+
+
+def _pattern_order(tally: Tally, hashes: Hashes) -> Ints:
+    """By size, and then by the sum of their ratings' hashes."""
+    order = np.argsort(_summed(tally, hashes))
+    return order[np.argsort(tally.size[order], kind="stable")]
+
+
+def _rearranged(tally: Tally, order: Ints, rank: Ints) -> Tally:
+    """The patterns in this `order`, with each rater numbered by their `rank`."""
+    size = tally.size[order]
+    start = np.concatenate([[0], np.cumsum(size)])
+    rater, value = np.empty(start[-1], np.int64), np.empty(start[-1], np.int8)
+    value_bits = len(tally.scale).bit_length()
+    for rows, held in _pieces(start):
+        source = spans(tally.start[order[rows]], size[rows])
+        # One number for each pattern, rater and answer, so that one sort puts them in order.
+        first = np.repeat(np.arange(rows.stop - rows.start) * tally.k, size[rows])
+        entry = (first + rank.take(tally.rater.take(source))) << value_bits
+        entry += tally.value.take(source)
+        entry.sort()
+        rater[held], value[held] = (entry >> value_bits) - first, entry & (2**value_bits - 1)
+    return Tally(tally.k, start, rater, value, tally.count[order], scale=tally.scale)
 
 
 def _answer_order(tally: Tally) -> Hashes:
@@ -283,7 +324,11 @@ def _answer_order(tally: Tally) -> Hashes:
 
     Equally common answers of a scale are told apart by who gave them, and beside what.
     """
-    shares = tally.shares.round(12)
+    shares = np.zeros(len(tally.scale))
+    for rows, held in _pieces(tally.start):
+        weight = np.repeat(tally.count[rows] / tally.size[rows], tally.size[rows])
+        shares += np.bincount(tally.value[held], weight, len(shares))
+    shares = (shares / tally.n).round(12)
     colour: Hashes = np.unique(shares, return_inverse=True)[1].astype(np.uint64)
     if len(shares) > 2 and len(set(shares[shares > 0])) < np.count_nonzero(shares):
         if tally.scale.ordinal:
@@ -308,9 +353,11 @@ def _rater_order(tally: Tally, answer: Hashes, priority: Ints) -> Ints:
     colour: Hashes = np.zeros(tally.k, np.uint64)
     colours = 1
     for _ in range(_MOST_REFINEMENTS):
-        company = own + tally.by_pattern(_mix(colour[tally.rater] + answer), np.uint64)
+        company = own + _summed(tally, _mix(colour[:, None] + answer))
         colour = _mix(colour)
-        np.add.at(colour, tally.rater, _mix(company[tally.pattern] + answer))
+        for rows, held in _pieces(tally.start):
+            beside = np.repeat(company[rows], tally.size[rows]) + answer.take(tally.value[held])
+            np.add.at(colour, tally.rater[held], _mix(beside))
         shades, sharing = np.unique(colour, return_counts=True)
         if len(shades) == tally.k:
             break

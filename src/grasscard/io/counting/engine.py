@@ -1,6 +1,6 @@
 """Reducing a lazy frame to weighted patterns in its own engine, and finding subjects there later.
 
-The engine makes one row a subject, with one column a rater, and counts the distinct rows. It judges
+The engine makes one row a subject, with one digit a rater, and counts the distinct rows. It judges
 nothing: subjects that are irregular in any way are fetched, and get the checks that files get.
 """
 
@@ -22,7 +22,7 @@ from grasscard.data.subjects import HeldSubjects, Subjects
 from grasscard.io import limits
 from grasscard.io.counting.rows import Groups, Reading, count_rows, one_occasion
 from grasscard.io.encoding.labels import STRAY, Labels
-from grasscard.io.encoding.roster import ASIDE, GOLD, NO_GROUP, NOBODY, alike_ids, group_names
+from grasscard.io.encoding.roster import ASIDE, GOLD, NO_GROUP, alike_ids, group_names
 from grasscard.io.tables.lazy import Frame, LazyTable, collect, respelled
 from grasscard.io.tables.text import natural, text_of
 
@@ -30,9 +30,10 @@ _ENGINE_RATERS = 30  # with more, patterns are about as many as subjects, and re
 _EXAMPLES = 100  # of a group's irregular subjects, the least so many are fetched
 _EXAMPLE_ROWS = 1_000_000  # and of their rows, at most so many: one id may fill a whole frame
 _MOST_LITERALS = 20_000  # that DuckDB and Spark take in a query at a fair speed
-# A label goes into a query as its code plus this, so that 0 is no row, 1 a stray and 2 a blank.
-_SHIFT = 1 - STRAY
-_BLANK = BLANK + _SHIFT
+# A label goes into a query as its code plus this, so that a blank is 0 and adds nothing to a sum.
+_SHIFT = -BLANK
+_STRAY = STRAY + _SHIFT
+_WORD = 2**31  # digits are packed into numbers below this, which no engine's sum is troubled by
 Suspects = list[str]
 
 
@@ -45,11 +46,12 @@ def count_in_engine(table: LazyTable, reading: Reading) -> Groups | None:
     query = _Query(table, reading)
     alike = query.alike_ids()
     found = query.groups(alike)
-    ids = {name for one in found.values() if isinstance(one, list) for name in one}
-    if not ids:
+    if not any(isinstance(one, list) for one in found.values()):
         return {name: one for name, one in found.items() if not isinstance(one, list)}
     if alike or not schema.subject:  # whether alike ids are one subject depends on all the rows
         return None
+    found = query.groups(alike, examples=True)
+    ids = {name for one in found.values() if isinstance(one, list) for name in one}
     wanted = table.ids(schema.subject).cast(nw.String).fill_null("").is_in(sorted(ids))
     examples = table.fetch(table.frame.filter(wanted).head(_EXAMPLE_ROWS), schema.used)
     checked, _ = count_rows(examples, reading)
@@ -69,13 +71,17 @@ def count_in_engine(table: LazyTable, reading: Reading) -> Groups | None:
 class _Query:
     """One row a subject: its groups' numbers, `id`, a pattern, and what shows it to be regular.
 
-    The pattern has a column a rater or, where raters are unnamed, a column a category.
+    The pattern is a few numbers whose digits are the raters' labels, since an engine's time and
+    memory go by its columns. Where raters are unnamed, it is a count for each category.
     """
 
     def __init__(self, table: LazyTable, reading: Reading) -> None:
         self.table, self.reading = table, reading
         self.group_names: dict[str, list[str]] = {}
         self.names: list[str] = []
+        self.base = len(reading.labels.scale) + _SHIFT
+        self.digits = max(d for d in range(1, _ENGINE_RATERS + 1) if self.base**d < _WORD)
+        self.rater: nw.Expr | None = None  # each row's rater in long data, by number
         schema, frame, keys = reading.schema, table.frame, {}
         for j in schema.groups:
             group = group_names(table, j)
@@ -101,32 +107,61 @@ class _Query:
         codes = {text: labels.code(text) + _SHIFT for text in ("", *self.table.values(column))}
         return self.table.mapped(column, codes, nw.Int8)
 
+    def _places(self) -> Ints:
+        """Raters x numbers of the pattern: what each rater's digit is worth in each."""
+        raters = np.arange(len(self.names))
+        number, place = np.divmod(raters, self.digits)
+        worth = np.zeros((len(raters), number[-1] + 1), np.int64)
+        worth[raters, number] = self.base**place
+        return worth
+
     def _wide(self, frame: Frame) -> tuple[Frame, list[nw.Expr], dict[str, nw.Expr]]:
         columns = self.reading.schema.ratings
         self.names = [self.table.names[j] for j in columns]
-        return frame, [self._labels(j, self.reading.labels) for j in columns], {}
+        labels = {f"label{j}": self._labels(j, self.reading.labels) for j in columns}
+        digits = [nw.col(name).cast(nw.Int32).clip(0) for name in labels]
+        pattern = [
+            nw.sum_horizontal(d * worth for d, worth in zip(digits, own, strict=True) if worth)
+            for own in self._places().T.tolist()
+        ]
+        stray = nw.any_horizontal(*(nw.col(name) == _STRAY for name in labels), ignore_nulls=True)
+        return frame.with_columns(**labels), pattern, {"stray": stray.cast(nw.Int8)}
 
     def _long(self, frame: Frame) -> tuple[Frame, list[nw.Expr], dict[str, nw.Expr]]:
-        """Its facts are whether a row is a rating, and whether it is one that cannot be used."""
+        """Its facts are whether a row `said` something, and a bit for `who` gave a usable rating.
+
+        In a subject's sums, a repeat, a stray or a nameless rating leaves fewer bits than ratings.
+        """
         reading, who, column = self.reading, self.reading.schema.who, self.reading.schema.ratings[0]
         number = nw.lit(0, nw.Int8)
         if who is not None:
             texts = ["", *self.table.values(who)]
             numbers, self.names = reading.roster.numbers(texts)
             number = self.table.mapped(who, dict(zip(texts, numbers, strict=True)), nw.Int8)
+            self.rater = number
         frame = frame.with_columns(rater=number, label=self._labels(column, reading.labels))
         rater, label = nw.col("rater"), nw.col("label")
-        if who is None:
-            codes = range(len(reading.labels.scale))
-            pattern = [(label == code + _SHIFT).cast(nw.Int32) for code in codes]
+        facts = {"said": ((label != 0) & (rater != ASIDE) & (rater != GOLD)).cast(nw.Int32)}
+        if self.names:
+            usable = (label > 0).cast(nw.Int32)
+            facts["who"] = usable * _looked_up(rater, 2 ** np.arange(len(self.names)))
+            pattern = [usable * label * _looked_up(rater, own) for own in self._places().T]
         else:
-            pattern = [(rater == j).cast(nw.Int8) * label for j in range(len(self.names))]
-        said = (label != _BLANK) & (rater != ASIDE) & (rater != GOLD)
-        unusable = said & ((label == STRAY + _SHIFT) | (rater == NOBODY))
-        facts = {"said": said.cast(nw.Int32), "unusable": unusable.cast(nw.Int8)}
+            codes = range(len(reading.labels.scale))
+            pattern = [((label == c + _SHIFT) & (rater == 0)).cast(nw.Int32) for c in codes]
         if reading.roster.gold is not None and reading.truth:
             facts["gold"] = (rater == GOLD).cast(nw.Int8) * self._labels(column, reading.truth)
         return frame, pattern, facts
+
+    def _raters_of(self) -> dict[tuple[int, ...], list[int]]:
+        """In long data, the raters who have a row in each group, even a blank one."""
+        found: dict[tuple[int, ...], list[int]] = {}
+        if self.rater is not None and self.group_names:
+            pairs = self.keyed.select(*self.group_names, rater=self.rater)
+            pairs = pairs.filter(nw.col("rater") >= 0)
+            for *group, rater in sorted(collect(pairs.unique()).rows()):
+                found.setdefault(tuple(group), []).append(rater)
+        return found
 
     def alike_ids(self) -> dict[str, str]:
         if self.reading.schema.layout != "long" or self.rows.collect_schema()["id"] != nw.String:
@@ -152,62 +187,73 @@ class _Query:
             rows = rows.filter(*conditions)
         if not schema.subject:
             return rows
-        pattern = nw.col(*self.pattern)
-        unnamed = schema.layout == "long" and schema.who is None
-        totals = [pattern.sum() if unnamed else pattern.max()]
         if schema.layout == "long":
-            totals += [nw.col("said").sum(), nw.col("unusable").max()]
+            totals = [nw.col(*self.pattern, *(f for f in self.facts if f != "gold")).sum()]
         else:
-            totals.append(nw.len().alias("rows"))
+            totals = [nw.col(*self.pattern, "stray").max(), nw.len().alias("rows")]
         if "gold" in self.facts:
-            known = nw.when(nw.col("gold") > _BLANK).then(nw.col("gold"))
+            known = nw.when(nw.col("gold") > 0).then(nw.col("gold"))
             rows = rows.with_columns(gold=known, other_gold=known)
             totals += [nw.col("gold").max(), nw.col("other_gold").min()]
         return rows.group_by(*self.group_names, "id").agg(*totals)
 
-    def groups(self, alike: dict[str, str]) -> dict[str, Ratings | InputError | Suspects]:
-        subjects = self.subjects(alike)
-        kinds = [name for name in subjects.collect_schema() if name != "id"]
-        example = nw.lit("-")
+    def groups(
+        self, alike: dict[str, str], examples: bool = False
+    ) -> dict[str, Ratings | InputError | Suspects]:
+        """A group with irregular subjects gives some of their ids, if `examples` are wanted."""
+        subjects, totals = self.subjects(alike), [nw.len().alias("n")]
         if self.reading.schema.subject:
-            example = nw.col("id").cast(nw.String).fill_null("")
-        grouped = subjects.with_columns(example=example).group_by(*kinds)
-        counts = collect(grouped.agg(nw.col("example").min(), n=nw.len()))
+            subjects = subjects.with_columns(no_id=nw.col("id").is_null())
+        kinds = [name for name in subjects.collect_schema() if name != "id"]
+        if examples:
+            subjects = subjects.with_columns(example=nw.col("id").cast(nw.String).fill_null(""))
+            totals.append(nw.col("example").min())
+        counts = collect(subjects.group_by(*kinds).agg(*totals))
+        everyone = list(range(len(self.names)))
         if not self.group_names:
-            return {self.reading.only_group: self._group(counts, alike, {})}
-        found = {}
+            return {self.reading.only_group: self._group(counts, alike, {}, everyone)}
+        found, raters = {}, self._raters_of()
         for numbers, part in counts.group_by(*self.group_names):
             key = dict(zip(self.group_names, map(int, numbers), strict=True))
             names = [self.group_names[column][number] for column, number in key.items()]
+            present = everyone if self.rater is None else raters.get(tuple(key.values()), [])
             if NO_GROUP not in names:
-                found[" / ".join(names)] = self._group(part, alike, key)
+                found[" / ".join(names)] = self._group(part, alike, key, present)
             elif (rated := self._rated(part)).any():
                 found[" / ".join(names)] = _suspects(part, rated)
         return {name: found[name] for name in sorted(found, key=natural)}
 
     def _rated(self, counts: nw.DataFrame[Any]) -> Bools:
-        if "said" in self.facts:
-            return np.asarray(_numbers(counts, ["said"])[:, 0] > 0)
-        return np.asarray((_numbers(counts, self.pattern) != _BLANK).any(axis=1))
+        columns = ["said"] if "said" in self.facts else [*self.pattern, "stray"]
+        return np.asarray(_numbers(counts, columns).any(axis=1))
 
     def _group(
-        self, counts: nw.DataFrame[Any], alike: dict[str, str], key: dict[str, int]
+        self,
+        counts: nw.DataFrame[Any],
+        alike: dict[str, str],
+        key: dict[str, int],
+        present: list[int],
     ) -> Ratings | InputError | Suspects:
         reading, scale = self.reading, self.reading.labels.scale
         pattern, weight = _numbers(counts, self.pattern), _numbers(counts, ["n"])[:, 0]
-        present = np.flatnonzero(pattern.any(axis=0))
         if (occasion := reading.schema.occasion) is not None and len(present) == 1:
             return one_occasion(self.table.names[occasion])
         if (irregular := self._irregular(counts, pattern)).any():
             return _suspects(counts, irregular)
         if self.names:
+            calls = np.empty((len(pattern), len(present)), np.int8, order="F")
+            for column, rater in enumerate(present):
+                number, place = divmod(rater, self.digits)
+                calls[:, column] = pattern[:, number] // self.base**place % self.base - _SHIFT
             names = [self.names[j] for j in present]
-            counted = counting.count_wide(_codes(pattern[:, present]), names, weight, scale)
+            counted = counting.count_wide(calls, names, weight, scale)
         else:
             names, counted = [], counting.count_anonymous(pattern, weight, scale)
-        gold = _codes(_numbers(counts, ["gold"])[:, 0]) if "gold" in self.facts else None
+        gold = None
+        if "gold" in self.facts:
+            gold = np.maximum(_numbers(counts, ["gold"])[:, 0] - _SHIFT, BLANK).astype(np.int8)
         try:
-            lone = None if reading.schema.subject else lambda: _codes(pattern[:, present])
+            lone = None if reading.schema.subject else lambda: calls
             ratings = reading.ratings(counted, names, weight=weight, gold=gold, written=lone)
         except InputError as error:
             return error.with_traceback(None)
@@ -218,19 +264,26 @@ class _Query:
 
     def _irregular(self, counts: nw.DataFrame[Any], pattern: Ints) -> Bools:
         """Which rows of counts do not show all that their subjects' own rows hold."""
-        found, no_id = np.zeros(len(counts), np.bool_), (counts["example"] == "").to_numpy()
+
+        def column(name: str) -> Ints:
+            held = name in counts.columns
+            return _numbers(counts, [name])[:, 0] if held else np.zeros(len(counts), np.int64)
+
+        found = column("stray") > 0
         if "other_gold" in counts.columns:
-            found |= np.ptp(_numbers(counts, ["gold", "other_gold"]), axis=1) > 0
-        if "rows" in counts.columns:
-            found |= (_numbers(counts, ["rows"])[:, 0] > 1) | no_id
-        if "said" not in counts.columns:
-            return np.asarray(found | (pattern == STRAY + _SHIFT).any(axis=1))
-        said, unusable = _numbers(counts, ["said", "unusable"]).T
-        shown = (pattern > _BLANK).sum(axis=1) if self.names else pattern.sum(axis=1)
+            found |= column("gold") != column("other_gold")
+        if "said" not in self.facts:
+            return np.asarray(found | (column("rows") > 1) | (column("no_id") > 0))
+        said = column("said")
+        shown = np.bitwise_count(column("who")) if self.names else pattern.sum(axis=1)
         too_many = said > limits.RATINGS_OF_A_SUBJECT
-        return np.asarray(
-            found | (unusable > 0) | (said != shown) | (no_id & (said > 0)) | too_many
-        )
+        return np.asarray(found | (said != shown) | (column("no_id") * said > 0) | too_many)
+
+
+def _looked_up(rater: nw.Expr, worth: Ints) -> nw.Expr:
+    """Each rater's worth by their number, and 0 for one who is no rater."""
+    pairs = {j: value for j, value in enumerate(worth.tolist()) if value}
+    return rater.replace_strict(pairs, default=0, return_dtype=nw.Int32)
 
 
 def _numbers(frame: nw.DataFrame[Any], columns: list[str]) -> Ints:
@@ -238,11 +291,9 @@ def _numbers(frame: nw.DataFrame[Any], columns: list[str]) -> Ints:
     return np.asarray(cells.to_numpy(), np.int64)
 
 
-def _codes(shifted: Ints) -> Ints:
-    return np.maximum(shifted - _SHIFT, BLANK).astype(np.int8)
-
-
 def _suspects(counts: nw.DataFrame[Any], rows: Bools) -> Suspects:
+    if "example" not in counts.columns:
+        return []
     return sorted(np.array(counts["example"].to_list(), object)[rows])[:_EXAMPLES]
 
 
@@ -339,6 +390,7 @@ class _EngineIndex:
 
     def _held(self, subjects: Frame) -> HeldIndex:
         found = collect(subjects.select("id", "row"))
-        pattern = dict(zip(self._as_one[1].tolist(), self.counted.pattern.tolist(), strict=True))
-        shown = np.array([pattern[row] for row in found["row"].to_list()], np.int32)
+        rows, order = self._as_one[1], np.argsort(self._as_one[1])
+        wanted = np.array(found["row"].to_list(), rows.dtype)
+        shown = self.counted.pattern[order[np.searchsorted(rows[order], wanted)]]
         return HeldIndex(shown, list(map(text_of, found["id"].to_list())))

@@ -107,7 +107,7 @@ class Column:
 
     def mapped(self, table: Any, dtype: Any = None) -> Any:
         """`table[code]` for every cell."""
-        return np.asarray(table, dtype)[self.codes]
+        return np.asarray(table, dtype).take(self.codes, axis=0)
 
     def renamed(self, texts: Iterable[str]) -> "Column":
         """The column with each value replaced. Values that become equal are merged."""

@@ -14,6 +14,7 @@ from grasscard.io.tables.text import text_of
 
 PIECE_ROWS = 200_000
 _RATINGS_EACH = 8  # a guess at how often an id repeats, to size the table of hashes
+_CACHED_CELLS = 65_536  # that stay in the processor's cache while each value is looked for
 _SAMPLE_ROWS = 1000  # enough to meet every common label
 
 
@@ -78,16 +79,21 @@ def array_columns(array: NDArray[Any]) -> list[Column]:
     texts = list(map(text_of, usual[:COMPARED_UP_TO].tolist()))
     return [
         Column(texts, own - 1).take(slice(None)) if own.all() else _by_sorting(cells)
-        for cells, own in zip(array.T, np.ascontiguousarray(codes.T), strict=True)
+        for cells, own in zip(array.T, codes.T, strict=True)
     ]
 
 
 def _by_comparing(numbers: NDArray[Any], values: NDArray[Any]) -> NDArray[np.uint8]:
     """Each number's place among a few values, from 1, or 0 if it is none of them."""
-    codes = np.zeros_like(numbers, np.uint8)
-    for code, value in enumerate(values, 1):
-        equal = np.isnan(numbers) if value != value else numbers == value
-        codes += equal.view(np.uint8) * np.uint8(code)
+    codes = np.zeros(numbers.shape, np.uint8, order="F")
+    step = max(_CACHED_CELLS * len(numbers) // max(numbers.size, 1), _SAMPLE_ROWS)
+    for start in range(0, len(numbers), step):
+        piece = numbers[start : start + step]
+        own = np.zeros_like(piece, np.uint8)
+        for code, value in enumerate(values, 1):
+            equal = np.isnan(piece) if value != value else piece == value
+            own += equal.view(np.uint8) * np.uint8(code)
+        codes[start : start + step] = own
     return codes
 
 
