@@ -103,6 +103,27 @@ def test_same_as_in_memory(engine, case, monkeypatch):
     assert outcome(engine(frame), **options) == wanted
 
 
+@pytest.mark.parametrize(
+    ("scale", "raters", "layout"),
+    [("ordinal", 13, "long"), ("nominal", 3, "unnamed"), ("ordinal", 25, "wide")],
+)
+def test_a_scale_is_the_same_as_in_memory(engine, scale, raters, layout, monkeypatch):
+    """Thirteen raters of five grades no longer fit one number of the engine's pattern."""
+    rng = np.random.default_rng(raters)
+    truth = rng.integers(1, 6, 40)
+    calls = np.clip(truth[:, None] + rng.integers(-1, 2, (40, raters)), 1, 5)
+    frame = pd.DataFrame(np.where(rng.random(calls.shape) < 0.15, np.nan, calls)).add_prefix("w")
+    frame = frame.assign(item=range(40), truth=truth, site=["a", "b"] * 20)
+    if layout != "wide":
+        frame = frame.melt(["item", "truth", "site"], var_name="rater", value_name="label")
+        frame = frame.drop(columns="rater") if layout == "unnamed" else frame
+    options = {"scale": scale, "gold": "truth", "by": "site"}
+    wanted = outcome(frame, **options)
+    assert [type(one) for one in wanted.values()] == [tuple, tuple]
+    monkeypatch.delattr(lazy.LazyTable, "held")
+    assert outcome(engine(frame), **options) == wanted
+
+
 def test_ratings_are_right_and_take_gold_later(engine):
     ratings = read_ratings(engine(LONG), positive=YES)
     assert patterns(ratings) == expected(CALLS, NAMES)

@@ -15,6 +15,7 @@ from grasscard.core.results import Note, Result, plain
 from grasscard.core.scale import Scale
 from grasscard.core.tally import MOST_SUBJECTS, Tally
 from grasscard.core.terms import DIRECTION_MARKS
+from grasscard.data.squares import check_margins, table_scale
 from grasscard.data.subjects import HeldSubjects, Register, Wording, Written
 
 UNKNOWN = -1
@@ -181,15 +182,29 @@ class Ratings(Result):
         return self.tally.scale
 
     @classmethod
-    def from_table(cls, table: Any, *, raters: Sequence[str] = ("R1", "R2")) -> "Ratings":
-        """Two raters' ratings from their 2 x 2 table.
+    def from_table(
+        cls,
+        table: Any,
+        *,
+        raters: Sequence[str] = ("R1", "R2"),
+        labels: Sequence[Any] | None = None,
+        scale: str | None = None,
+        weights: str | None = None,
+    ) -> "Ratings":
+        """Two raters' ratings from their square table of counts, with the first rater in rows.
 
         Parameters
         ----------
         table : array_like
-            The counts `[[both_no, only_second_yes], [only_first_yes, both_yes]]`.
+            For yes/no, `[[both_no, only_second_yes], [only_first_yes, both_yes]]`.
         raters : pair of str
             The names of the first and the second rater.
+        labels : sequence, optional
+            The categories or grades, in the order of the rows and of the columns.
+        scale : {"nominal", "ordinal"}, optional
+            With `labels`. Words are nominal by default; numbers could be either.
+        weights : {"quadratic", "linear"}, optional
+            For an ordinal scale.
 
         Returns
         -------
@@ -199,18 +214,24 @@ class Ratings(Result):
         --------
         >>> Ratings.from_table([[40, 5], [3, 12]]).n
         60
+        >>> table = [[9, 2, 0], [1, 7, 3], [0, 1, 8]]
+        >>> Ratings.from_table(table, labels=["low", "mid", "high"], scale="ordinal").scale.labels
+        ('low', 'mid', 'high')
         """
-        cells = np.asarray(table, dtype=object)
+        cells, own = np.asarray(table, dtype=object), table_scale(labels, scale, weights)
         raters = [DIRECTION_MARKS.sub("", str(name)) for name in raters]
-        if cells.shape != (2, 2) or len(raters) != 2 or raters[0] == raters[1]:
+        if cells.shape != (len(own), len(own)) or len(raters) != 2 or raters[0] == raters[1]:
             raise InputError(
-                "A table has two different raters and four counts: "
-                "[[both_no, only_second_yes], [only_first_yes, both_yes]]."
+                "A table has two different raters, and either four counts, [[both_no, "
+                "only_second_yes], [only_first_yes, both_yes]], or a row and a column for each of "
+                "its labels=, without totals."
             )
+        check_margins(table, own)
         weight = np.array([whole("Each count", c, 0, MOST_SUBJECTS) for c in cells.ravel()])
-        calls = np.array([[0, 0], [0, 1], [1, 0], [1, 1]], np.int8)
-        counted = counting.count_wide(calls, raters, weight)
-        return assemble(counted, raters, Record("table"), weight=weight)
+        calls = np.indices(cells.shape, np.int8).reshape(2, -1).T
+        counted = counting.count_wide(calls, raters, weight, own)
+        record = Record("table") if own.binary else Record("table", None, None)
+        return assemble(counted, raters, record, weight=weight)
 
     def to_dict(self) -> dict[str, Any]:
         """What was read, without the ratings themselves."""

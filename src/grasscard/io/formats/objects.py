@@ -44,8 +44,11 @@ def from_object(source: Any, options: Options) -> Source:
     if isinstance(source, list | tuple):
         return _from_rows(source, options)
     table = _from_pandas(source) if is_a(source, "pandas", "DataFrame") else _from_frame(source)
-    if isinstance(table, Table) and len(table) <= MOST_ROWS:
-        return crosstab([table.names, *map(table.row, range(len(table)))]) or table
+    small = not isinstance(table, Table) or len(table) <= MOST_ROWS
+    if small and 2 < len(table.names) <= MOST_ROWS:
+        head = table.head(MOST_ROWS + 1)
+        if len(head) <= MOST_ROWS:
+            return crosstab([table.names, *map(head.row, range(len(head)))]) or table
     return table
 
 
