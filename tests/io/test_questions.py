@@ -117,7 +117,14 @@ def test_a_consensus_notes_and_ids_are_neither_raters_nor_questions():
 
 @pytest.mark.parametrize(
     ("write", "separator"),
-    [("; ".join, True), (" | ".join, "|"), (json.dumps, True), (str, True), (list, True)],
+    [
+        ("; ".join, True),
+        (" | ".join, "|"),
+        (json.dumps, True),
+        (str, True),
+        (list, True),
+        (np.array, True),
+    ],
 )
 def test_lists_of_codes_give_the_cards_of_a_column_a_code(write, separator):
     cells = [write([code for code in text.split("; ") if code]) for text in LONG["codes"]]

@@ -13,6 +13,7 @@ from grasscard.io.formats.files import File, is_file
 from grasscard.io.formats.objects import NOT_ROWS, from_object
 from grasscard.io.formats.stats_packages import with_value_labels
 from grasscard.io.formats.unseen import check_one_table, checked_sheet
+from grasscard.io.guessing.crosstab import Crosstab
 from grasscard.io.guessing.layout import guess_schema
 from grasscard.io.guessing.tallies import check_not_tallies, one_row_a_rating, tallies_schema
 from grasscard.io.guessing.totals import without_totals
@@ -67,7 +68,7 @@ def _part(table: Source, options: Options, *, alone: bool) -> Part:
     if not alone or options.transpose or options.tallies:
         table = table.held()
     guess = partial(tallies_schema if options.tallies else _schema, options=options, alone=alone)
-    if not isinstance(table, Table):
+    if not isinstance(table, Table) or isinstance(table, Crosstab):
         return table, guess(table)
     table = without_totals(table, options)
     table, schema = (

@@ -2,7 +2,9 @@
 
 import ast
 import json
+import re
 from collections.abc import Collection
+from typing import Any
 
 from grasscard.core.errors import InputError, Remedy
 from grasscard.io.encoding.labels import is_number, key
@@ -10,6 +12,7 @@ from grasscard.io.tables.text import quoted, text_of
 
 SEPARATOR = ";"
 _OTHER_SEPARATORS = ("|", ",")
+_NO_COMMA = re.compile(r"""(?<=['"]) (?=['"])|(?<=[0-9]) (?=[0-9 ]+\]$)""")
 
 
 def listed_codes(text: str, separator: str = SEPARATOR) -> list[str]:
@@ -25,12 +28,17 @@ def listed_codes(text: str, separator: str = SEPARATOR) -> list[str]:
 def _as_list(text: str) -> list[object] | None:
     """A list in JSON, or in Python's own form, which is how pandas saves one."""
     if text.startswith("[") and text.endswith("]"):
-        for parse in (json.loads, ast.literal_eval):
+        for parse in (json.loads, _as_python):
             try:
                 return list(parse(text))
             except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 continue
     return None
+
+
+def _as_python(text: str) -> Any:
+    """NumPy writes no commas, without which Python would join 'a' 'b' into one text."""
+    return ast.literal_eval(_NO_COMMA.sub(", ", text))
 
 
 def lists_remedy(texts: Collection[str]) -> tuple[str, Remedy] | None:

@@ -65,7 +65,7 @@ def _at(top: Sequence[str], body: Rows, j: int) -> Crosstab | None:
         return None
     count = dict(zip(product(map(key, down), map(key, across)), cells, strict=True))
     labels = {key(text): text for text in (*across, *down)}
-    pairs = list(product(labels, repeat=2))
+    pairs = list(product(labels, labels))
     first, second = ([labels[pair[side]] for pair in pairs] for side in (0, 1))
     counts = [count[pair] if _is_count(count.get(pair, "")) else "0" for pair in pairs]
     return Crosstab([*names, "count"], list(map(Column.of, (first, second, counts))))
