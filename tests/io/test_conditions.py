@@ -74,6 +74,11 @@ LAYOUTS = {
         w.drop(columns="truth"),
         {"condition": "when", "gold": w.truth.to_numpy()},
     ),
+    "repeats": lambda w: (
+        pd.concat([long_of(w), long_of(w).dropna().assign(rating=0.0)]),
+        {"condition": "when", "repeats": "first"},
+    ),
+    "copies": lambda w: (pd.concat([long_of(w), long_of(w).head(9)]), {"condition": "when"}),
     "truth given once": lambda w: (
         w.assign(truth=w.truth.mask(w.case.duplicated())),
         {"condition": "when"},
@@ -116,6 +121,11 @@ def test_each_card_is_that_of_its_condition_read_alone(wide):
 def test_unnamed_raters_are_paired_by_subject(wide, expected):
     found = figures(long_of(wide).drop(columns="rater"), condition="when")
     assert found == {key: numbers for key, numbers in expected.items() if key[0] is None}
+    votes = wide.drop(columns=RATERS).assign(
+        no=(wide[RATERS] == 0).sum(axis=1), yes=(wide[RATERS] == 1).sum(axis=1)
+    )
+    assert figures(votes, condition="when", tallies="no,yes") == found
+    assert not read_conditions(each_of(votes[["when", "no", "yes"]]), tallies="no,yes").identified
 
 
 def test_subjects_without_ids_are_other_subjects(wide):

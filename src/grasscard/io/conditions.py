@@ -75,7 +75,7 @@ def read_conditions(
                 ratings, cells.table, read.reading, _texts(cells, group), by_row
             )
     _check_number(pieces, given.by)
-    identified = all(_has_ids(piece) for piece in pieces.values())
+    identified = all(_has_ids(piece, given) for piece in pieces.values())
     ratings_of = {name: piece.ratings for name, piece in pieces.items()}
     tallies = [ratings.tally for ratings in ratings_of.values()]
     joint = _joint(list(pieces.values()), by_id) if identified else side_by_side(tallies)
@@ -212,9 +212,11 @@ def _check_number(pieces: Mapping[str, Piece], column: Name | None) -> None:
         raise InputError(f"{where} only one condition, and a comparison needs two or more.")
 
 
-def _has_ids(piece: Piece) -> bool:
+def _has_ids(piece: Piece, options: Options) -> bool:
+    """Tallies without ids are numbered by row, and those numbers pair nothing."""
     schema = piece.reading.schema
-    return bool(schema.subject) and schema.count is None
+    numbered = options.tallies and not options.subject and piece.reading.record.subject == "row"
+    return bool(schema.subject) and schema.count is None and not numbered
 
 
 def _joint(pieces: Sequence[Piece], gold: TrueLabels | None) -> Tally:

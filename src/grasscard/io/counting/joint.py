@@ -94,7 +94,8 @@ def joined(pieces: Sequence[Piece]) -> tuple[Source, Reading]:
 def _in_engine(pieces: Sequence[Piece], firsts: Sequence[int]) -> Source | None:
     """None unless one kind of engine counted every condition, and their raters have names."""
     for piece in pieces:
-        if isinstance(piece.ratings.index, HeldIndex) or piece.ratings.tally.anonymous:
+        unnamed = piece.ratings.tally.anonymous and piece.ratings.k > 1
+        if isinstance(piece.ratings.index, HeldIndex) or unnamed:
             return None
     import narwhals as nw
 

@@ -48,7 +48,7 @@ def chart(result: Comparison, kind: str) -> Chart:
         ax.axvline(0, color=GREY, linewidth=0.9, gid="no-change")
 
     note = (
-        "Each difference with its 95% confidence interval; a filled point's leaves out 0. A "
+        "Each difference with its 95% confidence interval; a point is filled if that leaves out 0. A "
         "difference of 0.05 in agreement or accuracy is 5 percentage points. Raters are fixed, and "
         "p is not corrected for the number of comparisons."
     )
