@@ -11,7 +11,7 @@ import pytest
 import grasscard as gc
 from grasscard.checks.change import Change
 from grasscard.cli import main
-from grasscard.views.comparison.reading import signed
+from grasscard.views.comparison.reading import pointer, signed
 
 
 @pytest.fixture(scope="module")
@@ -116,6 +116,12 @@ def test_other_raters_and_few_subjects_are_named(table):
     assert "fewer than 30 subjects under before," in text
     with pytest.raises(gc.InputError, match="no per_rater plot"):
         found.plot("per_rater")
+
+
+def test_groups_that_could_be_compared_say_so(found):
+    cards = gc.Cards("mode", found.cards, {}, None, _of_one_column=True)
+    assert "use compare with condition='mode'" in " ".join(str(cards).split())
+    assert pointer(replace(cards, _of_one_column=False)) == []
 
 
 def test_a_limit_near_zero_shows_its_side():

@@ -165,7 +165,8 @@ def grass_report_by(
         raise InputError(f"No group can be used.{causes}", *remedies)
     _check_annotator_test(cards.values())
     messages = {group: str(error) for group, error in errors.items()}
-    return Cards(name, cards, messages, request.min_quality, _refusals=errors)
+    of_one_column = not questions and occasion is None
+    return Cards(name, cards, messages, request.min_quality, errors, of_one_column)
 
 
 def _patterns(candidate: Any) -> tuple[str, ...]:

@@ -38,6 +38,7 @@ class Cards(Tabular, Mapping[str, Card]):
     errors: Mapping[str, str]
     _min_quality: float | None
     _refusals: Mapping[str, InputError] = field(default_factory=dict)  # `errors`, with remedies
+    _of_one_column: bool = False  # `by` is a column of the input, and so could hold conditions
 
     format = FORMAT
     version = __version__

@@ -14,7 +14,6 @@ from grasscard.data.conditions import Conditions
 from grasscard.data.ratings import Ratings
 from grasscard.io import limits, reader
 from grasscard.io.counting.joint import Piece, joined, side_by_side
-from grasscard.io.counting.rows import count_rows
 from grasscard.io.encoding.labels import key
 from grasscard.io.encoding.roster import group_names
 from grasscard.io.formats.files import is_file
@@ -23,7 +22,6 @@ from grasscard.io.gold.series import load_aligned
 from grasscard.io.guessing.names import words
 from grasscard.io.loading import files_of
 from grasscard.io.options import Name, Options, ReadOptions, several
-from grasscard.io.tables.table import Table
 from grasscard.io.tables.text import quoted, quoted_list, text_of
 from grasscard.io.tables.vectors import is_vector
 
@@ -220,15 +218,7 @@ def _has_ids(piece: Piece, options: Options) -> bool:
 
 
 def _joint(pieces: Sequence[Piece], gold: TrueLabels | None) -> Tally:
-    table, reading = joined(pieces)
-    counted = None
-    if not isinstance(table, Table):
-        from grasscard.io.counting.engine import count_in_engine
-        from grasscard.io.tables.lazy import LazyTable
-
-        assert isinstance(table, LazyTable)
-        counted = count_in_engine(table, reading)
-    ratings = (counted or count_rows(table.held(), reading)[0])[""]
+    ratings = reader.count_table(*joined(pieces))[0][""]
     if isinstance(ratings, InputError):
         raise InputError(
             f"The conditions cannot be paired. {ratings.cause} One id must mean one subject under "

@@ -308,7 +308,7 @@ def _record(parts: Sequence[Part], layout: Layout, labels: Labels, roster: Roste
 
 def _count(table: Source, reading: Reading, options: Options) -> tuple[Groups, dict[str, Ints]]:
     """Count, and ask whatever the counts bring into doubt about the raters."""
-    groups, positions = _counted(table, reading)
+    groups, positions = count_table(table, reading)
     schema, roster, layout = reading.schema, reading.roster, reading.record.layout
     if layout != "transposed":
         check_matched(groups.values(), table, schema, roster, reading.labels)
@@ -321,7 +321,7 @@ def _count(table: Source, reading: Reading, options: Options) -> tuple[Groups, d
     return groups, positions
 
 
-def _counted(table: Source, reading: Reading) -> tuple[Groups, dict[str, Ints]]:
+def count_table(table: Source, reading: Reading) -> tuple[Groups, dict[str, Ints]]:
     if not isinstance(table, Table):
         from grasscard.io.counting.engine import count_in_engine
         from grasscard.io.tables.lazy import LazyTable

@@ -13,6 +13,7 @@ from grasscard.views import card as card_view
 from grasscard.views import references as cite
 from grasscard.views.blocks import Block, Bullets, Heading, Paragraph, Table, Title
 from grasscard.views.caveats import what_is_wrong
+from grasscard.views.comparison.reading import pointer
 from grasscard.views.gate import gate_blocks
 from grasscard.views.names import noun
 from grasscard.views.numbers import UNKNOWN, coefficient, decimal, listed, outer, percent
@@ -71,7 +72,7 @@ def overview_blocks(cards: Cards) -> list[Block]:
         columns["gate"] = ["passed" if card.gate else "not met" for card in cards.values()]
     title = Title(f"Report Cards by {cards.by}", f"{len(cards) + len(cards.errors):,} in all")
     blocks: list[Block] = [title, *candidate_findings.overview_blocks(cards)]
-    blocks += [Table.of_columns(columns), Paragraph(_legend(cards))]
+    blocks += [Table.of_columns(columns), Paragraph(_legend(cards)), *pointer(cards)]
     if cards.errors:
         lines = [f"{group}: {message}" for group, message in cards.errors.items()]
         blocks += [Heading("No card"), Bullets(lines)]

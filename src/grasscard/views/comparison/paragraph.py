@@ -40,7 +40,7 @@ def _results(result: Comparison, measures: Collection[Measure]) -> list[str]:
 def _design(result: Comparison) -> str:
     by_size: dict[str, list[str]] = {}
     for name, card in result.cards.items():
-        who = counted(card.sample.k, "rater") 
+        who = counted(card.sample.k, "rater")
         if card.sample.k > 1 and not card.sample.raters:
             who = "unidentified raters"
         by_size.setdefault(f"{who} rated {counted(card.sample.n, 'subject')}", []).append(name)

@@ -2,9 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
+from grasscard.card.cards import Cards
 from grasscard.card.comparison import Comparison
 from grasscard.checks.change import Change, Differences, Measure
 from grasscard.core.arrays import Interval
+from grasscard.core.terms import option
+from grasscard.data.ratings import HeldIndex
+from grasscard.views.blocks import Paragraph
 from grasscard.views.names import called
 from grasscard.views.numbers import counted, decimal, digits_for, listed, p_value
 
@@ -182,6 +186,25 @@ def _shared(result: Comparison, name: str, found: Differences) -> str:
     if all(sample.raters for sample in samples):
         parts.append(_in_common(found.k_paired, [sample.k for sample in samples], "rater"))
     return f"{listed(parts)} in common"
+
+
+def pointer(cards: Cards) -> list[Paragraph]:
+    """A word on comparing, if the first two groups share most of their subjects and raters."""
+    if not cards._of_one_column or len(cards) < 2:
+        return []
+    two = [card._ratings for card in list(cards.values())[:2]]
+    ids = [one.index.ids for one in two if isinstance(one.index, HeldIndex) and one.record.subject]
+    if len(ids) < 2 or not (_mostly_shared(*(one.raters for one in two)) and _mostly_shared(*ids)):
+        return []
+    text = (
+        "These groups share subjects and raters, so overlapping intervals can hide a clear "
+        f"difference. To test it, use compare with {option('condition', cards.by)}."
+    )
+    return [Paragraph(text)]
+
+
+def _mostly_shared(first: Sequence[str], second: Sequence[str]) -> bool:
+    return 2 * len(set(first).intersection(second)) > max(len(first), len(second))
 
 
 def _in_common(shared: int, each: list[int], noun: str) -> str:
