@@ -36,7 +36,7 @@ if TYPE_CHECKING:  # `x as x` tells type checkers that a name is public
 # Names load on first use, so that a command pays only for what it needs.
 _HOMES = {
     "Card": "card.card",
-    "Cards": "card.groups",
+    "Cards": "card.cards",
     "Comparison": "card.comparison",
     "InputError": "core.errors",
     "Ratings": "data.ratings",

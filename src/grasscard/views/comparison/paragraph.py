@@ -46,7 +46,7 @@ def _design(result: Comparison) -> str:
         by_size.setdefault(f"{who} rated {counted(card.sample.n, 'subject')}", []).append(name)
     sizes = listed([f"{size} {under(names)}" for size, names in by_size.items()])
     shared = pairing(result).replace(" have ", " had ").replace(" has ", " had ")
-    return f"In {len(result.cards)} conditions, {sizes}. {shared}"
+    return f"There were {len(result.cards)} conditions: {sizes}. {shared}"
 
 
 def _measures(result: Comparison) -> str:

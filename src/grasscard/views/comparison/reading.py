@@ -75,6 +75,13 @@ def direction(change: Change | None) -> int:
 
 def verdict(result: Comparison) -> str:
     """Accuracy comes first, since raters can agree on their mistakes."""
+    every = result.differences.values()
+    measured = all(one.accuracy and one.agreement for one in every)
+    if measured and not any(change.clear for one in every for _, change in one.items()):
+        return (
+            f"Neither accuracy nor agreement {under(list(result.differences))} clearly differs "
+            f"from that {under(result.baseline)}."
+        )
     sentences = [*_accuracy(result), *_hidden(result), *_agreement(result)]
     return " ".join(sentences) or "The conditions cannot be compared."
 

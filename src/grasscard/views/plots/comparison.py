@@ -1,5 +1,7 @@
 """A forest of the differences between conditions."""
 
+from dataclasses import replace
+
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -34,7 +36,9 @@ def chart(result: Comparison, kind: str) -> Chart:
     lines: list[Line] = []
     for measure in MEASURES:
         own = [_line(names[row], one) for row in shown if (one := getattr(rows[row], measure))]
-        if own:
+        if own and of_panel and len(rows) == 1:
+            lines.append(replace(own[0], name=_heading(result, measure, of_panel)))
+        elif own:
             lines += [Line("", heading=_heading(result, measure, of_panel)), *own]
     if not lines:
         raise InputError(f"There is no {kind} plot: no two raters' figures can be compared.")
@@ -48,14 +52,19 @@ def chart(result: Comparison, kind: str) -> Chart:
         ax.axvline(0, color=GREY, linewidth=0.9, gid="no-change")
 
     note = (
-        "Each difference with its 95% confidence interval; a point is filled if that leaves out 0. A "
-        "difference of 0.05 in agreement or accuracy is 5 percentage points. Raters are fixed, and "
-        "p is not corrected for the number of comparisons."
+        "Each difference with its 95% confidence interval; a point is filled if that leaves out 0. "
+        "A difference of 0.05 in agreement or accuracy is 5 percentage points. Raters are fixed, "
+        "and p is not corrected for the number of comparisons."
     )
     if len(shown) < len(rows):
         note += f" These are the first {len(shown)} of {len(rows):,}."
-    what = shortened(printable(result.condition), 150) if of_panel else "rater"
-    return Chart(f"Change from {base}, by {what}", note, draw, PAGE, ROW * len(lines))
+    title = f"Change from {base}"
+    if len(result.differences) == 1:
+        [other] = result.differences
+        title += f" to {shortened(printable(called(other, 'condition')), 150)}"
+    if not of_panel:
+        title += ", by rater"
+    return Chart(title, note, draw, PAGE, ROW * len(lines))
 
 
 def _heading(result: Comparison, measure: Measure, of_panel: bool) -> str:
