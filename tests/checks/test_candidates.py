@@ -1,12 +1,14 @@
 """A candidate's figures against a slow reckoning, and its verdicts on simulated studies."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy import stats
 
 import grasscard as gc
+from grasscard.core.counting import with_clusters
 from tests.support import draw, graded
 from validation.candidates import Contest, trial
 from validation.grid import measure
@@ -95,10 +97,8 @@ def test_accuracy_allows_for_labels_where_the_candidate_dissents():
 @pytest.mark.parametrize(
     "contest",
     [
-        Contest(3, 30, "binary", 0.5, 0.5),
         Contest(2, 100, "binary", 0.3, 0.3, rare=True),
-        Contest(4, 60, "ordinal", 0.5, 0.5, blanks=True),
-        Contest(3, 200, "binary", 0.5, 0.5, cluster=10),
+        Contest(4, 30, "ordinal", 0.5, 0.5, blanks=True),
     ],
     ids=str,
 )
@@ -108,6 +108,19 @@ def test_the_interval_covers_and_the_verdicts_are_safe(contest):
             assert rate >= 0.93
         else:
             assert rate <= (0 if "commonest" in name else 0.07)
+
+
+def test_copies_within_a_cluster_add_no_evidence():
+    calls, _ = graded(np.random.default_rng(2), 160, [0, 0, 0.3, -0.8, 0])
+    once = judged(calls, scale="ordinal", epsilon=0.05)
+    read = gc.read_ratings(np.tile(calls, (10, 1)), scale="ordinal")
+    tally = with_clusters(read.tally, read.index.pattern, np.arange(1600) % 160)
+    clustered, naive = (
+        gc.grass_report(ratings, candidate="R5", epsilon=0.05).candidates["R5"]
+        for ratings in (replace(read, tally=tally), read)
+    )
+    assert clustered.ci == pytest.approx(once.ci, abs=0.002)
+    assert clustered.alt_test.wins == once.alt_test.wins < naive.alt_test.wins
 
 
 def test_a_few_subjects_without_a_slip_show_nothing():

@@ -61,7 +61,7 @@ def _no_panel(others: Sequence[str]) -> InputError:
         return InputError(
             "Every rater is a candidate, which leaves no panel to test them against.",
             Remedy("Give fewer to {},", "candidate"),
-            Remedy("or leave it out and compare them on true labels with {}.", "gold"),
+            Remedy("or leave it out to score each of them against {} alone.", "gold"),
         )
     only = others[0] if len(others) == 1 else None
     found = f"the panel is {only!r} alone" if only else "no subject has two of the panel's ratings"
