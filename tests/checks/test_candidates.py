@@ -112,11 +112,11 @@ def test_the_interval_covers_and_the_verdicts_are_safe(contest):
 
 def test_copies_within_a_cluster_add_no_evidence():
     calls, _ = graded(np.random.default_rng(2), 160, [0, 0, 0.3, -0.8, 0])
-    once = judged(calls, scale="ordinal", epsilon=0.05)
+    once = judged(calls, scale="ordinal", epsilon=0.1)
     read = gc.read_ratings(np.tile(calls, (10, 1)), scale="ordinal")
     tally = with_clusters(read.tally, read.index.pattern, np.arange(1600) % 160)
     clustered, naive = (
-        gc.grass_report(ratings, candidate="R5", epsilon=0.05).candidates["R5"]
+        gc.grass_report(ratings, candidate="R5", epsilon=0.1).candidates["R5"]
         for ratings in (replace(read, tally=tally), read)
     )
     assert clustered.ci == pytest.approx(once.ci, abs=0.002)
