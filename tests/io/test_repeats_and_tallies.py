@@ -99,6 +99,11 @@ def test_tallies_of_uneven_panels_with_groups_and_gold():
     assert b.tally.gold[:, 1].sum() == (yes > no)[10:].sum()
 
 
+def test_tallies_with_a_blank_id_still_count():
+    frame = VOTES.assign(item=["", "", *range(23)])
+    assert read_ratings(as_file(frame), tallies=BIRDS, subject="item").n == 25
+
+
 def test_bad_tallies():
     refusal(VOTES.assign(wren=0.5), "'0.5'", "not a count", tallies=BIRDS)
     refusal(VOTES.assign(wren=10**9), "ratings in tallies", tallies=BIRDS)

@@ -121,6 +121,10 @@ def test_a_far_off_cell_costs_nothing_and_moves_nothing(cell):
     refusal(saved(book), "row 540", "'yse'")
 
 
+def test_a_gzip_of_separators_is_refused():
+    refusal(Upload("a.gz", gzip.compress(b", " * 600_000)), "spaces and separators")
+
+
 def test_scattered_cells_are_refused():
     book = kit.workbook(reads=wide_rows())
     for i in range(40, 2400):
@@ -171,6 +175,7 @@ def test_columns_of_awkward_types_are_left_aside():
 
 def test_a_heavy_parquet_file_loads_only_the_columns_in_use(monkeypatch):
     monkeypatch.setattr("grasscard.io.formats.parquet._BYTES_HELD", 0)
+    monkeypatch.setattr("grasscard.io.rules.SAMPLED_ROWS", 10)  # so many show what a column is
     loaded, collect = set(), pl.LazyFrame.collect
 
     def watched(query, **options):
@@ -179,7 +184,7 @@ def test_a_heavy_parquet_file_loads_only_the_columns_in_use(monkeypatch):
         return frame
 
     monkeypatch.setattr(pl.LazyFrame, "collect", watched)
-    file = Upload("a", FRAME.assign(text="a long report", film=kit.IDS).to_parquet())
+    file = Upload("a", FRAME.assign(text=[""] * 29 + ["a long report"], film=kit.IDS).to_parquet())
     assert patterns(read_ratings(file, subject="film", columns=NAMES)) == expected()
     assert loaded
     assert not any("a long report" in row for row in loaded)

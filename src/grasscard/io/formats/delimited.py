@@ -63,9 +63,11 @@ def first_rows(data: bytes) -> list[list[str]]:
 
 
 def checked_blocks(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """The blocks of a text, which is refused as soon as it has too many empty rows."""
+    """The blocks of a text, which is refused as soon as too much of it is empty."""
     excess = 0
     for block in blocks:
+        if not block.lstrip(b" " + _SEPARATORS.encode()):
+            limits.check(len(block), limits.CELL_CHARACTERS, "spaces and separators on end")
         end, other = (b"\n", b"\r") if b"\n" in block else (b"\r", b"\n")
         bare = block.translate(None, b'\0 "' + _SEPARATORS.encode() + other)
         ends = np.frombuffer(bare, np.uint8) == ord(end)

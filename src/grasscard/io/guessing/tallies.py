@@ -54,6 +54,8 @@ def one_row_a_rating(table: Table, schema: Schema, options: Options) -> tuple[Ta
     rest = [j for j in range(len(table.names)) if j not in schema.ratings]
     names, columns = [table.names[j] for j in rest], [table.columns[j] for j in rest]
     subject = tuple(rest.index(j) for j in schema.subject) or (len(rest),)
+    if len(subject) == 1 and schema.subject and (ids := columns[subject[0]]).empty >= 0:
+        columns[subject[0]] = Column.of(t or f"row {table.line(i)}" for i, t in enumerate(ids))
     if not schema.subject:
         names.append("row")
         columns.append(Column.of(range(1, len(table) + 1)))
