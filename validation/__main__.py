@@ -8,6 +8,7 @@ import argparse
 import re
 from pathlib import Path
 
+from validation import clusters
 from validation import (
     accuracy,
     agreement,
@@ -34,6 +35,7 @@ SECTIONS = {
     "scales": lambda args: scales.run(args.scale),
     "candidates": lambda args: candidates.run(args.scale),
     "comparisons": lambda args: comparisons.run(args.scale),
+    "clusters": lambda args: clusters.run(args.scale),
     "planning": lambda args: planning.run(args.scale),
     "peers": lambda args: agreement.peers(),
     "studies": lambda args: studies.readings(args.studies),

@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import betaincinv
 
 from grasscard.core.arrays import Bools, Floats
+from grasscard.core.design_effects import design_effect, rater_effects
 from grasscard.core.tally import Tally
 
 _TAIL = 0.025
@@ -50,7 +51,8 @@ def exact_agreement(tally: Tally) -> Floats:
 def accuracy_range(tally: Tally) -> AccuracyRange:
     def mean_and_low(share: Floats) -> tuple[float, float]:
         mean = tally.count @ share / tally.n
-        return float(mean), float(_lower_limit(mean, tally.count @ (share - mean) ** 2, tally.n))
+        squares, effect = tally.count @ (share - mean) ** 2, design_effect(tally, share)
+        return float(mean), float(_lower_limit(mean, squares / effect, tally.n / effect))
 
     floor, low = mean_and_low(exact_agreement(tally))
     outvoted, fewest_outvoted = mean_and_low(1 - tally.votes.max(axis=1) / tally.size)
@@ -71,7 +73,8 @@ def rater_agreement(tally: Tally, rarer: Bools) -> dict[str, RaterAgreement]:
     others = (tally.size - 1)[tally.pattern]
     same = (tally.votes[tally.pattern, tally.value] - 1) / others
     mean = tally.by_rater(same) / tally.rated
-    low = _lower_limit(mean, tally.by_rater((same - mean[tally.rater]) ** 2), tally.rated)
+    squares, effect = tally.by_rater((same - mean[tally.rater]) ** 2), rater_effects(tally, same)
+    low = _lower_limit(mean, squares / effect, tally.rated / effect)
     own = rarer[tally.value]
     theirs = ((tally.votes @ rarer.astype(np.int64))[tally.pattern] - own) / others
     both, either = tally.by_rater(own * theirs), tally.by_rater(own + theirs)

@@ -1,6 +1,6 @@
 """Where on a scale the raters agree: each category, each cut, and which answers they confuse."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -63,7 +63,10 @@ def _split(tally: Tally, yes: Bools, seed: int) -> Split:
         if name == "cohen_kappa":
             cut = recoded(tally, yes).tally
         else:  # Fleiss' kappa needs no names, and so no pass over the patterns
-            cut = from_cells(votes.size, votes.counts[:, yes].sum(axis=1), votes.subjects)
+            cut, cell = from_cells(votes.size, votes.counts[:, yes].sum(axis=1), votes.subjects)
+            if tally.clusters:  # only sums over clusters are taken, so their cells need no merging
+                pattern = cell[votes.of_pattern][tally.clusters.pattern]
+                cut = replace(cut, clusters=replace(tally.clusters, pattern=pattern))
         # The lowest grade and the lowest cut are one split, and so have one kappa.
         sides = ("split kappa", seed, (yes == yes[0]).tobytes())
         kappa = tally.once(sides, lambda: estimates(cut, [name], seed)[name])

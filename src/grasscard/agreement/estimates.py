@@ -6,12 +6,15 @@ from typing import Any, NamedTuple
 
 from grasscard.agreement.definitions import COEFFICIENTS, Coefficient
 from grasscard.agreement.intervals import draws
-from grasscard.agreement.ratio_limits import ratio_intervals, terms
+from grasscard.agreement.ratio_limits import coefficient_effect, ratio_intervals, terms
 from grasscard.core.arrays import Interval
 from grasscard.core.codes import Code
+from grasscard.core.design_effects import widest
 from grasscard.core.results import Note, Tabular, plain
 from grasscard.core.scale import Scale, Weighting
 from grasscard.core.tally import Tally
+
+Wanted = list[tuple[Coefficient, Weighting | None]]
 
 
 class Estimate(NamedTuple):
@@ -64,16 +67,25 @@ def estimates(tally: Tally, names: Iterable[str], seed: int) -> dict[str, Estima
     return dict(zip(names, found, strict=True))
 
 
-def weighted_estimates(
-    tally: Tally, wanted: list[tuple[Coefficient, Weighting | None]], seed: int
-) -> list[Estimate]:
+def weighted_estimates(tally: Tally, wanted: Wanted, seed: int) -> list[Estimate]:
     values = [one.value(tally, weighting) for one, weighting in wanted]
     defined = {i: value for i, value in enumerate(values) if value is not None}
-    if len(tally.scale) == 2:
-        drawn = draws(tally, seed)
-        intervals = [drawn.interval(wanted[i][0], value) for i, value in defined.items()]
-    else:
-        each = [terms(one, one.pooled(tally, how)) for one, how in (wanted[i] for i in defined)]
-        intervals = ratio_intervals(each, list(defined.values())) if each else []
+    chosen, observed = [wanted[i] for i in defined], list(defined.values())
+    intervals = _intervals(tally, chosen, observed, [1.0] * len(chosen), seed)
+    if tally.clusters:
+        effects = [coefficient_effect(one, one.pooled(tally, how)) for one, how in chosen]
+        intervals = list(map(widest, intervals, _intervals(tally, chosen, observed, effects, seed)))
     interval = dict(zip(defined, intervals, strict=True))
     return [Estimate(value, interval.get(i)) for i, value in enumerate(values)]
+
+
+def _intervals(
+    tally: Tally, wanted: Wanted, values: list[float], effects: list[float], seed: int
+) -> list[Interval]:
+    """Each coefficient's interval at its own design effect."""
+    each = list(zip(wanted, values, effects, strict=True))
+    if len(tally.scale) == 2:
+        drawn = {effect: draws(tally, seed, effect) for effect in set(effects)}
+        return [drawn[effect].interval(one, value) for (one, _), value, effect in each]
+    parts = [terms(one, one.pooled(tally, how), effect) for (one, how), _, effect in each]
+    return ratio_intervals(parts, values) if parts else []

@@ -55,7 +55,8 @@ def around(observed: float, below: float, above: float) -> Interval:
     return max(observed - below, min(observed, -1.0)), min(observed + above, 1.0)
 
 
-def draws(tally: Tally, seed: int) -> Draws:
+def draws(tally: Tally, seed: int, effect: float = 1.0) -> Draws:
+    """With a design `effect`, so many subjects count as one."""
     size, yes, subjects = tally.cells
     if tally.pi_hat > 0.5:  # no coefficient minds which answer is yes, so neither do the draws
         subjects = subjects[np.arange(len(size)) + size - 2 * yes]
@@ -68,7 +69,8 @@ def draws(tally: Tally, seed: int) -> Draws:
     rng = stream(seed, "coefficients")
 
     def drawn(split_prior: float) -> Floats:
-        mass = subjects + of_size * np.where(d == 0, UNANIMOUS_PRIOR, split_prior / (size - 1))
+        prior = of_size * np.where(d == 0, UNANIMOUS_PRIOR, split_prior / (size - 1))
+        mass = subjects / effect + prior
         shape = np.bincount(cell, mass)
         values = np.stack([np.bincount(cell, mass * term) for term in terms]) / shape
         sizes = batches("Coefficient intervals", _DRAWS, _BATCH_WORK // len(shape))

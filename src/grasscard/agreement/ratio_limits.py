@@ -21,6 +21,7 @@ from grasscard.agreement.intervals import (
     around,
 )
 from grasscard.core.arrays import Floats, Interval
+from grasscard.core.design_effects import design_effect
 
 _MOST_SPLITS = 4  # ways to divide an unseen subject's ratings between two categories
 _SMALLEST, _LARGEST = 1e-15, 16.0  # of a ratio: its limits are sought between these
@@ -38,23 +39,42 @@ class Terms(NamedTuple):
     seen: float
 
 
-def terms(coefficient: Coefficient, pooled: Pooled) -> Terms:
-    """The prior is that of yes and no, with its split subjects spread over pairs of categories."""
+def _parts(coefficient: Coefficient, pooled: Pooled) -> tuple[Floats, Floats, Floats]:
+    """d_i and e_i of the vote vectors, and e_i of a subject that is all of one category."""
+    of_category = coefficient.chance_disagreement(pooled.tangent()) * np.ones(len(pooled.distance))
+    own_e = pooled.weight * (pooled.votes.share @ of_category)
+    return pooled.weight * pooled.apart, own_e, of_category
+
+
+def coefficient_effect(
+    coefficient: Coefficient, pooled: Pooled, *, allowance: bool = True
+) -> float:
+    """The design effect of the pooled form."""
+    (own_d, own_e, _), votes = _parts(coefficient, pooled), pooled.votes
+    influence = own_d - own_e * (votes.subjects @ own_d) / (votes.subjects @ own_e)
+    return design_effect(votes.tally, influence[votes.of_pattern], allowance=allowance)
+
+
+def terms(coefficient: Coefficient, pooled: Pooled, effect: float = 1.0) -> Terms:
+    """The prior is that of yes and no, with its split subjects spread over pairs of categories.
+
+    With a design `effect`, so many subjects count as one.
+    """
     votes, distance = pooled.votes, pooled.distance
-    of_category = coefficient.chance_disagreement(pooled.tangent()) * np.ones(len(distance))
+    own_d, own_e, of_category = _parts(coefficient, pooled)
     k = round(votes.tally.design.ratings / votes.tally.n)
     said = np.linspace(1, k - 1, min(k - 1, _MOST_SPLITS))[:, None]
     first, second = np.triu_indices(len(distance), 1)
     split_d = (disagreement(k, said) * distance[first, second]).ravel()
     split_e = ((said * of_category[first] + (k - said) * of_category[second]) / k).ravel()
-    own_d, own_e = pooled.weight * pooled.apart, pooled.weight * (votes.share @ of_category)
 
     # Rare grades have almost the same mid-rank, and a prior spent on their splits would be lost.
     by_rank = coefficient.weighs_ratings and votes.tally.scale.ordinal
     of_split = np.tile(distance[first, second], len(said)) if by_rank else np.ones(len(split_d))
 
     def subjects(unanimous: Floats, split: float) -> Floats:
-        return np.concatenate([votes.subjects, unanimous, split * of_split / of_split.sum()])
+        seen = votes.subjects / effect
+        return np.concatenate([seen, unanimous, split * of_split / of_split.sum()])
 
     # The upper limit must allow for agreement on the category in which it would count most.
     evenly = np.full(len(distance), 2 * UNANIMOUS_PRIOR / len(distance))

@@ -122,8 +122,8 @@ def _without_signal(card: "Card", p_value: float) -> Case:
     low, high = card._kappa.ci or (-1.0, 1.0)
     if p_value > 0.99 and low < high < 0 and not card._constant_raters:
         return Case.BELOW_CHANCE
-    n = card.sample.n
-    small = n < FEW_SUBJECTS or n * card._rarer.share < _FEW_RARER_SUBJECTS
+    n, units = card.sample.n, (card.cluster or card.sample).n
+    small = units < FEW_SUBJECTS or n * card._rarer.share < _FEW_RARER_SUBJECTS
     return Case.TOO_FEW if small and high > _REAL_AGREEMENT else Case.CHANCE
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from grasscard.card.cluster import Cluster, cluster_of
 from grasscard import __version__
 from grasscard.agreement import categories as by_category
 from grasscard.agreement.accuracy import (
@@ -50,8 +51,8 @@ if TYPE_CHECKING:
 
 
 _KEYS = """format version axis primary flag assessment verdict reading next_step band accuracy_range
-    scale settings input sample coefficients delta rater_check chance_check dispersion differences
-    without_stand_out latent_class pairs_omitted pairwise table per_rater linked_raters
+    scale settings input sample cluster coefficients delta rater_check chance_check dispersion
+    differences without_stand_out latent_class pairs_omitted pairwise table per_rater linked_raters
     low_agreement kappa_by_weights within_one categories cuts confusion gold candidates gate
     notes"""
 
@@ -107,6 +108,11 @@ class Card(Tabular):
     @property
     def scale(self) -> Scale:
         return self._ratings.tally.scale
+
+    @cached_property
+    def cluster(self) -> Cluster | None:
+        """The clusters that are taken as the independent units, if there are any."""
+        return cluster_of(self._ratings)
 
     @cached_property
     def accuracy_range(self) -> AccuracyRange | None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from grasscard.agreement.definitions import mean_disagreement
+from grasscard.core.design_effects import correlation, rater_sums
 from grasscard.core.shuffles import DIVERGENT_P
 from grasscard.core.tally import Design, Tally
 from grasscard.core.votes import votes_of
@@ -53,7 +54,12 @@ def low_agreement(tally: Tally, dispersion: float, matters_from: float) -> dict[
     # A sum over most subjects is large only by the rest being small, so it takes their bound.
     step = np.where(others < tally.rated, max(d, 1 - d), 1 - d)
     u = step * excess / variance
-    clear = variance / step**2 * ((1 + u) * np.log1p(u) - u) > np.log(tally.k / DIVERGENT_P)
+    effect = np.ones(tally.k)
+    if tally.clusters:  # a rater's own few clusters could not show the correlation within them
+        together = (rater_sums(tally, 1.0) ** 2).sum(axis=1) / tally.rated
+        effect += (together - 1) * correlation(tally, of_vector[votes.of_pattern])
+    exponent = variance / step**2 * ((1 + u) * np.log1p(u) - u)
+    clear = exponent / effect > np.log(tally.k / DIVERGENT_P)
     elsewhere = (d * tally.n - own) / np.maximum(others, 1)
     found = np.flatnonzero(clear & (own / tally.rated - elsewhere >= matters_from))
 
@@ -63,7 +69,7 @@ def low_agreement(tally: Tally, dispersion: float, matters_from: float) -> dict[
         here = float(own[j]) / design.n
         if not tally.scale.binary:
             return LowAgreement(design.n, here, float(elsewhere[j]), None)
-        band = sweep(design, here, dispersion).band
+        band = sweep(design, here, dispersion * float(effect[j])).band
         return LowAgreement(design.n, here, float(elsewhere[j]), band.low if band else 0.5)
 
     worst = found[np.argsort(-(own / tally.rated)[found].round(12), kind="stable")]

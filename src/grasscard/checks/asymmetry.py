@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from grasscard.agreement.definitions import COEFFICIENTS, mean_disagreement
+from grasscard.checks.exchange import Exchange
 from grasscard.checks.screening import ALIGNED, CAUTION, DIVERGENT, NOT_APPLICABLE, Flag
 from grasscard.core import progress
 from grasscard.core.arrays import Floats
@@ -85,7 +86,9 @@ def asymmetry(tally: Tally, seed: int) -> Asymmetry:
         return Asymmetry(None, None, NOT_APPLICABLE, None, None, 0, panel, ())
     seen = float(delta_hat(d, implied["mean_ac1"]))
     q = float(quality(d))
-    null = _null(tally, q, implied_prevalence(q, tally.pi_hat), seed, seen)
+    # delta_hat is quadratic in the raters' differences, so its null grows as their variance does.
+    effect = Exchange(tally).design_effect
+    null = effect * _null(tally, q, implied_prevalence(q, tally.pi_hat), seed, seen / effect)
     rank = _percentile(null, seen)
     flag = DIVERGENT if rank >= DIVERGENT_FROM else CAUTION if rank >= CAUTION_FROM else ALIGNED
     left_out = [name for name in implied if name not in used]

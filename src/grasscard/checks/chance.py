@@ -12,6 +12,7 @@ from scipy.special import gammaincc, ndtr
 
 from grasscard.agreement.definitions import pair_share
 from grasscard.core.arrays import Bools, Floats, Ints
+from grasscard.core.design_effects import cluster_size, correlation
 from grasscard.core.pairs import shared_sums, teams_of
 from grasscard.core.randomness import stream
 from grasscard.core.shuffles import shuffled_p_value
@@ -24,6 +25,7 @@ _NO_VARIANCE = 1e-18  # rounding error
 _NORMAL_BELOW = 1e-3  # skewness, below which Pearson's curve is the normal one
 # The hypergeometric terms beyond so many standard deviations, plus so many subjects, underflow.
 _TAIL_DEVIATIONS, _TAIL_SUBJECTS = 40, 400
+_MOST_CORRELATED = 5  # the commonest categories, whose correlation within clusters is measured
 _SHUFFLE_COST = 20  # of placing one answer, in shuffled ratings: it takes two sorts and searches
 
 
@@ -37,6 +39,31 @@ class _Null(NamedTuple):
 
 
 def chance_p_value(tally: Tally, seed: int) -> float:
+    p = _over_subjects(tally, seed)
+    return max(p, _over_clusters(tally)) if tally.clusters else p
+
+
+def _over_clusters(tally: Tally) -> float:
+    """From the null's moments, as if the study had only its effective number of subjects.
+
+    Independent raters' products of two calls correlate within a cluster as the square of their
+    calls do. Under the null, that is also how a subject's shares of the answers correlate.
+    """
+    null, scale = _null(tally), tally.scale
+    if null.variance <= _NO_VARIANCE:
+        return 1.0
+    if scale.ordinal:
+        marks = scale.scores[None]
+    else:
+        commonest = np.lexsort((tally.precedence, -tally.shares.round(12)))
+        marks = np.eye(len(scale))[commonest[: min(len(scale) - 1, _MOST_CORRELATED)]]
+    within = max(correlation(tally, tally.votes @ mark / tally.size) for mark in marks)
+    effect = 1 + (cluster_size(tally) - 1) * within**2
+    z = (-_statistic(tally) - null.mean) / np.sqrt(null.variance * effect)
+    return _pearson(z, null.third / null.variance**1.5 * effect**0.5)
+
+
+def _over_subjects(tally: Tally, seed: int) -> float:
     if tally.k == 2 and not tally.anonymous and len(tally.scale) == 2:
         return _fisher(tally)
     null = _null(tally)
@@ -46,10 +73,14 @@ def chance_p_value(tally: Tally, seed: int) -> float:
     z = (-_statistic(tally) - null.mean) / np.sqrt(null.variance)
     if z < _BEYOND_DOUBT and min(null.coincidences, tally.n) < _SMOOTH_FROM:
         return _shuffled(tally, seed)
-    skew = null.third / null.variance**1.5
+    return _pearson(z, null.third / null.variance**1.5)
+
+
+def _pearson(z: float, skew: float) -> float:
+    """The upper tail of Pearson's type III curve."""
     if skew < _NORMAL_BELOW:
         return float(ndtr(-z))
-    shape = 4 / skew**2  # Pearson's type III curve
+    shape = 4 / skew**2
     return float(gammaincc(shape, max(shape + z * np.sqrt(shape), 0)))
 
 

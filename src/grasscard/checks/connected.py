@@ -9,7 +9,7 @@ import numpy as np
 from grasscard.checks.screening import chance_beaten
 from grasscard.core.arrays import Floats, Ints
 from grasscard.core.codes import Code
-from grasscard.core.counting import count_long
+from grasscard.core.counting import count_long, with_clusters
 from grasscard.core.randomness import checked_seed
 from grasscard.core.tally import Tally, spans
 from grasscard.models.latent.doubtful import errors_cluster
@@ -78,6 +78,7 @@ def _connected(tally: Tally) -> Iterator[tuple[Tally, Ints, Ints]]:
         yield tally, np.arange(tally.k), np.arange(len(tally.count))
         return
     members = _grouped(label), _grouped(label[first])
+    cells_of_sets = iter(_grouped(label[first][tally.clusters.pattern]) if tally.clusters else ())
     for raters, patterns in zip(*members, strict=True):
         size, weight = tally.size[patterns], tally.count[patterns]
         held = spans(tally.start[patterns], size)
@@ -92,7 +93,12 @@ def _connected(tally: Tally) -> Iterator[tuple[Tally, Ints, Ints]]:
             tally.scale,
         )
         assert counted is not None
-        yield counted.tally, raters[counted.raters], patterns[np.argsort(counted.pattern)]
+        part = counted.tally
+        if cells := tally.clusters:
+            own = next(cells_of_sets)
+            pattern = counted.pattern[np.searchsorted(patterns, cells.pattern[own])]
+            part = with_clusters(part, pattern, cells.cluster[own], weight=cells.count[own])
+        yield part, raters[counted.raters], patterns[np.argsort(counted.pattern)]
 
 
 def joined(a: Ints, b: Ints, k: int) -> Ints:

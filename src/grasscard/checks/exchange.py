@@ -2,7 +2,8 @@
 
 Each rater has a score S_j, which sees both a bias towards some answers and a habit of dissent. The
 null shuffles each subject's ratings among its own raters, so it holds however hard the subjects are
-and whatever bias the raters share.
+and whatever bias the raters share. With clusters, the null also turns the sign of each cluster's
+scores at random, so it holds when each rater has a leaning of their own on each cluster.
 """
 
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from scipy.special import betainc, chdtrc, ndtri
 
 from grasscard.checks.scores import ROUNDING, Null, ScaleScores, YesNoScores
 from grasscard.core.arrays import Bools, Floats
+from grasscard.core.design_effects import effects, rater_sums
 from grasscard.core.randomness import stream
 from grasscard.core.shuffles import CAUTION_P, shuffled_p_value
 from grasscard.core.tally import Tally
@@ -21,6 +23,7 @@ from grasscard.core.votes import votes_of
 _SMOOTH_BELOW = 0.25  # the most that one rating may add to its rater's term, for the curve to hold
 _MOST_SHUFFLED = 60_000  # ratings of split subjects
 _BEYOND_DOUBT = 32  # standard deviations: by Cantelli's inequality, p < 0.001 whatever the shape
+_PRODUCTS_A_RATING = 30  # terms of a matrix product that take as long as shuffling one rating
 _UNUSUAL = 3  # standard deviations above the null's mean, which equal raters seldom reach
 # A gap matters from 5 points or, for a rare yes or no, from a fifth of the rarer answer's share.
 _GAP_MATTERS, _SHARE_OF_RARER = 0.05, 0.2
@@ -46,6 +49,35 @@ class Exchange:
         return float(self.terms.sum())
 
     def p_value(self, seed: int) -> float:
+        p = self._over_subjects(seed)
+        return max(p, self._over_clusters(seed)) if self.tally.clusters else p
+
+    @cached_property
+    def _by_cluster(self) -> Floats:
+        return self._scores.by_cluster()
+
+    def _over_clusters(self, seed: int) -> float:
+        scores = self._by_cluster.reshape(-1, self._by_cluster.shape[-1])
+        rng, seen = stream(seed, "raters over clusters"), self.statistic * (1 - ROUNDING) - ROUNDING
+
+        def as_extreme(draws: int) -> Bools:
+            signs = 2.0 * rng.integers(2, size=(scores.shape[1], draws), dtype=np.int8) - 1
+            return np.asarray(((scores @ signs) ** 2).sum(axis=0) >= seen)
+
+        cost = sum(scores.shape) + scores.size // _PRODUCTS_A_RATING
+        return shuffled_p_value("Rater check", as_extreme, cost)
+
+    @cached_property
+    def design_effect(self) -> float:
+        """How much more the raters' scores vary over clusters than the shuffle allows for."""
+        if self.tally.clusters is None:
+            return 1.0
+        scores, sizes = self._by_cluster, rater_sums(self.tally, 1.0)[:, None]
+        centred = scores - scores.sum(axis=2, keepdims=True) * sizes / sizes.sum(2, keepdims=True)
+        effect = effects(centred, sizes, np.float64(1), self.tally.rated[:, None])
+        return float((self.tally.rated @ effect).max() / self.tally.rated.sum())
+
+    def _over_subjects(self, seed: int) -> float:
         tally = self.tally
         split = tally.split
         if tally.k == 2 and len(tally.scale) == 2:  # McNemar's exact test
@@ -151,6 +183,7 @@ class Exchange:
         of_shares = share * (1 - share) * self._to_others[:, None] ** 2
         of_dissent = (votes.share * self._dissent**2).sum(axis=1)
         error = np.sqrt(votes.by_rater(np.column_stack([of_shares, of_dissent])))
+        error *= self.design_effect**0.5
         clear_from = -ndtri(CAUTION_P / (2 * gaps.size))  # Bonferroni, on two sides
         rated = tally.rated[:, None]
         counted = (rated >= tally.n / 2) | (gaps * rated > clear_from * error)

@@ -9,12 +9,14 @@ import numpy as np
 from grasscard.checks.connected import fitted_sets, joined
 from grasscard.core import progress
 from grasscard.core.arrays import Bools, Floats, Ints, Reals
+from grasscard.core.design_effects import rater_effects
 from grasscard.core.pairs import entries, pair_sums
 from grasscard.core.randomness import stream
 from grasscard.core.tally import Tally
 from grasscard.models.latent import em
 from grasscard.models.latent.fit import Fit, varies
 from grasscard.models.latent.simulation import Simulator
+from grasscard.models.latent.yes_no import yes_rates
 
 _FEWEST_SHARED = 30  # subjects, for a pair's correlation to be checked
 _LEAST_RESIDUAL = 0.15  # a smaller excess of correlation is not reported, however sure
@@ -37,6 +39,19 @@ class _Pairs:
     def observed(self) -> Floats:
         weights = self.fit.tally.count[:, None].astype(np.float64)
         return self._residuals(self.fit.columns, weights, self.fit.cells[..., None])[:, 0]
+
+    def design_effects(self) -> Floats:
+        """For each pair, from how its two raters' errors run in clusters.
+
+        The product of two independent errors correlates within a cluster as the product of their
+        correlations, so the geometric mean of the raters' effects is on the safe side.
+        """
+        tally = self.fit.tally
+        if tally.clusters is None:
+            return np.ones(len(self.a))
+        rate, yes = yes_rates(self.fit.cells)[:, tally.rater], self.fit.chance_of_yes[tally.pattern]
+        effect = rater_effects(tally, tally.value - (1 - yes) * rate[0] - yes * rate[1])
+        return np.sqrt(effect[self.a] * effect[self.b])
 
     def simulated(self, panels: int, rng: np.random.Generator) -> Floats:
         """The largest residual in each of so many panels, simulated from the fit and refitted."""
@@ -77,7 +92,7 @@ def linked_raters(tally: Tally, seed: int) -> tuple[tuple[str, ...], ...] | None
             large = residual > _LEAST_RESIDUAL
             checked.append(pairs)
             links.append(one.raters[np.column_stack([pairs.a[large], pairs.b[large]])])
-            residuals.append(residual[large])
+            residuals.append(residual[large] / np.sqrt(pairs.design_effects()[large]))
     if not checked:
         return None
     rng = stream(seed, "independence check")

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grasscard.core.arrays import Floats, Ints
+from grasscard.core.design_effects import rater_sums
 from grasscard.core.pairs import entries, shared_sums, teams_of
 from grasscard.core.tally import Tally
 from grasscard.core.votes import votes_of
@@ -67,6 +68,10 @@ class YesNoScores:
         """S_j' pinv(V_j) S_j."""
         first, second = (self.tally.by_rater(self._residual * axis) for axis in self._axes)
         return first**2 + second**2
+
+    def by_cluster(self) -> Floats:
+        """Raters x axes x units: the scores of each cluster, on the axes of the `terms`."""
+        return np.stack([rater_sums(self.tally, self._residual * a) for a in self._axes], axis=1)
 
     @cached_property
     def null(self) -> Null:
@@ -173,6 +178,17 @@ class ScaleScores:
         indicators = votes.excess(np.ones(len(votes.counts))) @ self._indicators
         scores = np.column_stack([indicators, votes.by_answer(self._agreement)])
         return np.asarray((np.einsum("jf,jfa->ja", scores, self._axes) ** 2).sum(axis=1))
+
+    def by_cluster(self) -> Floats:
+        """Raters x axes x units: the scores of each cluster, on the axes of the `terms`."""
+        tally = self.tally
+        vector = votes_of(tally).of_pattern[tally.pattern]
+        scores = [
+            rater_sums(tally, indicator[tally.value] - mean[vector])
+            for indicator, mean in zip(self._indicators.T, self._grouped.T, strict=True)
+        ]
+        scores.append(rater_sums(tally, self._agreement[vector, tally.value]))
+        return self._axes.swapaxes(1, 2) @ np.stack(scores, axis=1)
 
     @cached_property
     def null(self) -> Null:

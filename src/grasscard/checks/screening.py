@@ -133,7 +133,7 @@ def _agreeing_rest(tally: Tally, test: Exchange, seed: int) -> Tally | None:
         rest, test = fewer.tally, Exchange(fewer.tally)
         if not test.matters.any():
             return rest
-        unsure = rest.k == 2 or test.curve_p_value > _SURELY_DIFFERENT
+        unsure = rest.k == 2 or rest.clusters or test.curve_p_value > _SURELY_DIFFERENT
         if unsure and test.p_value(seed) > DIVERGENT_P:
             return rest
     return None

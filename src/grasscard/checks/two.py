@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grasscard.core.arrays import Interval
+from grasscard.core.arrays import Interval, Ints
+from grasscard.core.design_effects import design_effect
 from grasscard.core.proportions import lower_limit
-from grasscard.core.tally import Tally
+from grasscard.core.tally import NO, YES, Tally
 
 Table = tuple[tuple[int, ...], ...]
 
@@ -39,17 +40,17 @@ def two_by_two(tally: Tally) -> Table:
 
 
 def bounds(tally: Tally, chance_beaten: bool) -> dict[str, Bounds]:
-    (neither, only_second), (only_first, both) = two_by_two(tally)
+    def floor(other: Ints, answer: int) -> tuple[float, float]:
+        """How often the `other` rater's `answer` is matched, and its limit."""
+        among = other == answer
+        agreed, given = tally.count @ (among & ~tally.split), tally.count @ among
+        effect = design_effect(tally, tally.split, among)
+        return float(agreed / given), lower_limit(agreed / effect, given / effect)
 
-    def of_rater(alone: int, missed: int) -> Bounds:
-        rate = (both + alone) / tally.n
-        floors = [
-            figure
-            for agreed, not_agreed in ((both, missed), (neither, alone))
-            if chance_beaten
-            for figure in (agreed / (agreed + not_agreed), lower_limit(agreed, agreed + not_agreed))
-        ]
+    def of_rater(own: Ints, other: Ints) -> Bounds:
+        rate = float(tally.count @ own / tally.n)
+        floors = (*floor(other, YES), *floor(other, NO)) if chance_beaten else ()
         return Bounds((rate, 1.0), (1 - rate, 1.0), *floors)
 
-    first, second = tally.raters
-    return {first: of_rater(only_first, only_second), second: of_rater(only_second, only_first)}
+    calls = tally.value.reshape(-1, 2).T
+    return tally.by_name(lambda j: of_rater(calls[j], calls[1 - j]))

@@ -102,15 +102,18 @@ def count_anonymous(
     return counted and counted._replace(tally=replace(counted.tally, anonymous=True))
 
 
-def from_cells(size: Ints, yes: Ints, subjects: Floats) -> Tally:
-    """The anonymous yes/no tally of so many `subjects` with `size` ratings, `yes` of them yes."""
+def from_cells(size: Ints, yes: Ints, subjects: Floats) -> tuple[Tally, Ints]:
+    """The anonymous yes/no tally of so many `subjects` with `size` ratings, `yes` of them yes.
+
+    Each entry's pattern comes with it.
+    """
     base = int(size.max()) + 1
     cells, cell = np.unique(size * base + yes, return_inverse=True)
     size, yes = np.divmod(cells, base)
     slot = spans(np.zeros_like(size), size)
     value = (slot < np.repeat(yes, size)).astype(np.int8)
     count = np.bincount(cell, subjects).astype(np.int64)
-    return Tally(base - 1, np.append(0, np.cumsum(size)), slot, value, count, anonymous=True)
+    return Tally(base - 1, np.append(0, np.cumsum(size)), slot, value, count, anonymous=True), cell
 
 
 def with_gold(tally: Tally, pattern: Ints, gold: Ints, weight: Ints | None = None) -> Tally:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from grasscard.core.arrays import Floats, Ints
+from grasscard.core.design_effects import members
 from grasscard.core.tally import Tally
 
 _MULTINOMIAL_FROM = 15  # subjects a pattern; with fewer, drawing each subject is quicker
@@ -27,6 +28,13 @@ def bootstrap_weights(tally: Tally, resamples: int, rng: np.random.Generator) ->
         drawn += np.arange(0, rows.size, patterns, dtype=dtype)[:, None]
         rows[:] = np.bincount(drawn.ravel(), minlength=rows.size).reshape(rows.shape)
     return counts
+
+
+def cluster_weights(tally: Tally, resamples: int, rng: np.random.Generator) -> Floats:
+    """Like `bootstrap_weights`, when whole clusters are drawn."""
+    of_units = members(tally)
+    units = of_units.shape[0]
+    return np.asarray(rng.multinomial(units, np.full(units, 1 / units), resamples) @ of_units)
 
 
 def bayesian_weights(counts: Floats, resamples: int, rng: np.random.Generator) -> Floats:

@@ -91,6 +91,11 @@ class Clusters:
         """Each cluster's number of subjects."""
         return self.sums(1.0)
 
+    @property
+    def effective(self) -> float:
+        """Kish's (1965) number of equal clusters that would tell as much."""
+        return float(self.sizes.sum() ** 2 / (self.sizes**2).sum())
+
     def sums(self, per_cell: Any) -> Floats:
         """Sum a value given for each cell over each cluster's subjects."""
         return np.asarray(np.bincount(self.cluster, self.count * per_cell, self.n), np.float64)

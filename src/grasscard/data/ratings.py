@@ -53,6 +53,7 @@ class Record:
     count: str | None = None
     occasion: str | None = None
     gold: str | None = None
+    cluster: str | None = None
     # The labels whose meaning a reader could not guess, under "yes", "no" or "missing".
     _to_explain: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
     _files: tuple[str, ...] = field(default=(), repr=False, compare=False)  # their bare names

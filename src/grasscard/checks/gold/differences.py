@@ -8,7 +8,7 @@ from grasscard.checks.exchange import Exchange
 from grasscard.checks.gold.sample import Sample
 from grasscard.checks.gold.strata import Call, calls_of
 from grasscard.core.arrays import Floats, Ints
-from grasscard.core.counting import count_long
+from grasscard.core.counting import count_long, with_clusters
 from grasscard.core.randomness import stream
 from grasscard.core.shuffles import DIVERGENT_P
 from grasscard.core.tally import BLANK
@@ -26,15 +26,26 @@ def raters_differ(sample: Sample, calls: tuple[Call, ...], seed: int) -> tuple[b
     if tally.anonymous or tally.k < 2:
         return False, None
     rate = _even_rate(sample, calls)[sample.pattern]
-    count = _rounded(sample.count * (rate / sample.rate[sample.pattern]), seed)
+    share = rate / sample.rate[sample.pattern]
+    cell, subjects = sample.whole.cell, sample.count
+    if clusters := tally.clusters:
+        labelled = sample.cell_of >= 0
+        cell, subjects = sample.cell_of[labelled], clusters.count[labelled]
+    subjects = _rounded(subjects * share[cell], seed)
+    count = np.bincount(cell, subjects).astype(np.int64)
     rows, value = sample.ratings
     right = (value == sample.truth[rows.cell]).astype(np.int8)
     counted = count_long(rows.cell, rows.group, right, len(count), tally.names, count)
     if counted is None or (calls and not counted.tally.split.any()):
         return False, None
-    test = Exchange(counted.tally)
+    scored = counted.tally
+    if clusters:
+        scored = with_clusters(
+            scored, counted.pattern[cell], clusters.cluster[labelled], None, subjects
+        )
+    test = Exchange(scored)
     p = test.curve_p_value
-    if p < _SHUFFLE_BELOW or counted.tally.k == 2:
+    if p < _SHUFFLE_BELOW or clusters or counted.tally.k == 2:
         p = test.p_value(seed)
     if p > DIVERGENT_P:
         return False, p

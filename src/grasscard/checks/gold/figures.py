@@ -8,7 +8,7 @@ import numpy as np
 from grasscard.checks.gold.differences import raters_differ
 from grasscard.checks.gold.records import AgainstGold, Detected, Difference, Gold, Share, Typicality
 from grasscard.checks.gold.sample import Figure, Rows, Sample
-from grasscard.checks.gold.strata import TIE, calls_of, stratify, winners
+from grasscard.checks.gold.strata import TIE, calls_of, picking_effect, stratify, winners
 from grasscard.core.arrays import Bools, Floats, Ints
 from grasscard.core.tally import BLANK, NO, YES, Tally
 
@@ -214,6 +214,7 @@ def _typicality(tally: Tally, labelled: Ints) -> tuple[float, Typicality]:
     n = labelled.sum()
     here, overall = float(labelled @ d_i / n), float(tally.count @ d_i / tally.n)
     error = np.sqrt(tally.count @ (d_i - overall) ** 2 / tally.n * (1 / n - 1 / tally.n))
+    error *= picking_effect(tally) ** 0.5
     if abs(here - overall) <= max(_CLEARLY * error, _UNTYPICAL_FROM * overall):
         return here, "typical"
     return here, "more_disputed" if here > overall else "less_disputed"

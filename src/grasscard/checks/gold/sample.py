@@ -1,8 +1,8 @@
 """The labelled subjects as a stratified sample, and the one source of intervals against them.
 
 Every figure is a ratio of weighted sums, sum(w y) / sum(w x): `x` is how far a subject counts, and
-`y`, from 0 to `x`, how far it is right. Subjects are the independent units, and limits are for
-subjects like the study's, so they keep a width when every subject is labelled.
+`y`, from 0 to `x`, how far it is right. Subjects or their clusters are the independent units,
+and limits are for subjects like the study's, so they keep a width when every subject is labelled.
 """
 
 from bisect import bisect_left
@@ -14,6 +14,7 @@ import numpy as np
 from scipy.special import betaincinv
 
 from grasscard.core.arrays import Bools, Floats, Interval, Ints, clip
+from grasscard.core.design_effects import design_effect, effects, group_sums, members, members_by
 from grasscard.core.proportions import wilson
 from grasscard.core.tally import Tally, spans
 
@@ -134,21 +135,72 @@ class Sample:
         sizes, labels = self._sizes[has_labels], self._labels[has_labels]
         total = sums.x @ (sizes / labels)
         estimate = clip(sums.y @ (sizes / labels) / np.where(total > 0, total, 1), 0, 1)
-        if strata == 1 and sizes[0] == labels[0]:
-            low, high = _census_limits(sums, estimate, most_trials)
-        else:
-            doubted: Any = True
-            if in_doubt is not None:
-                doubted = np.bincount(self.stratum, in_doubt)[has_labels] > 0
-            low, high = _stratified_limits(sums, sizes, labels, unseen, doubted)
-            low, high = np.minimum(low, estimate), np.maximum(high, estimate)
+        doubted: Any = True
+        if in_doubt is not None:
+            doubted = np.bincount(self.stratum, in_doubt)[has_labels] > 0
+
+        def limits(effect: Floats) -> Any:
+            """When so many subjects count as one, in each group."""
+            each = effect[:, None]
+            fewer = _Sums(*(table / each for table in sums))
+            if strata == 1 and sizes[0] == labels[0]:
+                return _census_limits(fewer, estimate, most_trials / effect)
+            return _stratified_limits(fewer, sizes / each, labels / each, unseen / effect, doubted)
+
+        low, high = limits(np.ones(1))
+        if self.tally.clusters:
+            wider = limits(self._design_effects(rows, y - estimate[rows.group] * x, x))
+            low, high = np.minimum(low, wider[0]), np.maximum(high, wider[1])
+        low, high = np.minimum(low, estimate), np.maximum(high, estimate)
         return [
             Figure(value, (a, b)) if counted else Figure(None, None)
             for counted, value, a, b in np.column_stack([total, estimate, low, high]).tolist()
         ]
 
+    @cached_property
+    def cell_of(self) -> Ints:
+        """The cell that each of the clusters' cells is part of, or -1 if it has no label."""
+        clusters = self.tally.clusters
+        assert clusters
+        cell = np.full((len(self.subjects), len(self.tally.scale) + 1), -1)
+        cell[self.pattern, self.truth] = np.arange(len(self.count))
+        return cell[clusters.pattern, clusters.truth]
 
-def _census_limits(sums: _Sums, ratio: Floats, most_trials: float) -> tuple[Floats, Floats]:
+    @cached_property
+    def _members(self) -> tuple[Any, Floats]:
+        """Units x cells; and strata x units, the subjects that no label there stands for."""
+        labelled = members_by(self.tally, self.cell_of, len(self.count))
+        strata, patterns = len(self._sizes), np.arange(len(self.subjects))
+        if (self._labels == self._sizes).all():
+            return labelled, np.zeros((strata, labelled.shape[0]))
+        subjects = group_sums(
+            members(self.tally), patterns, self.stratum, strata, 1.0 * (self.rate > 0)
+        )
+        weight, stratum = self.weight / self.count, self.stratum[self.pattern]
+        return labelled, subjects - group_sums(labelled, self.whole.cell, stratum, strata, weight)
+
+    def _design_effects(self, rows: Rows, residual: Floats, x: Any) -> Floats:
+        """By group. `residual` is y - ratio x, by row.
+
+        Every subject bears on a ratio through its stratum's mean residual, and a labelled one also
+        through its weighted departure from that mean.
+        """
+        (labelled, beyond), strata = self._members, len(self._sizes)
+        pattern, count = self.pattern[rows.cell], self.count[rows.cell]
+        weight, stand_for = 1 / self.rate[pattern], self._sizes / np.maximum(self._labels, 1)
+        place = rows.group.astype(np.int64) * strata + self.stratum[pattern]
+        mean = np.bincount(place, count * residual, rows.groups * strata).reshape(-1, strata)
+        mean = mean / np.maximum(self._labels, 1)
+
+        def squares(per_row: Floats) -> Any:
+            return np.bincount(rows.group, count * (weight * per_row) ** 2, rows.groups)
+
+        sums, sizes = (group_sums(labelled, *rows, weight * part) for part in (residual, x))
+        variance = squares(residual) - mean**2 @ (self._sizes * (stand_for - 1))
+        return effects(sums + mean @ beyond, sizes, variance, squares(x))
+
+
+def _census_limits(sums: _Sums, ratio: Floats, most_trials: Any) -> tuple[Floats, Floats]:
     """Wilson's limits, when every subject has a label.
 
     Ratings of one subject err together. So the trials are the independent ratings that would vary
@@ -182,7 +234,7 @@ def _stratified_limits(
         x = total(weight * (sums.x + prior)) + unseen
         return (total(weight * (sums.y + extreme * prior)) + extreme * unseen) / x, x
 
-    ratio, _ = ratio_with(1 / len(sizes))
+    ratio, _ = ratio_with(1 / sizes.shape[-1])
     pull = sizes / (labels + 1) * np.abs(extreme - ratio - (sums.y - ratio * sums.x) / labels)
     pull = pull * doubted + 1e-12  # shared out evenly where it would move nothing
     prior = pull / total(pull)
@@ -219,14 +271,16 @@ def labels_needed(tally: Tally, accuracy: float, q: float) -> int | None:
     variance = binomial - tally.count @ (top * (1 - top)) / tally.n
     square = accuracy**2 + max(variance, binomial / tally.size.max())
 
+    of_study = design_effect(tally, top)
+
     def enough(n: int) -> bool:
-        sums = _Sums(
-            *(np.full((1, 1), n * mean) for mean in (1.0, accuracy, 1.0, accuracy, square))
-        )
+        effect = 1 + (of_study - 1) * n / tally.n  # few labels seldom share a cluster
+        means = (1.0, accuracy, 1.0, accuracy, square)
+        sums = _Sums(*(np.full((1, 1), n / effect * mean) for mean in means))
         if n == tally.n:
-            low, _ = _census_limits(sums, np.array([accuracy]), tally.design.ratings)
+            low, _ = _census_limits(sums, np.array([accuracy]), tally.design.ratings / effect)
         else:
-            low, _ = _stratified_limits(sums, np.array([float(tally.n)]), np.array([float(n)]))
+            low, _ = _stratified_limits(sums, np.array([tally.n / effect]), np.array([n / effect]))
         return bool(low[0] >= q)
 
     needed = bisect_left(range(1, tally.n + 1), True, key=enough) + 1

@@ -16,6 +16,7 @@ from scipy.special import xlog1py, xlogy
 from grasscard.checks.gold.records import Unlabelled
 from grasscard.core.arrays import Bools, Floats, Ints
 from grasscard.core.counting import distinct_rows
+from grasscard.core.design_effects import cluster_size, correlation
 from grasscard.core.tally import BLANK, Tally, spans
 
 TIE = -1
@@ -56,7 +57,7 @@ def stratify(tally: Tally, labelled: Ints) -> Strata:
     of = np.zeros(len(tally.count), np.int64)
     if labelled.sum() == tally.n:
         return Strata(of)
-    search = _Search(tally, labelled)
+    search = _Search(tally, labelled, np.log(_CLEAR) * picking_effect(tally))
     parts = search.divide(_Part(np.arange(len(of))))
     kinds: list[Unlabelled] = []
     for stratum, part in enumerate(parts):
@@ -72,6 +73,22 @@ def stratify(tally: Tally, labelled: Ints) -> Strata:
     )
 
 
+def picking_effect(tally: Tally) -> float:
+    """The design effect on a link between a subject's ratings and its having a true label.
+
+    It is above 1 where labels go to whole clusters, whose ratings are alike (Rao and Scott 1981).
+    """
+    clusters = tally.clusters
+    if clusters is None or (size := cluster_size(tally)) == 1:
+        return 1.0
+    labels = clusters.sums(clusters.truth < len(tally.scale))
+    share = labels.sum() / tally.n
+    between = ((labels - share * clusters.sizes) ** 2).sum()
+    of_labels = between / max(tally.n * share * (1 - share), 1e-9)
+    ratings = (tally.votes[:, tally.shares.argmax()] / tally.size, tally.split)
+    return float(1 + np.clip(of_labels - 1, 0, size) * max(correlation(tally, r) for r in ratings))
+
+
 @dataclass(frozen=True, eq=False)
 class _Part:
     """Some patterns, and how they were cut out of the study."""
@@ -85,8 +102,11 @@ class _Part:
 
 @dataclass(frozen=True, eq=False)
 class _Search:
+    """A log p below `clear` is beyond chance."""
+
     tally: Tally
     labelled: Ints
+    clear: float
 
     def divide(self, part: _Part) -> list[_Part]:
         labels, subjects = self._counts(part.patterns).sum(axis=1)
@@ -104,14 +124,14 @@ class _Search:
         counts = self._counts(patterns)
         vote, (sides, margin_cuts) = self._votes[1][patterns], self._vote_cuts
         by_vote = np.array([np.bincount(vote, row, len(sides)) for row in counts], float)
-        cut, log_p = _best_cut(by_vote @ sides, counts.sum(axis=1))
+        cut, log_p = _best_cut(by_vote @ sides, counts.sum(axis=1), self.clear)
         inside = sides[vote, cut]
         after = replace(part, by_margin=part.by_margin or cut < margin_cuts)
         if not tally.anonymous and tally.k > 1:
             held = spans(tally.start[patterns], tally.size[patterns])
             call = tally.rater[held].astype(np.int64) * len(tally.scale) + tally.value[held]
             by_call = [np.bincount(call, np.repeat(row, tally.size[patterns])) for row in counts]
-            cut, log_p_of_call = _best_cut(np.array(by_call, float), counts.sum(axis=1))
+            cut, log_p_of_call = _best_cut(np.array(by_call, float), counts.sum(axis=1), self.clear)
             if log_p_of_call < log_p:
                 log_p, (rater, value) = log_p_of_call, divmod(cut, len(tally.scale))
                 inside = calls_of(tally, rater)[patterns] == value
@@ -120,7 +140,7 @@ class _Search:
                 after = replace(part, calls=(*part.calls, Call(rater, value, among)))
         if log_p > np.log(_HINT):
             return []
-        selected = part.selected or bool(log_p <= np.log(_CLEAR))
+        selected = part.selected or bool(log_p <= self.clear)
         after = replace(after, cuts=part.cuts + 1, selected=selected)
         return [replace(after, patterns=patterns[side]) for side in (inside, ~inside)]
 
@@ -135,7 +155,7 @@ class _Search:
         bare = labels[winner] == 0
         left, whole = counts[:, bare].sum(axis=1, keepdims=True), counts.sum(axis=1)
         # Several winners may be clearly passed over together, though no one of them is.
-        if _log_ratio(left, whole)[0] + math.log(math.comb(present, len(seen))) <= np.log(_CLEAR):
+        if _log_ratio(left, whole)[0] + math.log(math.comb(present, len(seen))) <= self.clear:
             sides = (replace(part, patterns=part.patterns[s], selected=True) for s in (~bare, bare))
             return [stratum for side in sides for stratum in self.divide(side)]
         if left[1, 0] > subjects.sum() / labels.sum():  # more than one label stands for
@@ -221,7 +241,7 @@ def calls_of(tally: Tally, rater: int) -> Ints:
     return calls
 
 
-def _best_cut(inside: Floats, whole: Floats) -> tuple[int, float]:
+def _best_cut(inside: Floats, whole: Floats, clear: float) -> tuple[int, float]:
     """The cut that chance explains least, and the log of its p, corrected for the other cuts."""
     outside = whole[:, None] - inside
     real = (inside[1] > 0) & (outside[1] > 0)
@@ -230,7 +250,7 @@ def _best_cut(inside: Floats, whole: Floats) -> tuple[int, float]:
     log_ratio = _log_ratio(inside, whole).round(6)
     log_p = log_ratio + np.log(len(np.unique(log_ratio[real])))
     one_side_bare = (inside[0] == 0) | (outside[0] == 0)
-    log_p[~real | (one_side_bare & (log_p > np.log(_CLEAR)))] = np.inf
+    log_p[~real | (one_side_bare & (log_p > clear))] = np.inf
     return int(log_p.argmin()), float(log_p.min())
 
 

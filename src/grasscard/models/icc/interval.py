@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grasscard.core.arrays import Floats, Interval, Ints
+from grasscard.core.design_effects import design_effect
 from grasscard.core.resampling import bayesian_weights
 from grasscard.core.tally import Cells, Design, Tally
 from grasscard.models.icc.likelihood import Method
@@ -54,11 +55,26 @@ class Fitted(NamedTuple):
         return float(-self.mu[0] if self.mirrored else self.mu[0]), float(self.tau2[0])
 
 
-def fitted(cells: Cells, design: Design, method: Method) -> Fitted:
+def fitted(cells: Cells, design: Design, method: Method, effect: float = 1.0) -> Fitted:
+    """With a design `effect`, so many subjects count as one."""
     oriented = _oriented(cells)
-    size, yes, seen, alpha = _posterior(oriented, design)
+    size, yes, seen, prior = _posterior(oriented, design)
+    alpha = seen / effect + prior
     mu, tau2 = fit(size, yes, [seen, alpha], method)
     return Fitted(size, yes, alpha, mu, tau2, oriented is not cells, method)
+
+
+def icc_effect(around: Fitted, tally: Tally) -> float:
+    """The design effect of form 1,1."""
+    size, yes, alpha, mu, tau2, mirrored, method = around
+    of_cell = influence(size, yes, alpha, mu[1], tau2[1], method)
+    said = tally.size - tally.yes if mirrored else tally.yes
+    cell = np.searchsorted(_cell_code(size, yes), _cell_code(tally.size, said))
+    return design_effect(tally, of_cell[cell])
+
+
+def _cell_code(size: Ints, yes: Ints) -> Ints:
+    return size * (size + 1) // 2 + yes
 
 
 def interval(around: Fitted, rng: np.random.Generator) -> Interval:
@@ -104,7 +120,7 @@ def _oriented(cells: Cells) -> Cells:
 
 
 def _posterior(cells: Cells, design: Design) -> tuple[Ints, Ints, Floats, Floats]:
-    """The cells' size and yes, their counts, and their counts with the prior's subjects added.
+    """The cells' size and yes, their counts, and the prior's subjects.
 
     The prior is half a subject in each unanimous cell and one spread over the split ones. It is
     laid on the pooled design, so that a wide panel with blanks does not carry thousands of empty
@@ -114,10 +130,10 @@ def _posterior(cells: Cells, design: Design) -> tuple[Ints, Ints, Floats, Floats
     prior = subjects / design.n / np.where((yes == 0) | (yes == size), 2, size - 1)
     held = cells.subjects > 0
     size, yes = np.append(size, cells.size[held]), np.append(yes, cells.yes[held])
-    _, first, cell = np.unique(size * (size + 1) // 2 + yes, return_index=True, return_inverse=True)
+    _, first, cell = np.unique(_cell_code(size, yes), return_index=True, return_inverse=True)
     seen = np.zeros(len(first))
     seen[cell[len(prior) :]] = cells.subjects[held]
-    return size[first], yes[first], seen, seen + np.bincount(cell[: len(prior)], prior, len(first))
+    return size[first], yes[first], seen, np.bincount(cell[: len(prior)], prior, len(first))
 
 
 def _tails(size: Ints, yes: Ints, ranked: Floats, method: Method) -> Interval:

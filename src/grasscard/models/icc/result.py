@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from grasscard.agreement.definitions import ICC_FORMS, IccForm
 from grasscard.core.arrays import Interval
+from grasscard.core.design_effects import widest
 from grasscard.core.errors import InputError
 from grasscard.core.randomness import stream
 from grasscard.core.results import Note, Result, defined
 from grasscard.core.tally import Tally
 from grasscard.models.icc import one_way, two_way
-from grasscard.models.icc.interval import Fitted, fitted, interval, shifted
+from grasscard.models.icc.interval import Fitted, fitted, icc_effect, interval, shifted
 from grasscard.models.icc.likelihood import Method
 
 FORMS = tuple(ICC_FORMS.values())
@@ -50,6 +51,9 @@ def estimate(tally: Tally, form: IccForm, method: Method, seed: int) -> Icc:
     if math.isnan(value):
         return Icc(None, None, None, None, None, form, method, notes)
     ci = interval(base, stream(seed, "icc"))
+    if tally.clusters:
+        effective = fitted(tally.cells, tally.design, method, icc_effect(base, tally))
+        ci = widest(ci, interval(effective, stream(seed, "icc")))
     if form != "1,1":
         ci = shifted(ci, _value(two_way.Fit(*base.point)), value, tally, fixed=form == "3,1")
     ci = min(ci[0], value), max(ci[1], value)

@@ -7,6 +7,7 @@ subjects there are, and agreement cannot say by how much (Albert and Dodd 2004).
 import numpy as np
 
 from grasscard.core.arrays import Floats
+from grasscard.core.design_effects import design_effect
 from grasscard.core.proportions import Z_ONE_SIDED
 from grasscard.models.latent import em
 from grasscard.models.latent.fit import Fit
@@ -29,7 +30,8 @@ def errors_cluster(fit: Fit) -> bool:
     pinned = np.hstack([weight, weight * total])
     weighted = pinned.T * count
     left = products - pinned @ np.linalg.lstsq(weighted @ pinned, weighted @ products)[0]
-    return bool(count @ products > Z_ONE_SIDED * np.sqrt(count @ left**2) + 1e-6 * fit.tally.n)
+    error = np.sqrt(count @ left**2 * design_effect(fit.tally, left))
+    return bool(count @ products > Z_ONE_SIDED * error + 1e-6 * fit.tally.n)
 
 
 def either_way(fit: Fit) -> list[Floats]:

@@ -1,14 +1,17 @@
 """95% intervals for each rater's specificity, sensitivity and accuracy."""
 
+from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from scipy.special import softmax
 
 from grasscard.core import progress
-from grasscard.core.arrays import Floats, Reals, dense
+from grasscard.core.arrays import Floats, Reals, clip, dense
+from grasscard.core.design_effects import members, rater_effects, students_allowance
 from grasscard.core.proportions import wilson
-from grasscard.core.resampling import bootstrap_weights
+from grasscard.core.resampling import bootstrap_weights, cluster_weights
+from grasscard.core.tally import Clusters, Tally
 from grasscard.models.latent import em
 from grasscard.models.latent.doubtful import either_way
 from grasscard.models.latent.fit import Fit
@@ -45,21 +48,47 @@ def limits(fit: Fit, resamples: int, rng: np.random.Generator, doubtful: bool = 
     """
     tally = fit.tally
     large = tally.n >= _NORMAL_FROM_SUBJECTS and len(tally.count) >= _NORMAL_FROM_PATTERNS
-    found = normal_limits(fit) if large and tally.k <= _NORMAL_UP_TO_RATERS else None
-    found = found or bootstrap_limits(fit, resamples, rng, doubtful)
+    normal = normal_limits(fit) if large and tally.k <= _NORMAL_UP_TO_RATERS else None
+    found = normal or bootstrap_limits(fit, resamples, rng, doubtful)
     share, trials = fit.figures
-    held = [(found.low, found.high), wilson(share, trials)]
+    effect = _design_effects(fit)
+    held = [(found.low, found.high), wilson(share, trials / effect)]
+    if tally.clusters and not normal:
+        over_clusters = bootstrap_limits(fit, resamples, rng, doubtful, cluster_weights)
+        stretch = _few_clusters(tally.clusters) ** 0.5
+        low, high = (clip(share + stretch * (end - share), 0, 1) for end in over_clusters[:2])
+        held.append((low, high))
     readings = either_way(fit) if doubtful else []
     for cells in [*readings, *_held_out(fit)]:
         hits, seen = hits_and_trials(cells)
-        held.append(wilson(hits / seen, seen))
+        held.append(wilson(hits / seen, seen / effect))
     low, high = np.min(held, axis=0)[0], np.max(held, axis=0)[1]
     low[low * trials < _PRIOR_ALONE], high[(1 - high) * trials < _PRIOR_ALONE] = 0, 1
     return found._replace(low=low, high=high)
 
 
+def _design_effects(fit: Fit) -> Any:
+    """As [figure, rater], for the expected counts."""
+    tally = fit.tally
+    if tally.clusters is None:
+        return 1.0
+    yes, said = fit.chance_of_yes[tally.pattern], tally.value
+    figures = ((1 - said, 1 - yes), (said, yes), (np.where(said, yes, 1 - yes), 1.0))
+    return np.array([rater_effects(tally, *figure) for figure in figures])
+
+
+def _few_clusters(clusters: Clusters) -> float:
+    """By how much a variance that is taken over these clusters falls short, for a 95% interval."""
+    df = max(clusters.effective - 1, 1)
+    return float(students_allowance(df)) * (df + 1) / df
+
+
 def bootstrap_limits(
-    fit: Fit, resamples: int, rng: np.random.Generator, doubtful: bool = False
+    fit: Fit,
+    resamples: int,
+    rng: np.random.Generator,
+    doubtful: bool = False,
+    resampled: Callable[[Tally, int, np.random.Generator], Any] = bootstrap_weights,
 ) -> Limits:
     """Percentile limits from refitting resamples of the subjects.
 
@@ -82,7 +111,7 @@ def bootstrap_limits(
     cut_off = 0
     batch = max(_BATCH_ENTRIES // max(len(tally.count), tally.k), 16)
     for size in progress.batches("Resampling subjects", resamples, batch):
-        weights = bootstrap_weights(tally, size, rng).T.astype(dtype, order="C")
+        weights = resampled(tally, size, rng).T.astype(dtype, order="C")
         normals = rng.standard_normal((*fit.cells.shape, size), np.float32)
         solved = em.solve(
             columns,
@@ -136,7 +165,14 @@ def normal_limits(fit: Fit) -> Limits | None:
     hits, trials = hits_and_trials(cells)
     more_hits, more_trials = hits_and_trials(response)
     share = hits / trials
-    design_effect = variance(more_hits - share[..., None] * more_trials) / (hits * (1 - share))
+    slopes = more_hits - share[..., None] * more_trials
+    spread = variance(slopes)
+    if clusters := fit.tally.clusters:
+        units = members(fit.tally)
+        counts = np.hstack([dense((units * chance) @ fit.columns) for chance in (1 - yes, yes)])
+        between = ((slopes @ counts.T) ** 2).sum(axis=-1)
+        spread = np.maximum(spread, between) * _few_clusters(clusters)
+    design_effect = spread / (hits * (1 - share))
     share, trials = fit.figures
     return Limits(*wilson(share, trials / np.maximum(design_effect, 1)), "normal")
 

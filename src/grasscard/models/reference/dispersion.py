@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import stdtrit
 
 from grasscard.agreement.definitions import disagreement, mean_disagreement, split
-from grasscard.core.proportions import Z95, Z_ONE_SIDED
+from grasscard.core.design_effects import students_allowance
+from grasscard.core.proportions import Z_ONE_SIDED
 from grasscard.core.tally import Design, Tally
 from grasscard.models.reference.model import cell_probability, quality
 
@@ -46,4 +46,4 @@ def allowance(n: int) -> float:
     """Few subjects measure their variance badly, so turn the normal band into Student's."""
     if not 1 < n < _FEW_SUBJECTS:
         return 1.0
-    return float(stdtrit(n - 1, 0.975) / Z95) ** 2 * n / (n - 1)
+    return float(students_allowance(n - 1)) * n / (n - 1)

@@ -8,9 +8,11 @@ import numpy as np
 from grasscard.agreement.definitions import (
     COEFFICIENTS,
     ICC_FORMS,
+    disagreement,
     mean_disagreement,
     split,
 )
+from grasscard.core.design_effects import design_effect
 from grasscard.core.results import Note, Tabular, plain
 from grasscard.core.tally import Design, Tally
 from grasscard.models import icc
@@ -63,10 +65,17 @@ class Study:
     pi_hat: float
     dispersion: float = 1.0
     tally: Tally | None = None
+    design_effect: float = 1.0
 
     @classmethod
     def of(cls, tally: Tally) -> "Study":
-        return cls(tally.design, tally.k, tally.pi_hat, dispersion_of(tally), tally)
+        effect = design_effect(tally, disagreement(tally.size, tally.yes)) if tally.clusters else 1
+        return cls(tally.design, tally.k, tally.pi_hat, dispersion_of(tally), tally, effect)
+
+    @property
+    def widening(self) -> float:
+        """The variance of the study's disagreement, over what the model gives it."""
+        return self.dispersion * self.design_effect
 
 
 def locate(
@@ -98,7 +107,7 @@ def locate(
     named = {"metrics": [metric], "k": study.k}
     if observed is None:
         return replace(unplaced, notes=(Note("undefined", named),))
-    widening = study.dispersion
+    widening = study.widening
     if is_icc:
         q_hat, clamped, fit = (
             icc_curve.oracle_quality(observed, profile)
@@ -147,4 +156,4 @@ def implied_disagreement(observed: float, metric: str, study: Study) -> float:
 
 def _worse_than_coins(study: Study) -> bool:
     d = round(mean_disagreement(study.tally), 14) if study.tally else 0.0
-    return d > 0.5 and sweep(study.design, d, study.dispersion, False).band is None
+    return d > 0.5 and sweep(study.design, d, study.widening, False).band is None
