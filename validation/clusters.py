@@ -98,7 +98,7 @@ def figures(card: Card) -> dict[str, tuple[float | None, tuple[float, float] | N
     if gold:
         own, share = gold.per_rater["R1"], gold.shares[card.scale.labels[-1]]
         found["accuracy"] = gold.accuracy, gold.accuracy_ci
-        found["true share"] = share.share, share.ci
+        found["true share"] = share.estimate, share.ci
         found["sensitivity"] = own.se, own.se_ci
     return found
 

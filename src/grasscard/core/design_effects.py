@@ -40,6 +40,11 @@ def effects(
     worst = np.maximum((sizes**2).sum(axis=-1) / np.maximum(size_squares, 1e-300), 1)
     effect = np.maximum(between / np.where(variance > _NO_VARIANCE, variance, np.inf), 1)
     if allowance:
+        # Where a few clusters hold most of the variance, as with a rare finding, they alone measure
+        # it. Normal sums, whose kurtosis is 3, keep about their number.
+        fourth = np.maximum(((sums**2) ** 2).sum(axis=-1), 1e-300)
+        holding = np.where(between > _NO_VARIANCE, 3 * (sums**2).sum(axis=-1) ** 2 / fourth, df)
+        df = np.minimum(df, holding)
         effect = np.maximum(effect, np.minimum(effect * students_allowance(df), worst))
     return np.where(np.count_nonzero(sizes, axis=-1) > 1, effect, worst)
 
