@@ -8,12 +8,12 @@ import argparse
 import re
 from pathlib import Path
 
-from validation import clusters
 from validation import (
     accuracy,
     agreement,
     candidates,
     comparisons,
+    clusters,
     coverage,
     flags,
     planning,

@@ -15,6 +15,7 @@ from grasscard.data.ratings import Ratings, Record
 from validation.grid import measure_all, table
 
 NOISE = 0.45  # of a reading, where severity has standard deviation 1
+GUESSING = 1000  # noise that hides severity altogether
 LABELLED_SHARE = 0.3
 MANY = 30_000  # clusters, whose figures stand for the true ones
 
@@ -52,7 +53,8 @@ class Patients:
             return share**0.5 * of_patient + (1 - share) ** 0.5 * rng.normal(size=of_patient.shape)
 
         severity, noise = mixed(self.alike, 1), self.noise * mixed(self.leaning, self.k)
-        noise *= rng.choice([0.5, 1.5], (self.clusters, 1))[patient]
+        if self.noise < GUESSING:  # rare guesses would coincide on the noisier patients
+            noise *= rng.choice([0.5, 1.5], (self.clusters, 1))[patient]
         noise[:, 0] = self.noisier * noise[:, 0] + self.shift
         cuts = ndtri(np.cumsum(self.shares)[:-1])
         calls = np.searchsorted(cuts, (severity + noise) / np.hypot(1, self.noise)).astype(np.int8)
@@ -151,8 +153,8 @@ DIFFERENT = (
     Patients("20 x 20, reads 0.3 higher, no leanings", k=5, shift=0.3, leaning=0),
     Patients("20 x 20, three times the noise", k=5, noisier=3),
     Patients("20 x 20, four grades, reads 0.5 higher", k=5, shares=GRADES, shift=0.5),
-    Patients("20 x 20, all guess", noise=1000, leaning=0.6),
-    Patients("20 x 20, all guess, rare", noise=1000, leaning=0.6, shares=RARE),
+    Patients("20 x 20, all guess", noise=GUESSING, leaning=0.6),
+    Patients("20 x 20, all guess, rare", noise=GUESSING, leaning=0.6, shares=RARE),
 )
 
 

@@ -29,6 +29,10 @@ def read_ratings(source: Any, **options: Unpack[ReadOptions]) -> Ratings:
         The columns that count each subject's ratings in each category, which they name.
     repeats : {"first", "last"}, optional
         Which of a rater's repeated ratings of one subject counts, in the order of the rows.
+    cluster : str or int, optional
+        The column of subjects that belong together, such as the patient of each lesion. Intervals
+        and checks then take clusters as the independent units. By default it is a second column of
+        ids that gives 10 or more; "" says that there is none.
     positive, negative, missing : label or list of labels, optional
         What means yes, no and blank. `negative="*"` means all the rest. `positive=">=3"` cuts
         numbers or ordered grades in two.

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from grasscard.card.cluster import Cluster, cluster_of
 from grasscard import __version__
 from grasscard.agreement import categories as by_category
 from grasscard.agreement.accuracy import (
@@ -23,6 +22,7 @@ from grasscard.agreement.categories import Split
 from grasscard.agreement.estimates import Estimate
 from grasscard.card.assessment import Assessment, assess
 from grasscard.card.candidates import Terms, candidates_of
+from grasscard.card.cluster import Cluster, cluster_of
 from grasscard.card.gate import Gate, checked_quality, judge
 from grasscard.card.records import FORMAT, MOST_PAIRS, Axis, Rarer, Rater, Row, Sample, Settings
 from grasscard.card.rows import rows

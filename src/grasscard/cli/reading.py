@@ -16,6 +16,11 @@ def add_options(parser: argparse.ArgumentParser, *, groups: bool = True) -> None
     add("--tallies", metavar="A,B", help="columns that count each subject's ratings by category")
     add("--repeats", metavar="WHICH", help="first or last: which of a rater's repeats counts")
     add("--keep", metavar="A,B", action="append", help="columns to carry into the two lists")
+    add(
+        "--cluster",
+        metavar="C",
+        help="subjects that belong together, as of one patient; '' for none",
+    )
     add("--sheet", metavar="S", help="the sheet of a workbook")
     add("--transpose", action=argparse.BooleanOptionalAction, help="raters are in rows, or are not")
     add("--positive", action="append", metavar="L", help="means yes; repeats, or a cut: '>=3'")

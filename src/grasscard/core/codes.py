@@ -8,6 +8,8 @@ Code = Literal[
     "raters_left_out",
     "rows_left_aside",
     "short_rows",
+    "cluster_guessed",
+    "few_clusters",
     "identical_rows",
     "repeats_left_out",
     "rejected_assignments",

@@ -137,13 +137,13 @@ def with_clusters(
 ) -> Tally:
     """The tally with the `cluster` (any whole number) of every subject, which shows `pattern`.
 
-    Its true labels become `gold`, as in `with_gold`: so labels that come later come through here.
+    Its true labels become `gold`, as in `with_gold`.
     """
     assert gold is not None or tally.gold is None, "true labels are needed subject by subject"
     none = len(tally.scale)
     used = pattern >= 0
     if weight is not None:
-        used &= weight > 0
+        used &= weight != 0
     cell = pattern[used].astype(np.int64) * (none + 1)
     if gold is None:
         cell += none
@@ -154,6 +154,7 @@ def with_clusters(
     names, cluster = np.unique(cluster[used], return_inverse=True)
     codes, entry = np.unique(cluster * cells + cell, return_inverse=True)
     count = np.bincount(entry, None if weight is None else weight[used]).astype(np.int64)
+    codes, count = codes[count > 0], count[count > 0]
     cluster, cell = np.divmod(codes, cells)
     pattern, truth = np.divmod(cell, none + 1)
 
@@ -161,10 +162,27 @@ def with_clusters(
         hashes = _mix(of_cell.astype(np.uint64)) * count.astype(np.uint64)
         return np.add.reduceat(hashes, np.searchsorted(cluster, np.arange(len(names))))
 
-    cluster = np.argsort(np.lexsort((content(cell), content(pattern))))[cluster]
+    by_content = np.lexsort((content(cell), content(pattern)))
+    cluster = np.argsort(by_content)[cluster]
     order = np.argsort(cluster, kind="stable")
-    clusters = Clusters(len(names), cluster[order], pattern[order], truth[order], count[order])
+    clusters = Clusters(
+        len(names), cluster[order], pattern[order], truth[order], count[order], names[by_content]
+    )
     return replace(tally, clusters=clusters)
+
+
+def relabelled(tally: Tally, pattern: Ints, cluster: Ints, gold: Ints) -> Tally:
+    """`with_gold` for a tally with clusters, given the `cluster` of these subjects too."""
+    cells, each = tally.clusters, np.ones(len(pattern), np.int64)
+    assert cells
+    # All subjects start with no label. Each of these is taken out, and put back with its own.
+    return with_clusters(
+        tally,
+        np.concatenate([cells.pattern, pattern, pattern]),
+        np.concatenate([cells.given[cells.cluster], cluster, cluster]),
+        np.concatenate([np.full(len(cells.count) + len(each), BLANK), gold]),
+        np.concatenate([cells.count, -each, each]),
+    )
 
 
 def carried(tally: Tally, counted: Counted, label: Ints | None = None) -> Counted:
@@ -178,7 +196,7 @@ def carried(tally: Tally, counted: Counted, label: Ints | None = None) -> Counte
         cells = tally.clusters
         gold = np.append(label, BLANK)[cells.truth]
         pattern = counted.pattern[cells.pattern]
-        new = with_clusters(counted.tally, pattern, cells.cluster, gold, cells.count)
+        new = with_clusters(counted.tally, pattern, cells.given[cells.cluster], gold, cells.count)
     elif tally.gold is not None:
         row, truth = np.nonzero(tally.gold)
         new = with_gold(counted.tally, counted.pattern[row], label[truth], tally.gold[row, truth])

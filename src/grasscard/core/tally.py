@@ -85,6 +85,7 @@ class Clusters:
     pattern: Ints
     truth: Ints
     count: Ints
+    given: Ints  # each cluster's number in the input, for true labels that come later
 
     @cached_property
     def sizes(self) -> Floats:

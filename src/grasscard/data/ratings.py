@@ -75,6 +75,9 @@ class SubjectIndex(Protocol):
     def locate(self, ids: Sequence[str]) -> tuple[Ints, Ints]:
         """For each id, a number for its subject (or UNKNOWN), and that subject's pattern."""
 
+    def clusters(self, ids: Sequence[str]) -> Ints:
+        """For each id that it holds, the number that its cluster was counted under."""
+
 
 @dataclass(frozen=True, eq=False)
 class HeldIndex:
@@ -82,6 +85,11 @@ class HeldIndex:
 
     pattern: Ints
     ids: Any = None
+    cluster: Ints | None = None
+
+    def clusters(self, ids: Sequence[str]) -> Ints:
+        assert self.cluster is not None
+        return np.append(self.cluster, -1)[self.locate(ids)[0]]
 
     def locate(self, ids: Sequence[str]) -> tuple[Ints, Ints]:
         """An id with no exact match may differ in letter case, or end in .0."""
@@ -111,6 +119,9 @@ class _MergedIndex:
     def locate(self, ids: Sequence[str]) -> tuple[Ints, Ints]:
         subject, pattern = self.index.locate(ids)
         return subject, np.append(self.merged, -1)[pattern]
+
+    def clusters(self, ids: Sequence[str]) -> Ints:
+        return self.index.clusters(ids)
 
 
 def _loosely(text: str) -> str:
@@ -288,12 +299,13 @@ def assemble(
     ids: Any = None,
     weight: Ints | None = None,
     gold: Ints | None = None,
+    cluster: Ints | None = None,
     notes: Sequence[Note] = (),
     wording: Wording | None = None,
     written: Callable[[], Written] | None = None,
     **shown: Any,
 ) -> Ratings:
-    """Label a count. `ids`, `weight` and `gold` have one entry for each input subject.
+    """Label a count. `ids`, `weight`, `gold` and `cluster` have one entry for each input subject.
 
     The rest is for the lists: the ratings as `written`, and the `lines` and `kept` columns shown.
     """
@@ -302,7 +314,9 @@ def assemble(
             "No subject has two ratings. Agreement needs at least two raters of the same subject."
         )
     tally, pattern, raters = counted
-    if gold is not None:
+    if cluster is not None:
+        tally = counting.with_clusters(tally, pattern, cluster, gold, weight)
+    elif gold is not None:
         tally = counting.with_gold(tally, pattern, gold, weight)
     unused = pattern < 0
     left_out = int(unused.sum() if weight is None else weight[unused].sum())
@@ -312,7 +326,7 @@ def assemble(
     if not tally.anonymous and len(raters) < len(names):
         idle = [names[j] for j in np.setdiff1d(np.arange(len(names)), raters)]
         found.append(Note("raters_left_out", {"raters": idle}))
-    index = HeldIndex(pattern, ids) if weight is None else None
+    index = HeldIndex(pattern, ids, cluster) if weight is None else None
     wording = wording or Wording.of(("0", "1") if tally.scale.binary else tally.scale.labels)
     each = {"ids": ids, "weight": weight, "gold": gold, **shown}
     source = HeldSubjects.of(counted._replace(tally=tally), names, written, wording.merges, **each)

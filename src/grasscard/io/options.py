@@ -23,6 +23,7 @@ class ReadOptions(TypedDict, total=False):
     multi_label: str | bool | None
     columns: Name | Iterable[Name] | None
     count: Name | None
+    cluster: Name | None
     tallies: Name | Iterable[Name] | None
     repeats: str | None
     gold: Any
@@ -50,6 +51,7 @@ class Options:
     multi_label: str | Literal[True] | None = None
     columns: Name | Iterable[Name] | None = None
     count: Name | None = None
+    cluster: Name | None = None  # empty for none, where None leaves it to be guessed
     tallies: Name | Iterable[Name] | None = None
     repeats: Literal["first", "last"] | None = None
     gold: Any = None
@@ -82,6 +84,8 @@ class Options:
             if not (value and isinstance(value, str)) and (name, value) != ("multi_label", True):
                 remedy = Remedy("It takes text, as in {}.", name, example)
                 raise InputError(f"{option(name)} cannot be {value!r}.", remedy)
+        if known.get("cluster") == "''":  # as cmd.exe passes an empty argument in single quotes
+            known["cluster"] = ""
         if isinstance(known.get("order"), str):
             known["order"] = next(csv.reader([text_of(known["order"])], skipinitialspace=True))
         for name, values in (

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
+from grasscard.io.clusters import with_cluster_column, with_enough
 from grasscard.core.arrays import Ints
 from grasscard.core.errors import InputError, Remedy
 from grasscard.core.results import Note
@@ -112,7 +113,7 @@ def read_parts(
 
 
 def cells_of(parts: Sequence[Part], options: Options) -> "Cells":
-    return _cells(with_kept(parts, options), options, ())
+    return _cells(with_cluster_column(with_kept(parts, options), options), options, ())
 
 
 def _cells(parts: Sequence[Part], options: Options, notes: tuple[Note, ...]) -> "Cells":
@@ -142,8 +143,9 @@ def count_cells(cells: "Cells", labels: Labels, truth: Labels | None = None) -> 
         distinct, copies = without_copies(cells.parts)  # only now, since it takes every column
         if copies:
             note = Note("identical_rows", {"count": copies})
-            return _read_rows(_cells(distinct, cells.options, (note,)), labels, truth)
-    return read
+            read = _read_rows(_cells(distinct, cells.options, (note,)), labels, truth)
+    groups = {name: with_enough(one, cells.options) for name, one in read.groups.items()}
+    return read._replace(groups=groups)
 
 
 def _read_rows(cells: "Cells", labels: Labels, truth: Labels | None) -> Read:
@@ -299,6 +301,7 @@ def _record(parts: Sequence[Part], layout: Layout, labels: Labels, roster: Roste
         count=name(schema.count) if schema.layout == "counts" else None,
         occasion=name(schema.occasion),
         gold=next((t.names[s.gold] for t, s in parts if s.gold is not None), roster.gold),
+        cluster=next((t.names[s.cluster] for t, s in parts if s.cluster is not None), None),
         _to_explain=labels.to_explain(),
         _files=tuple(dict.fromkeys(Path(own.file).name for own, _ in parts if own.file)),
         _labels=labels,

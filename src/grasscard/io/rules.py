@@ -190,6 +190,10 @@ CONSENT = re.compile(r"consent|to participate|to take part", re.IGNORECASE)
 NEVER_A_TRUTH = _words("rating verdict judgment judgement vote annotation choice")
 # A row headed with one of these is left aside, if its cells are figures.
 TOTALS = _words("total totals subtotal sum summe gesamt mean average count percent")
+# A column named with one of these is never guessed to hold clusters, though it ends in "id"...
+NEVER_CLUSTERS = REMARKS | RATINGS | RATERS | TRUTHS | GROUPS | OCCASIONS | _words("day month year")
+# ...and one with these is guessed first.
+PEOPLE = _words("patient participant proband paciente mrn")
 
 
 # 4. Evidence from the cells
@@ -239,3 +243,5 @@ SLIP_LIKENESS = 0.8  # a word that rare beside another, and so like it by diffli
 TICKS_SHARE = 0.25  # with nothing but yeses, empty cells of this share may be the noes...
 TICKS_CELLS = 10  # ...if there are so many
 LONE_CELLS = 2  # a label of up to so many cells is too rare to be taken for the no of such a sheet
+FEWEST_CLUSTERS = 10  # a second column of ids is taken for clusters if it gives so many...
+CLUSTERS_A_SUBJECT = 0.9  # ...and at most so many a subject: a few repeats are only duplicates

@@ -113,7 +113,8 @@ def design(card: Card) -> str:
     if sample.k > 1 and not sample.raters:
         who = f"{'up to ' if sample.ratings < cells else ''}{sample.k:,} ratings a subject"
     blank = f", {percent(1 - sample.ratings / cells)} blank" if sample.ratings < cells else ""
-    subjects = counted(sample.n, "subject") + (blank if sample.raters else "")
+    within = f" in {counted(card.cluster.n, 'cluster')}" if card.cluster else ""
+    subjects = counted(sample.n, "subject") + within + (blank if sample.raters else "")
     if card.scale.binary:
         return f"{who}, {subjects}, {percent(sample.pi_hat)} of ratings yes"
     return f"{who}, {subjects}, {len(card.scale)} {answer_noun(card, len(card.scale))}"

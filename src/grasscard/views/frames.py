@@ -70,6 +70,8 @@ def card_records(result: Card | Cards) -> Records:
         "rarer_confirmed": found.rarer_confirmed,
         "caveats": " ".join(found.caveats),
         "scale": result.scale.kind,
+        "clusters": result.cluster and result.cluster.n,
+        "design_effect": result.cluster and result.cluster.design_effect,
     }
     records = []
     rows = result.coefficients
@@ -98,6 +100,7 @@ def card_records(result: Card | Cards) -> Records:
 def card_frame(result: Card | Cards) -> "pd.DataFrame":
     numbers = ["observed", "ci_low", "ci_high", "q_hat", "percentile", "band_low", "band_high"]
     numbers += ("pi_hat", "dispersion", "delta_hat", *(f"accuracy_{end}" for end in _ENDS))
+    numbers += ("clusters", "design_effect")
     return frame(card_records(result)).astype(dict.fromkeys(numbers, float))
 
 

@@ -33,6 +33,12 @@ def glossary(cards: Collection[Card]) -> Facts:
             "every call is equally easy.",
             any(card.band for card in cards),
         ),
+        (
+            "Cluster",
+            "Subjects that belong together and may err together, like one patient's lesions. The "
+            "design effect is how many of them tell as much as one independent subject.",
+            any(card.cluster for card in cards),
+        ),
         ("Percentile", PERCENTILE, any(card.band for card in cards)),
         ("95% CI", "Confidence interval: the values that the data leave plausible.", True),
         (

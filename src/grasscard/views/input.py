@@ -49,6 +49,14 @@ NOTES: dict[str, Callable[..., str]] = {
         "The labels were read as categories without an order. If they are grades, list them from "
         f"the lowest with {option('order')}, so that near misses count."
     ),
+    "cluster_guessed": lambda column: (
+        f"Subjects with the same {column} were taken to belong together, since they may err "
+        f"together. If they are independent, use {option('cluster', '')}."
+    ),
+    "few_clusters": lambda n, enough: (
+        f"With only {n} clusters, the checks can miss a rater who differs. Intervals are validated "
+        f"from {enough}."
+    ),
     "gold_unmatched": lambda count: f"{counted(count, 'gold label')} matched no subject.",
     "pooled_groups": _pooled,
 }
@@ -103,6 +111,10 @@ def what_was_read(ratings: Ratings) -> str:
     if meanings:
         said = "; ".join(meanings)
         sentences.append(f"{said[0].upper()}{said[1:]}.")
+    if clusters := ratings.tally.clusters:
+        sentences.append(
+            f"Intervals and checks allow for {clusters.n:,} clusters, from column {record.cluster}."
+        )
     if record.left_aside:
         sentences.append(f"Left aside: {_left_aside(record)}.")
     return " ".join(sentences)

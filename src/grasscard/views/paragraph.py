@@ -40,11 +40,20 @@ def paper(card: Card) -> Paper:
     else:
         analysis = _joined([*_coefficients(card), *_grass(card), _additions(card)])
         results = findings(card)
-    analysis = _joined([analysis, candidate_findings.methods([card])])
+    analysis = _joined([analysis, _clusters(card), candidate_findings.methods([card])])
     of_candidates = candidate_findings.results(card)
     results, brief = ([*said, *of_candidates] for said in (results, in_brief(card)))
     design = _joined([_design(card), _coding(card), _exclusions(card)])
     return Paper(f"{design} {analysis}", _joined(results), cite.cited_in(analysis), _joined(brief))
+
+
+def _clusters(card: Card) -> str:
+    if (cluster := card.cluster) is None:
+        return ""
+    return (
+        f"Subjects came in {counted(cluster.n, 'cluster')} ({cluster.column}), which all intervals "
+        f"and tests took as the independent units (design effect {cluster.design_effect:.1f})."
+    )
 
 
 def _joined(sentences: list[str]) -> str:

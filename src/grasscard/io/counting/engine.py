@@ -13,6 +13,7 @@ import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
+from grasscard.io.tables.column import Column
 from grasscard.core import counting
 from grasscard.core.arrays import Bools, Ints
 from grasscard.core.errors import InputError
@@ -20,6 +21,7 @@ from grasscard.core.tally import BLANK
 from grasscard.data.ratings import UNKNOWN, HeldIndex, NoRatingsError, Ratings
 from grasscard.data.subjects import HeldSubjects, Subjects
 from grasscard.io import limits
+from grasscard.io.clusters import NO_CLUSTER, numbered
 from grasscard.io.counting.rows import Groups, Reading, count_rows, one_occasion
 from grasscard.io.encoding.labels import STRAY, Labels
 from grasscard.io.encoding.roster import ASIDE, GOLD, NO_GROUP, alike_ids, group_names
@@ -99,6 +101,8 @@ class _Query:
         frame, pattern, facts = self._long(frame) if schema.layout == "long" else self._wide(frame)
         if schema.gold is not None and self.reading.truth:
             facts["gold"] = self._labels(schema.gold, self.reading.truth)
+        if schema.cluster is not None:
+            facts["cluster"] = table.ids([schema.cluster]).cast(nw.String)
         self.pattern = [f"p{place}" for place in range(len(pattern))]
         self.facts = list(facts)
         self.rows = frame.select(**keys, **dict(zip(self.pattern, pattern, strict=True)), **facts)
@@ -188,13 +192,15 @@ class _Query:
         if not schema.subject:
             return rows
         if schema.layout == "long":
-            totals = [nw.col(*self.pattern, *(f for f in self.facts if f != "gold")).sum()]
+            totals = [nw.col(*self.pattern, *(f for f in self.facts if f not in ("gold", "cluster"))).sum()]
         else:
             totals = [nw.col(*self.pattern, "stray").max(), nw.len().alias("rows")]
         if "gold" in self.facts:
             known = nw.when(nw.col("gold") > 0).then(nw.col("gold"))
             rows = rows.with_columns(gold=known, other_gold=known)
             totals += [nw.col("gold").max(), nw.col("other_gold").min()]
+        if "cluster" in self.facts:
+            totals += [nw.col("cluster").max(), nw.col("cluster").min().alias("other_cluster")]
         return rows.group_by(*self.group_names, "id").agg(*totals)
 
     def groups(
@@ -238,7 +244,12 @@ class _Query:
         pattern, weight = _numbers(counts, self.pattern), _numbers(counts, ["n"])[:, 0]
         if (occasion := reading.schema.occasion) is not None and len(present) == 1:
             return one_occasion(self.table.names[occasion])
-        if (irregular := self._irregular(counts, pattern)).any():
+        cluster, irregular = _clusters(counts, "cluster"), self._irregular(counts, pattern)
+        if cluster is not None:
+            irregular |= (cluster == NO_CLUSTER) & self._rated(counts)
+            if (other := _clusters(counts, "other_cluster")) is not None:
+                irregular |= cluster != other
+        if irregular.any():
             return _suspects(counts, irregular)
         if self.names:
             calls = np.empty((len(pattern), len(present)), np.int8, order="F")
@@ -254,7 +265,7 @@ class _Query:
             gold = np.maximum(_numbers(counts, ["gold"])[:, 0] - _SHIFT, BLANK).astype(np.int8)
         try:
             lone = None if reading.schema.subject else lambda: calls
-            ratings = reading.ratings(counted, names, weight=weight, gold=gold, written=lone)
+            ratings = reading.ratings(counted, names, weight=weight, gold=gold, cluster=cluster, written=lone)
         except InputError as error:
             return error.with_traceback(None)
         if counted is None or "id" not in self.rows.collect_schema():
@@ -289,6 +300,13 @@ def _looked_up(rater: nw.Expr, worth: Ints) -> nw.Expr:
 def _numbers(frame: nw.DataFrame[Any], columns: list[str]) -> Ints:
     cells = frame.select(nw.col(*columns).cast(nw.Int64).fill_null(0))
     return np.asarray(cells.to_numpy(), np.int64)
+
+
+def _clusters(frame: nw.DataFrame[Any], column: str) -> Ints | None:
+    if column not in frame.columns:
+        return None
+    cells = Column.of(frame[column].to_list())
+    return np.asarray(cells.mapped(numbered(cells.values)))
 
 
 def _suspects(counts: nw.DataFrame[Any], rows: Bools) -> Suspects:
@@ -362,17 +380,27 @@ class _EngineIndex:
         return ratings.register.source
 
     def locate(self, ids: Sequence[str]) -> tuple[Ints, Ints]:
+        return self._holding(ids).locate(ids)
+
+    def clusters(self, ids: Sequence[str]) -> Ints:
+        return self._holding(ids).clusters(ids)
+
+    def _holding(self, ids: Sequence[str]) -> HeldIndex:
         wanted = sorted({text.lower().removesuffix(".0") for text in ids})
         if len(wanted) > _MOST_LITERALS and not self.query.rows.implementation.is_polars():
-            return self._held(self._subjects()).locate(ids)
+            return self._held(self._subjects())
         text = nw.col("id").cast(nw.String).str.to_lowercase().str.replace_all(r"\.0$", "")
-        return self._held(self._subjects(text.is_in(wanted or [""]))).locate(ids)
+        return self._held(self._subjects(text.is_in(wanted or [""])))
 
     def _subjects(self, *conditions: nw.Expr) -> Frame:
         """Each subject's id, and its row as one value."""
         group = [nw.col(column) == number for column, number in self.key.items()]
         subjects = self.query.subjects(self.alike, *group, *conditions)
-        return subjects.select("id", row=self._as_one[0])
+        return subjects.select(*self._known, row=self._as_one[0])
+
+    @property
+    def _known(self) -> list[str]:
+        return ["id", "cluster"] if "cluster" in self.query.facts else ["id"]
 
     @cached_property
     def _as_one(self) -> tuple[nw.Expr, NDArray[Any]]:

@@ -15,7 +15,7 @@ from grasscard.core.results import Note
 from grasscard.core.tally import BLANK, MOST_SUBJECTS
 from grasscard.data.ratings import NoRatingsError, Ratings, Record, assemble
 from grasscard.data.subjects import Answers, Wording
-from grasscard.io import keeping, limits
+from grasscard.io import clusters, keeping, limits
 from grasscard.io.counting.repeats import RepeatedRatingError, Which, counting_once
 from grasscard.io.encoding.labels import STRAY, Labels, key
 from grasscard.io.encoding.roster import (
@@ -154,6 +154,8 @@ def _wide(table: Table, reading: Reading) -> Ratings:
         return np.array([reading.words(table.columns[j]) for j in schema.ratings]).T
 
     shown: dict[str, Any] = {"written": written, "kept": keeping.kept_columns(table, schema)}
+    if schema.cluster is not None:
+        shown["cluster"] = clusters.of_subjects(table, schema, None, (calls != BLANK).any(axis=1))
     shown["lines"] = None if schema.subject else keeping.row_numbers(table)
     return reading.ratings(
         counted, names, ids=_row_ids(table, ids), weight=weight, gold=gold, **shown
@@ -225,6 +227,7 @@ def _long(table: Table, reading: Reading) -> Ratings:
             counted = _count(subjects, rows, rater, value, names, reading)
             gold = _long_gold(table, subjects, rater, reading)
             shown = {"written": written, "kept": keeping.kept_columns(table, schema, subjects)}
+            shown["cluster"] = clusters.of_subjects(table, schema, subjects, rated)
             return reading.ratings(counted, names, ids=subjects.values, gold=gold, **shown)
     pairs = ids.codes.astype(np.int64) * len(names) + rater
     raise _repeat(table, schema, np.flatnonzero(rated), pairs[rated])
@@ -298,6 +301,9 @@ def _repeat(table: Table, schema: Schema, rows: Ints, keys: Ints) -> InputError:
         intra,
         Remedy("If it takes two columns to identify a subject, use {}.", "subject", ("A", "B")),
     ]
+    if schema.who is None and len(schema.subject) == 1 and schema.cluster is None:
+        advice = "If each row is a part of it, like a patient's lesion, use {}."
+        remedies.append(Remedy(advice, "cluster", table.names[schema.subject[0]]))
     if schema.rater is not None:
         remedies.append(Remedy("If another column names the raters, use {}.", "rater"))
     mend = "" if rounds else " Remove the repeat."

@@ -17,7 +17,7 @@ Part = tuple[Table, Schema]
 def stacked(parts: Sequence[Part]) -> Part:
     """The parts as columns of rating, subject and rater, then whatever else the schemas use."""
     names, carried = ["rating", "subject", "rater"], {}
-    for option in ("gold", "by", "occasion"):
+    for option in ("gold", "by", "occasion", "cluster"):
         if own := [t.names[j] for t, s in parts if (j := getattr(s, option)) is not None]:
             carried[option] = len(names)
             names.append(own[0])

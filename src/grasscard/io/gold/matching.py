@@ -58,17 +58,20 @@ def attach(
             assert isinstance(ratings.index, HeldIndex)
             own = positions.get(name)
             entry = np.arange(len(gold.calls)) if own is None else own
-            pattern = ratings.index.pattern
+            pattern, cluster = ratings.index.pattern, ratings.index.cluster
             source = ratings.register.source.with_gold(
                 np.arange(len(entry)), None, gold.calls[entry]
             )
         else:
             if gold.unnamed and rows is not None:
                 _check_not_rows(ratings, gold, rows, positions.get(name))
-            entry, pattern, source = _matches(ratings, gold, name, rows)
+            entry, pattern, cluster, source = _matches(ratings, gold, name, rows)
         matched[entry] = True
         registers[name] = replace(ratings.register, source=source)
-        found[name] = counting.with_gold(ratings.tally, pattern, gold.calls[entry])
+        if cluster is None:
+            found[name] = counting.with_gold(ratings.tally, pattern, gold.calls[entry])
+        else:
+            found[name] = counting.relabelled(ratings.tally, pattern, cluster, gold.calls[entry])
     unmatched = int((known & ~matched).sum())
     if not any(tally.gold is not None for tally in found.values()):
         sample = f" Its ids include {quoted_list(gold.ids[:3])}." if gold.ids else ""
@@ -123,8 +126,8 @@ def rows_or_subjects() -> InputError:
 
 def _matches(
     ratings: Ratings, gold: TrueLabels, group: str, rows: int | None
-) -> tuple[Ints, Ints, SubjectSource]:
-    """The group's entries of gold, their patterns (each once), and its subjects with them."""
+) -> tuple[Ints, Ints, Ints | None, SubjectSource]:
+    """The group's entries of gold, their patterns (each once) and clusters, and its subjects."""
     assert gold.ids is not None
     assert ratings.index is not None
     mine = gold.calls != BLANK
@@ -147,7 +150,8 @@ def _matches(
         raise InputError(f"Subject {name} has more than one gold label.")
     repeat = first[kind] != np.arange(len(subject))
     source = ratings.register.source.with_gold(subject, list(compress(ids, held.tolist())), calls)
-    return entries, np.where(repeat, -1, pattern), source
+    cluster = ratings.index.clusters(ids)[held] if ratings.tally.clusters else None
+    return entries, np.where(repeat, -1, pattern), cluster, source
 
 
 def _row_numbers(ids: list[str], gold: TrueLabels, rows: int | None) -> list[str]:

@@ -40,6 +40,8 @@ class Survey:
             occasion=self._named("occasion"),
         )
         self.claim(self.given.used)
+        if (alone or table.has(options.cluster)) and (j := self._named("cluster")) in self.free:
+            self.free.remove(j)
         self.claim([j for j in self.free if table.names[j] in options._of])
 
     def _named(self, option: str) -> int | None:

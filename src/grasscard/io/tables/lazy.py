@@ -131,6 +131,14 @@ class LazyTable(Source):
     def ordered(self) -> bool:
         return self.frame.implementation.is_polars()
 
+    def combinations(self, columns: Sequence[int], filled: int | None = None) -> int:
+        rows = self.frame.select(
+            **{f"c{j}": self._id(j) for j in (*columns, filled) if j is not None}
+        )
+        if filled is not None:
+            rows = rows.drop_nulls(f"c{filled}")
+        return int(collect(rows.unique().select(nw.len())).item())
+
     def fetch(self, rows: Frame, columns: Sequence[int] | None = None) -> Table:
         """Some of the frame's rows, in memory."""
         every = range(len(self.names))

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grasscard.core.arrays import Bools, Ints
+from grasscard.core.counting import distinct_rows
 from grasscard.core.errors import InputError, Remedy
 from grasscard.core.results import Note
 from grasscard.data.ratings import Layout
@@ -30,12 +31,14 @@ class Schema:
     gold: int | None = None
     by: int | None = None
     occasion: int | None = None
+    cluster: int | None = None  # which may be a part of the subject
     keep: tuple[int, ...] = ()  # for the lists alone, so no part of `used`
 
     @property
     def used(self) -> list[int]:
         single = (self.rater, self.count, self.gold, self.by, self.occasion)
-        return [*self.ratings, *self.subject, *(j for j in single if j is not None)]
+        cluster = None if self.cluster in self.subject else self.cluster
+        return [*self.ratings, *self.subject, *(j for j in (*single, cluster) if j is not None)]
 
     @property
     def fetched(self) -> list[int]:
@@ -107,6 +110,10 @@ class Source(ABC):
     def ordered(self) -> bool:
         """Whether the rows come in the same order whenever they are fetched."""
         return True
+
+    @abstractmethod
+    def combinations(self, columns: Sequence[int], filled: int | None = None) -> int:
+        """The number of distinct rows in these columns and in one that must be `filled`."""
 
     def has(self, name: Any) -> bool:
         return isinstance(name, str) and bool(self._matches(name))
@@ -209,6 +216,14 @@ class Table(Source):
             if len(first) == len(self):
                 return self, 0
         return self.take(np.sort(first)), len(self) - len(first)
+
+    def combinations(self, columns: Sequence[int], filled: int | None = None) -> int:
+        rows = slice(None) if filled is None else self.columns[filled].filled()
+        cells = [self.columns[j] for j in (*columns, filled) if j is not None]
+        if len(cells) == 1:
+            return cells[0].profile.distinct
+        codes = np.array([column.codes[rows] for column in cells]).T
+        return len(distinct_rows(codes, max(len(column.values) for column in cells))[0])
 
     def take(self, rows: Ints) -> "Table":
         return replace(
