@@ -10,7 +10,6 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from grasscard.io.clusters import with_cluster_column, with_enough
 from grasscard.core.arrays import Ints
 from grasscard.core.errors import InputError, Remedy
 from grasscard.core.results import Note
@@ -18,6 +17,7 @@ from grasscard.core.tally import BLANK, NO, YES
 from grasscard.data.candidates import matching
 from grasscard.data.ratings import HeldIndex, Layout, NoRatingsError, Ratings, Record
 from grasscard.io import limits
+from grasscard.io.clusters import with_cluster_column, with_enough
 from grasscard.io.counting.repeats import RepeatedRatingError, check_choosable, without_copies
 from grasscard.io.counting.rows import Groups, Reading, count_rows
 from grasscard.io.counting.stacking import stacked

@@ -174,7 +174,7 @@ class Sample:
         if (self._labels == self._sizes).all():
             return labelled, np.zeros((strata, labelled.shape[0]))
         subjects = group_sums(
-            members(self.tally), patterns, self.stratum, strata, 1.0 * (self.rate > 0)
+            members(self.tally), patterns, self.stratum, strata, np.sign(self.rate)
         )
         weight, stratum = self.weight / self.count, self.stratum[self.pattern]
         return labelled, subjects - group_sums(labelled, self.whole.cell, stratum, strata, weight)
@@ -189,8 +189,8 @@ class Sample:
         pattern, count = self.pattern[rows.cell], self.count[rows.cell]
         weight, stand_for = 1 / self.rate[pattern], self._sizes / np.maximum(self._labels, 1)
         place = rows.group.astype(np.int64) * strata + self.stratum[pattern]
-        mean = np.bincount(place, count * residual, rows.groups * strata).reshape(-1, strata)
-        mean = mean / np.maximum(self._labels, 1)
+        total = np.bincount(place, count * residual, rows.groups * strata).reshape(-1, strata)
+        mean = total / np.maximum(self._labels, 1)
 
         def squares(per_row: Floats) -> Any:
             return np.bincount(rows.group, count * (weight * per_row) ** 2, rows.groups)

@@ -13,7 +13,6 @@ import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
-from grasscard.io.tables.column import Column
 from grasscard.core import counting
 from grasscard.core.arrays import Bools, Ints
 from grasscard.core.errors import InputError
@@ -25,6 +24,7 @@ from grasscard.io.clusters import NO_CLUSTER, numbered
 from grasscard.io.counting.rows import Groups, Reading, count_rows, one_occasion
 from grasscard.io.encoding.labels import STRAY, Labels
 from grasscard.io.encoding.roster import ASIDE, GOLD, NO_GROUP, alike_ids, group_names
+from grasscard.io.tables.column import Column
 from grasscard.io.tables.lazy import Frame, LazyTable, collect, respelled
 from grasscard.io.tables.text import natural, text_of
 
@@ -192,7 +192,11 @@ class _Query:
         if not schema.subject:
             return rows
         if schema.layout == "long":
-            totals = [nw.col(*self.pattern, *(f for f in self.facts if f not in ("gold", "cluster"))).sum()]
+            totals = [
+                nw.col(
+                    *self.pattern, *(f for f in self.facts if f not in ("gold", "cluster"))
+                ).sum()
+            ]
         else:
             totals = [nw.col(*self.pattern, "stray").max(), nw.len().alias("rows")]
         if "gold" in self.facts:
@@ -265,7 +269,9 @@ class _Query:
             gold = np.maximum(_numbers(counts, ["gold"])[:, 0] - _SHIFT, BLANK).astype(np.int8)
         try:
             lone = None if reading.schema.subject else lambda: calls
-            ratings = reading.ratings(counted, names, weight=weight, gold=gold, cluster=cluster, written=lone)
+            ratings = reading.ratings(
+                counted, names, weight=weight, gold=gold, cluster=cluster, written=lone
+            )
         except InputError as error:
             return error.with_traceback(None)
         if counted is None or "id" not in self.rows.collect_schema():

@@ -132,11 +132,12 @@ class LazyTable(Source):
         return self.frame.implementation.is_polars()
 
     def combinations(self, columns: Sequence[int], filled: int | None = None) -> int:
-        rows = self.frame.select(
-            **{f"c{j}": self._id(j) for j in (*columns, filled) if j is not None}
-        )
-        if filled is not None:
-            rows = rows.drop_nulls(f"c{filled}")
+        cells = {f"c{j}": self._id(j) for j in columns}
+        if filled is None:
+            rows = self.frame.select(**cells)
+        else:
+            last = self._id(filled).cast(nw.String).str.to_lowercase()
+            rows = self.frame.select(**cells, last=last).drop_nulls("last")
         return int(collect(rows.unique().select(nw.len())).item())
 
     def fetch(self, rows: Frame, columns: Sequence[int] | None = None) -> Table:

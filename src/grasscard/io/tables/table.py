@@ -113,7 +113,7 @@ class Source(ABC):
 
     @abstractmethod
     def combinations(self, columns: Sequence[int], filled: int | None = None) -> int:
-        """The number of distinct rows in these columns and in one that must be `filled`."""
+        """How many rows differ in these columns and, in any letter case, a `filled` one."""
 
     def has(self, name: Any) -> bool:
         return isinstance(name, str) and bool(self._matches(name))
@@ -218,8 +218,11 @@ class Table(Source):
         return self.take(np.sort(first)), len(self) - len(first)
 
     def combinations(self, columns: Sequence[int], filled: int | None = None) -> int:
-        rows = slice(None) if filled is None else self.columns[filled].filled()
-        cells = [self.columns[j] for j in (*columns, filled) if j is not None]
+        cells = [self.columns[j] for j in columns]
+        rows: slice | Bools = slice(None)
+        if filled is not None:
+            last = self.columns[filled]
+            cells, rows = [*cells, last.renamed(map(str.lower, last.values))], last.filled()
         if len(cells) == 1:
             return cells[0].profile.distinct
         codes = np.array([column.codes[rows] for column in cells]).T

@@ -133,7 +133,8 @@ def _posterior(cells: Cells, design: Design) -> tuple[Ints, Ints, Floats, Floats
     _, first, cell = np.unique(_cell_code(size, yes), return_index=True, return_inverse=True)
     seen = np.zeros(len(first))
     seen[cell[len(prior) :]] = cells.subjects[held]
-    return size[first], yes[first], seen, np.bincount(cell[: len(prior)], prior, len(first))
+    added = np.bincount(cell[: len(prior)], prior, len(first))
+    return size[first], yes[first], seen, np.asarray(added, np.float64)
 
 
 def _tails(size: Ints, yes: Ints, ranked: Floats, method: Method) -> Interval:
