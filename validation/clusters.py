@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 from scipy.special import ndtri
 
-from grasscard.card.build import Request
+from grasscard import grass_report
 from grasscard.card.card import Card
-from grasscard.core.counting import count_wide, with_clusters, with_gold
+from grasscard.core.counting import count_wide
 from grasscard.core.scale import YES_NO, Scale
 from grasscard.core.tally import BLANK
-from grasscard.data.ratings import Ratings, Record
+from grasscard.data.ratings import Record, assemble
 from validation.grid import measure_all, table
 
 NOISE = 0.45  # of a reading, where severity has standard deviation 1
@@ -71,12 +71,10 @@ class Patients:
         calls, gold, patient = self.draw(rng)
         grades = tuple(map(str, range(len(self.shares))))
         scale = YES_NO if len(grades) == 2 else Scale("ordinal", grades, "quadratic")
-        tally, pattern, _ = count_wide(calls, [f"R{j + 1}" for j in range(self.k)], scale=scale)
-        tally = with_gold(tally, pattern, gold)
-        if clustered:
-            tally = with_clusters(tally, pattern, patient, gold)
-        request = Request("inter", "auto", "quadrature", bootstrap, 0, None)
-        return request.card(Ratings(tally, None, Record()))
+        names = [f"R{j + 1}" for j in range(self.k)]
+        counted, cluster = count_wide(calls, names, scale=scale), patient if clustered else None
+        ratings = assemble(counted, names, Record(), gold=gold, cluster=cluster)
+        return grass_report(ratings, bootstrap=bootstrap)
 
 
 def figures(card: Card) -> dict[str, tuple[float | None, tuple[float, float] | None]]:

@@ -6,8 +6,8 @@ import pytest
 from grasscard.agreement.accuracy import accuracy_range
 from grasscard.agreement.estimates import estimates
 from grasscard.checks.assignment import low_agreement
+from grasscard.checks.chance import chance_p_value
 from grasscard.checks.exchange import Exchange
-from grasscard.checks.screening import check_chance
 from grasscard.core.counting import count_wide, with_clusters
 from grasscard.core.design_effects import design_effect
 from validation.clusters import GRADES, GUESSING, Patients, figures
@@ -78,7 +78,7 @@ def test_leanings_on_single_patients_are_no_difference_but_one_on_all_is():
 
 def test_guessers_with_leanings_do_not_beat_chance():
     guessed = studies(Patients("", noise=GUESSING, leaning=0.6), 60)
-    assert sum(check_chance(tally, 0).beaten for tally in guessed) <= 5
+    assert sum(chance_p_value(tally, 0) <= 0.05 for tally in guessed) <= 5
 
 
 def test_one_hard_patient_does_not_make_its_raters_poor():

@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 import grasscard as gc
+from grasscard.io.conditions import read_conditions
 from grasscard.io.reader import read_groups
 
 RATERS = ["Ann", "Bo", "Cy"]
@@ -115,3 +116,10 @@ def test_one_rater_has_clusters_too(wide):
     card, plain = (gc.grass_report(one, gold="gold", cluster=c) for c in (None, ""))
     assert card.cluster.design_effect == pytest.approx(5 * 24 / 23)
     assert card.gold.accuracy_ci[0] < plain.gold.accuracy_ci[0] - 0.05
+
+
+@pytest.mark.parametrize("form", [lambda frame: frame, lazy])
+def test_conditions_are_paired_with_their_clusters(wide, form):
+    after = wide.assign(Ann=wide.gold)
+    joint = read_conditions({"before": form(wide), "after": form(after)}).joint
+    assert (joint.n, joint.clusters.n) == (120, 24)

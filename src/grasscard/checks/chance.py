@@ -25,6 +25,7 @@ _NO_VARIANCE = 1e-18  # rounding error
 _NORMAL_BELOW = 1e-3  # skewness, below which Pearson's curve is the normal one
 # The hypergeometric terms beyond so many standard deviations, plus so many subjects, underflow.
 _TAIL_DEVIATIONS, _TAIL_SUBJECTS = 40, 400
+_PLAINLY_CHANCE = 0.1  # a p over clusters, past which shuffling subjects could change no verdict
 _MOST_CORRELATED = 5  # the commonest categories, whose correlation within clusters is measured
 _SHUFFLE_COST = 20  # of placing one answer, in shuffled ratings: it takes two sorts and searches
 
@@ -39,8 +40,8 @@ class _Null(NamedTuple):
 
 
 def chance_p_value(tally: Tally, seed: int) -> float:
-    p = _over_subjects(tally, seed)
-    return max(p, _over_clusters(tally)) if tally.clusters else p
+    p = _over_clusters(tally) if tally.clusters else 0.0
+    return p if p > _PLAINLY_CHANCE else max(p, _over_subjects(tally, seed))
 
 
 def _over_clusters(tally: Tally) -> float:

@@ -62,6 +62,10 @@ class Piece:
         return {text: max(labels.code(text), BLANK) + 1 for text in texts}
 
     @property
+    def cluster(self) -> int | None:
+        return self.reading.schema.cluster
+
+    @property
     def gold_rows(self) -> dict[str, int]:
         """1 for the texts that name the rater who stands for the truth, and otherwise 0."""
         who, roster = self.reading.schema.who, self.reading.roster
@@ -80,15 +84,21 @@ def joined(pieces: Sequence[Piece]) -> tuple[Source, Reading]:
     labels = Labels({str(code + 1): code for code in range(BLANK, len(scale))}, {}, scale)
     roster = Roster({str(number): name for number, name in enumerate(names, 1)})
     table = _in_engine(pieces, firsts) or _in_memory(pieces, firsts)
-    reading = pieces[0].reading
+    reading, cluster = pieces[0].reading, len(_NAMES) if _clustered(pieces) else None
     return table, replace(
         reading,
-        schema=Schema("long", (0,), (1,), 2, gold=3),
+        schema=Schema("long", (0,), (1,), 2, gold=3, cluster=cluster),
         labels=labels,
         truth=labels,
         roster=roster,
         record=replace(reading.record, layout="long"),
     )
+
+
+def _clustered(pieces: Sequence[Piece]) -> list[int]:
+    """Each condition's column of clusters, if all have one."""
+    columns = [piece.cluster for piece in pieces if piece.cluster is not None]
+    return columns if len(columns) == len(pieces) else []
 
 
 def _in_engine(pieces: Sequence[Piece], firsts: Sequence[int]) -> Source | None:
@@ -101,8 +111,8 @@ def _in_engine(pieces: Sequence[Piece], firsts: Sequence[int]) -> Source | None:
 
     from grasscard.io.tables.lazy import LazyTable
 
-    frames = []
-    for piece, first in zip(pieces, firsts, strict=True):
+    frames, clusters = [], _clustered(pieces)
+    for place, (piece, first) in enumerate(zip(pieces, firsts, strict=True)):
         table, reading, schema = piece.table, piece.reading, piece.reading.schema
         assert isinstance(table, LazyTable)
         gold = nw.lit(_NONE, nw.Int16)
@@ -124,7 +134,10 @@ def _in_engine(pieces: Sequence[Piece], firsts: Sequence[int]) -> Source | None:
                 assert schema.who is not None
                 rater = table.mapped(schema.who, number)
             cells = table.mapped(j, piece.numbers(j, reading.labels)), ids, rater, gold
-            frames.append(rows.select(**dict(zip(_NAMES, cells, strict=True))))
+            named = dict(zip(_NAMES, cells, strict=True))
+            if clusters:
+                named["cluster"] = table.ids([clusters[place]]).cast(nw.String)
+            frames.append(rows.select(**named))
     if len({frame.implementation for frame in frames}) > 1:
         return None
     return LazyTable.of(nw.concat(frames))
@@ -133,6 +146,7 @@ def _in_engine(pieces: Sequence[Piece], firsts: Sequence[int]) -> Source | None:
 def _in_memory(pieces: Sequence[Piece], firsts: Sequence[int]) -> Table:
     held: dict[int, Table] = {}  # conditions that share a table fetch it once
     ids, blocks, offset = [], [], 0
+    columns, clusters = _clustered(pieces), []
     for place, (piece, first) in enumerate(zip(pieces, firsts, strict=True)):
         reading, schema = piece.reading, piece.reading.schema
         if id(piece.table) not in held:
@@ -153,13 +167,18 @@ def _in_memory(pieces: Sequence[Piece], firsts: Sequence[int]) -> Table:
                 rater = np.full(len(rating), number, np.int32)
             blocks.append((rating, np.arange(offset, offset + len(rating)), rater, gold))
         ids.append(subjects)
+        if columns:
+            clusters.append(table.columns[columns[place]].take(rows))
         offset += len(subjects)
     rating, row, rater, gold = map(np.concatenate, zip(*blocks, strict=True))
     every = Column.stacked(ids)
     if len(held) > 1:  # as when files are joined, 007 in one is 7 in another
         alike = alike_ids(every.values)
         every = _merged_across(every, ids, alike) if alike else every
-    return Table(_NAMES, [_column(rating), every.take(row), _column(rater), _column(gold)])
+    cells = [_column(rating), every.take(row), _column(rater), _column(gold)]
+    if clusters:
+        return Table([*_NAMES, "cluster"], [*cells, Column.stacked(clusters).take(row)])
+    return Table(_NAMES, cells)
 
 
 def _mapped(table: Table, column: int, numbers: dict[str, int]) -> Any:
