@@ -423,8 +423,9 @@ class _EngineIndex:
         return nw.col("row").is_in(np.unique(wanted).tolist())
 
     def _held(self, subjects: Frame) -> HeldIndex:
-        found = collect(subjects.select("id", "row"))
+        found = collect(subjects.select(*self._known, "row"))
         rows, order = self._as_one[1], np.argsort(self._as_one[1])
         wanted = np.array(found["row"].to_list(), rows.dtype)
         shown = self.counted.pattern[order[np.searchsorted(rows[order], wanted)]]
-        return HeldIndex(shown, list(map(text_of, found["id"].to_list())))
+        ids = list(map(text_of, found["id"].to_list()))
+        return HeldIndex(shown, ids, _clusters(found, "cluster"))
