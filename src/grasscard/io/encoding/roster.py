@@ -19,7 +19,8 @@ from grasscard.io.tables.text import natural, quoted, quoted_list, text_of
 NOBODY, ASIDE, GOLD = -1, -2, -3  # in place of a rater's number
 NO_GROUP = "(blank)"
 # What a number may gain or lose on its way through a spreadsheet: zeros before it, and .0 after.
-_PADDING = re.compile(r"0(?<![0-9.]0)0*(?=[0-9])|\.(?<=[0-9]\.)0+$", re.MULTILINE)
+_LEADING_ZERO = re.compile(r"0(?<![0-9.]0)0*(?=[0-9])")
+_PADDING = re.compile(rf"{_LEADING_ZERO.pattern}|\.(?<=[0-9]\.)0+$", re.MULTILINE)
 
 
 def spellings(texts: Iterable[str]) -> dict[str, str]:
@@ -51,8 +52,10 @@ def id_keys(ids: Sequence[str]) -> list[str]:
 def alike_ids(ids: Sequence[str]) -> dict[str, str]:
     """For ids that have one key, the least spelling."""
     joined = "\n".join(ids)
-    one_width = len(joined) + 1 == len(ids) * (len(max(ids, key=len, default="")) + 1)
-    if joined in (joined.lower(), joined.upper()) and (one_width or not _PADDING.search(joined)):
+    padded = ".0" in joined or bool(_LEADING_ZERO.search(joined))
+    if padded:  # but ids of one width are all padded alike
+        padded = len(set(map(len, ids))) > 1
+    if not padded and joined in (joined.lower(), joined.upper()):
         return {}
     keys = id_keys(ids)
     if len(set(keys)) >= len(ids):
