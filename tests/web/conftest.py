@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from grasscard.web import local_server
+from grasscard.web import local_server, reports
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
@@ -29,6 +29,13 @@ def browser():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """Pictures take most of a report's time."""
+    document = reports.document
+    monkeypatch.setattr(reports, "document", lambda result, drawn: document(result, drawn=False))
 
 
 @pytest.fixture

@@ -1,5 +1,8 @@
 import csv
+import io
 import json
+
+from python_calamine import CalamineWorkbook
 
 import grasscard as gc
 from grasscard.cli import main
@@ -25,7 +28,40 @@ def downloaded(page, name):
     return download.value.path().read_bytes()
 
 
-def test_a_workbook_gives_the_numbers_of_the_command_line(page, capsys):
+def drop(page, *paths):
+    """Drag files from the disk onto the page, through the browser's own input."""
+    box = page.locator("#drop").bounding_box()
+    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    session = page.context.new_cdp_session(page)
+    for kind in ("dragEnter", "dragOver", "drop"):
+        drag = {"type": kind, "x": box["x"] + 20, "y": box["y"] + 20, "data": data}
+        session.send("Input.dispatchDragEvent", drag)
+
+
+def test_a_dropped_file_gives_its_lists_for_excel_once_a_click(page, tmp_path, undrawn):
+    rows = "".join(f"{i:06},Paper {i} of 20,{i % 2},{i % 2 or int(i == 4)}\n" for i in range(20))
+    (tmp_path / "my trial.csv").write_text("id,title,Ann,Bo\n" + rows)
+    drop(page, tmp_path / "my trial.csv")
+    page.locator("#change > summary").click()
+    page.locator("[name=keep][value=title]").check()
+    button(page, "Apply").click()
+    asked = []
+    page.on("request", lambda sent: sent.url.endswith("/download") and asked.append(sent))
+    with page.expect_download() as download:
+        button(page, "Disputed list").dblclick()
+    assert download.value.suggested_filename == "my-trial-disputed.xlsx"
+    disputed = cells_of(download.value.path().read_bytes())
+    assert [row[:2] for row in disputed[1:]] == [["000004", "Paper 4 of 20"]]
+    assert len(cells_of(downloaded(page, "Final labels"))) == 21
+    assert downloaded(page, "Report for Word").startswith(b"PK")
+    assert len(asked) == 3
+
+
+def cells_of(workbook):
+    return CalamineWorkbook.from_filelike(io.BytesIO(workbook)).get_sheet_by_index(0).to_python()
+
+
+def test_a_workbook_gives_the_numbers_of_the_command_line(page, capsys, undrawn):
     page.set_input_files("#files", FILES / "workbook.xlsx")
     main(["report", str(FILES / "workbook.xlsx")])
     rows = [
@@ -38,7 +74,7 @@ def test_a_workbook_gives_the_numbers_of_the_command_line(page, capsys):
     assert json.loads(downloaded(page, "JSON")) == json.loads(capsys.readouterr().out)
 
 
-def test_own_labels_are_asked_about_and_can_be_changed_by_keyboard(page):
+def test_own_labels_are_asked_about_and_can_be_changed_by_keyboard(page, undrawn):
     page.set_input_files("#files", FILES / "own_labels.csv")
     page.get_by_role("group", name="Which label means yes?").wait_for()
     for key in ("Tab", "Tab", "Enter"):  # past "intact" to "torn"
@@ -51,7 +87,7 @@ def test_own_labels_are_asked_about_and_can_be_changed_by_keyboard(page):
     assert "59% of ratings yes" in report(page)
 
 
-def test_pasted_cells_survive_an_error_and_names_stay_text(page):
+def test_pasted_cells_survive_an_error_and_names_stay_text(page, undrawn):
     cells = "id\t<i>Ann</i>\tBo\n" + "".join(f"s{i}\t{i % 2}\t{i % 2}\n" for i in range(20))
     page.fill("#cells", cells + "s3\t1\t0")
     button(page, "Use these cells").click()
@@ -74,23 +110,17 @@ def test_the_example_downloads_and_fits_a_narrow_screen(page):
     card = gc.grass_report(EXAMPLES["divergent"])
     assert downloaded(page, "Download the report").decode() == html_report(card)
     assert downloaded(page, "PNG").startswith(b"\x89PNG")
-    rows = csv.DictReader(downloaded(page, "Disputed list").decode().splitlines())
+    rows = csv.DictReader(downloaded(page, "Disputed as CSV").decode().splitlines())
     assert [row["subject"] for row in rows] == list(card.disputed()["subject"])
 
 
-def test_dropped_files_are_one_rater_each_and_take_true_labels(page):
+def test_dropped_files_are_one_rater_each_and_take_true_labels(page, tmp_path, undrawn):
     def sheet(wrong):
         return "id,label\n" + "".join(f"s{i},{(i + (i < wrong)) % 2}\n" for i in range(30))
 
-    files = page.evaluate_handle(
-        """(files) => {
-          const dropped = new DataTransfer();
-          for (const [name, text] of files) dropped.items.add(new File([text], name));
-          return dropped;
-        }""",
-        [["ann.csv", sheet(0)], ["bo.csv", sheet(3)]],
-    )
-    page.dispatch_event("#drop", "drop", {"dataTransfer": files})
+    for name, wrong in {"ann.csv": 0, "bo.csv": 3}.items():
+        (tmp_path / name).write_text(sheet(wrong))
+    drop(page, tmp_path / "ann.csv", tmp_path / "bo.csv")
     page.locator("#change > summary").click()
     truth = {"name": "truth.csv", "mimeType": "text/csv", "buffer": sheet(0).encode()}
     page.set_input_files("#gold", truth)

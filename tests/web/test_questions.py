@@ -3,7 +3,6 @@
 import pytest
 
 from grasscard.core.errors import InputError, Remedy
-from grasscard.web import reports
 from grasscard.web.questions import question
 from grasscard.web.study import Submission
 from tests.support import DATA
@@ -13,13 +12,7 @@ GRADES = "id,Ann,Bo\n" + "".join(
     f"s{i},{pair}\n"
     for i, pair in enumerate(["low,low", "mid,mid", "high,high", "low,mid", "mid,high"] * 4)
 )
-
-
-@pytest.fixture(autouse=True)
-def undrawn(monkeypatch):
-    """Pictures take most of a report's time."""
-    document = reports.document
-    monkeypatch.setattr(reports, "document", lambda result, drawn: document(result, drawn=False))
+pytestmark = pytest.mark.usefixtures("undrawn")
 
 
 def asked(page, words):

@@ -92,7 +92,7 @@ CONTROLS = {
     "by": Control("A card for each", "Why is there more than one rating?"),
     "axis": Control("Who rated", takes="word", words={"intra": "One rater, on several occasions"}),
     "metric": Control("Coefficient to report", takes="word", words=METRICS),
-    "keep": Control("Columns to keep in the lists", takes="columns"),
+    "keep": Control("Columns to keep in the disputed list and final labels", takes="columns"),
 }
 # The fields of the two small forms.
 FIELDS = {

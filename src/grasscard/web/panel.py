@@ -104,9 +104,9 @@ def _labels(study: Submission, cards: Sequence[Card]) -> list[Field]:
     """The labels as they were read, if every card has the same scale."""
     if len({card.scale for card in cards}) != 1:
         return []
-    record, scale = cards[0].input, cards[0].scale
+    scale = cards[0].scale
     if scale.binary:
-        read = [(text, to) for to in MEANINGS for text in getattr(record, to)]
+        read = [(text, to) for card in cards for to in MEANINGS for text in getattr(card.input, to)]
         spelled = {labels.key(text): (text, to) for text, to in read}
         return [questions.meaning_field(*pair) for pair in spelled.values()]
     blanks = [text for text, to in study.labels.items() if to == "missing"]

@@ -11,6 +11,7 @@ from grasscard.core.errors import InputError, Remedy
 from grasscard.core.tally import NO, YES
 from grasscard.io.encoding import labels
 from grasscard.io.tables.text import natural
+from grasscard.views.numbers import listed
 from grasscard.web.controls import CONTROLS, MEANINGS, SCALES, control_of, setting
 from grasscard.web.study import Choices, Submission
 
@@ -145,7 +146,7 @@ def _parts(remedy: Remedy, found: list[str], header: Sequence[str]) -> Sequence[
     if len(values) > 1 and of_columns and not set(values) <= {*header, *found}:  # only an example
         return [Field("ticks", name, control.title, options)]
     if values:
-        words = f"{control.title}: {', '.join(values)}"
+        words = f"{control.title}: {listed(values, 3)}"
         return [Button(control.words.get(values[0], words), {name: values})]
     if not options:
         return []
@@ -155,10 +156,7 @@ def _parts(remedy: Remedy, found: list[str], header: Sequence[str]) -> Sequence[
         return [Field("select", name, control.title, options)]
     if name == "by":
         return [Button(f"A card for each {one}", {name: [one]}) for one in options]
-    buttons = [Button(words, {name: [one]}) for one, words in options.items()]
-    if name == "rating" and 1 < len(options) < len(header):
-        buttons.append(Button("A card for each of them", {name: list(options)}))
-    return buttons
+    return [Button(words, {name: [one]}) for one, words in options.items()]
 
 
 def _about_labels(remedies: Sequence[Remedy], study: Submission) -> tuple[str, list[Way]]:
@@ -170,8 +168,8 @@ def _about_labels(remedies: Sequence[Remedy], study: Submission) -> tuple[str, l
     scales = []
     if every and "scale" in asked:
         # Listing the categories tells the reader that a rare one is no slip.
-        listed = "order" in asked[: asked.index("scale")]
-        scales.append(_categories(every, listed))
+        named = "order" in asked[: asked.index("scale")]
+        scales.append(_categories(every, named))
     if every and "order" in asked:
         scales.append(_grades(every))
     if first.option == "order":
@@ -215,9 +213,9 @@ def _distinct(counts: Counts) -> list[str]:
     return [texts[key] for key in (*numbers, *sorted(texts.keys() - numbers, key=natural))]
 
 
-def _categories(counts: Counts, listed: bool) -> Way:
+def _categories(counts: Counts, named: bool) -> Way:
     texts = _distinct(counts)
-    sets = {"scale": ["nominal"], "order": texts if listed else []}
+    sets = {"scale": ["nominal"], "order": texts if named else []}
     return Way(f"{SCALES['nominal']}, with no order", fields=[blanks_field(texts)], sets=sets)
 
 
