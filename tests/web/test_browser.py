@@ -7,6 +7,7 @@ from python_calamine import CalamineWorkbook
 import grasscard as gc
 from grasscard.cli import main
 from grasscard.examples import EXAMPLES
+from grasscard.io import Upload
 from grasscard.views.pages import html_report
 from tests.support import DATA
 
@@ -48,11 +49,11 @@ def test_a_dropped_file_gives_its_lists_for_excel_once_a_click(page, tmp_path, u
     asked = []
     page.on("request", lambda sent: sent.url.endswith("/download") and asked.append(sent))
     with page.expect_download() as download:
-        button(page, "Disputed list").dblclick()
+        button(page, "Disputed list (Excel)").dblclick()
     assert download.value.suggested_filename == "my-trial-disputed.xlsx"
     disputed = cells_of(download.value.path().read_bytes())
     assert [row[:2] for row in disputed[1:]] == [["000004", "Paper 4 of 20"]]
-    assert len(cells_of(downloaded(page, "Final labels"))) == 21
+    assert len(cells_of(downloaded(page, "Final labels (Excel)"))) == 21
     assert downloaded(page, "Report for Word").startswith(b"PK")
     assert len(asked) == 3
 
@@ -107,7 +108,7 @@ def test_the_example_downloads_and_fits_a_narrow_screen(page):
     assert "Reader D" in report(page)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
-    card = gc.grass_report(EXAMPLES["divergent"])
+    card = gc.grass_report(Upload("simulated-divergent.csv", EXAMPLES["divergent"].read_bytes()))
     assert downloaded(page, "Download the report").decode() == html_report(card)
     assert downloaded(page, "PNG").startswith(b"\x89PNG")
     rows = csv.DictReader(downloaded(page, "Disputed as CSV").decode().splitlines())
