@@ -59,7 +59,8 @@ def test_a_dropped_file_gives_its_lists_for_excel_once_a_click(page, tmp_path, u
 
 
 def cells_of(workbook):
-    return CalamineWorkbook.from_filelike(io.BytesIO(workbook)).get_sheet_by_index(0).to_python()
+    opened = CalamineWorkbook.from_filelike(io.BytesIO(workbook), load_merged_cells=False)
+    return opened.get_sheet_by_index(0).to_python()
 
 
 def test_a_workbook_gives_the_numbers_of_the_command_line(page, capsys, undrawn):

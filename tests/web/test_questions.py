@@ -101,7 +101,7 @@ def test_grades_are_put_in_order_by_keyboard_and_then_cut(page):
     assert "the categories are high, low and mid" in report(page).lower()
     for key in ("Tab", "Tab", "Enter", "Tab", "Tab", "Enter", "Enter"):  # "high" down, twice
         page.keyboard.press(key)
-    scale.get_by_label("A grade that nobody used").fill("top")
+    scale.get_by_label("An unused grade").fill("top")
     page.keyboard.press("Enter")
     scale.get_by_role("button", name="Continue").press("Enter")
     assert "lowest first, are low, mid, high and top" in report(page)
