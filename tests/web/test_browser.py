@@ -2,7 +2,7 @@ import csv
 import io
 import json
 
-from python_calamine import CalamineWorkbook
+import openpyxl
 
 import grasscard as gc
 from grasscard.cli import main
@@ -52,15 +52,14 @@ def test_a_dropped_file_gives_its_lists_for_excel_once_a_click(page, tmp_path, u
         button(page, "Disputed list (Excel)").dblclick()
     assert download.value.suggested_filename == "my-trial-disputed.xlsx"
     disputed = cells_of(download.value.path().read_bytes())
-    assert [row[:2] for row in disputed[1:]] == [["000004", "Paper 4 of 20"]]
+    assert [row[:2] for row in disputed[1:]] == [("000004", "Paper 4 of 20")]
     assert len(cells_of(downloaded(page, "Final labels (Excel)"))) == 21
     assert downloaded(page, "Report for Word").startswith(b"PK")
     assert len(asked) == 3
 
 
 def cells_of(workbook):
-    opened = CalamineWorkbook.from_filelike(io.BytesIO(workbook), load_merged_cells=False)
-    return opened.get_sheet_by_index(0).to_python()
+    return list(openpyxl.load_workbook(io.BytesIO(workbook)).worksheets[0].values)
 
 
 def test_a_workbook_gives_the_numbers_of_the_command_line(page, capsys, undrawn):

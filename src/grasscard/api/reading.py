@@ -97,7 +97,7 @@ def need_yes_no(ratings: Ratings, what: str) -> None:
     if not ratings.tally.scale.binary:
         raise InputError(
             f"{what} is for yes/no ratings, and these have {len(ratings.tally.scale)} categories.",
-            Remedy("Say which of them mean yes with {}.", "positive"),
+            Remedy.among("Say which of them mean yes with {}.", "positive", ratings.scale.labels),
         )
 
 
