@@ -42,7 +42,7 @@ def test_who_is_a_rater(page):
     assert "3 raters" in report(page)
     press(page, "Ratings to use: All are raters")
     doubt = asked(page, "Whose ratings count?")
-    doubt.get_by_text("If not").click()
+    doubt.locator("summary").click()
     for name in ("Ann", "Bo"):
         doubt.get_by_label(name).check()
     press(doubt, "Continue")
@@ -60,7 +60,7 @@ def test_the_sheet_asked_about_is_shown_and_choices_outlast_a_change_of_sheet(pa
     page.locator("#change > summary").click()
     page.locator("#settings [name=sheet]").select_option("Reads")
     for name in ("Ann Lee", "Bo Chan"):
-        page.locator("#settings").get_by_role("checkbox", name=name).last.check()
+        page.locator(f"#settings [name=columns][value='{name}']").check()
     press(page, "Apply")
     assert "2 raters" in report(page)
 
