@@ -89,7 +89,7 @@ def test_prodigy_several_choices_are_a_list_of_codes():
 
 
 def test_mturk_items_of_different_hits_stay_apart():
-    rows = [["HITId", "WorkerId", "AssignmentStatus", *(f"Answer.pic{j}" for j in range(10))]]
+    rows = [["hit_id", "Worker Id", "Assignment Status", *(f"Answer.pic{j}" for j in range(10))]]
     for hit in range(3):
         for j, who in enumerate(NAMES):
             rows.append([f"H{hit}", who, "Submitted", *map(word, CALLS[10 * hit :, j][:10])])

@@ -184,8 +184,9 @@ def test_a_heavy_parquet_file_loads_only_the_columns_in_use(monkeypatch):
         return frame
 
     monkeypatch.setattr(pl.LazyFrame, "collect", watched)
-    file = Upload("a", FRAME.assign(text=[""] * 29 + ["a long report"], film=kit.IDS).to_parquet())
-    assert patterns(read_ratings(file, subject="film", columns=NAMES)) == expected()
+    frame = pd.concat([FRAME] * 20, ignore_index=True)
+    file = Upload("a", frame.assign(text=[""] * 599 + ["a long report"]).to_parquet())
+    assert patterns(read_ratings(file, subject="", columns=NAMES)) == expected(frame.to_numpy())
     assert loaded
     assert not any("a long report" in row for row in loaded)
 

@@ -19,17 +19,23 @@ _ANSWER = re.compile(r"(?i)answer[. ]")
 
 
 def is_export(table: Source) -> bool:
-    marks = ("AssignmentStatus", "AssignmentId", "HitTitle")
-    return table.has("HITId") and (any(map(table.has, marks)) or bool(table.matching("Answer.*")))
+    own = _by_key(table)
+    marked = own.keys() & {"assignmentstatus", "assignmentid", "hittitle"}
+    return "hitid" in own and bool(marked or table.matching("Answer.*"))
+
+
+def _by_key(table: Source) -> dict[str, str]:
+    """The columns' names, also as tidying may have left them: Worker Id, worker_id."""
+    return {re.sub("[ _]", "", name.casefold()): name for name in table.names}
 
 
 def prepared(table: Table, options: Options, alone: bool) -> tuple[Table, Options]:
     """The subject is a HIT or, with the raters in rows, one answer's place in a HIT."""
     table = _without_rejected(table)
     answers = [j for j, name in enumerate(table.names) if _ANSWER.match(name)]
-    if options.rater is None and table.has("WorkerId"):
-        options = replace(options, rater="WorkerId")
-    subject = table.split(options.subject or "HITId")
+    if options.rater is None:
+        options = replace(options, rater=_by_key(table).get("workerid"))
+    subject = table.split(options.subject or _by_key(table)["hitid"])
     if options.transpose:
         hit = [table.find(name, "subject") for name in subject]
         if len(table.key(hit).values) > 1:
@@ -44,10 +50,11 @@ def prepared(table: Table, options: Options, alone: bool) -> tuple[Table, Option
 def _without_rejected(table: Table) -> Table:
     """Any mark under Reject is a rejection too, once the file is uploaded again."""
     rejected = np.zeros(len(table), np.bool_)
-    for name, cells in zip(table.names, table.columns, strict=True):
-        if name.casefold() in ("assignmentstatus", "status"):
+    for key, name in _by_key(table).items():
+        cells = table.columns[table.names.index(name)]
+        if key in ("assignmentstatus", "status"):
             rejected |= cells.mapped([text.casefold() == "rejected" for text in cells.values], bool)
-        elif name.casefold() == "reject":
+        elif key == "reject":
             rejected |= cells.mapped([not is_blank(text) for text in cells.values], bool)
     if not rejected.any():
         return table
