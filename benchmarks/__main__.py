@@ -1,9 +1,6 @@
-"""Speed as ratios measured in one run, on one thread: `python -m benchmarks [STUDIES_FOLDER]`.
+"""Speed as ratios measured in one run, on one core. It writes about 400 MB of temporary files."""
 
-Prints Markdown. With a folder that holds snow_rte.csv, the crowd fit is timed on that study, and
-otherwise on a simulated crowd of its size. It writes about 300 MB of temporary files.
-"""
-
+import argparse
 import json
 import os
 import subprocess
@@ -19,11 +16,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from benchmarks.jobs import PREVALENCE, QUALITY, crowd, panel
+from benchmarks.jobs import PREVALENCE, QUALITY, crowd, grades, panel
 from grasscard.examples import EXAMPLES
 from peers import ONE_THREAD, ask
-from validation.grid import table
+from validation.grid import publish, table
 
+PAGE = Path(__file__).parents[1] / "docs" / "speed.md"
 ENV = os.environ | ONE_THREAD
 
 
@@ -47,7 +45,7 @@ def shown(seconds: float) -> str:
     return f"{1000 * seconds:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
 
 
-def long_form(n: int, k: int, blanks: float, first: int = 0) -> pl.DataFrame:
+def long_form(n: int, k: int, blanks: float, first: int = 0, graded: bool = False) -> pl.DataFrame:
     rng = np.random.default_rng(first)
     truth = rng.random(n) < PREVALENCE
     columns = {
@@ -56,30 +54,22 @@ def long_form(n: int, k: int, blanks: float, first: int = 0) -> pl.DataFrame:
         "rating": ((rng.random((n, k)) < QUALITY) == truth[:, None]).ravel().astype(np.int8),
         "gold": truth.repeat(k).astype(np.int8),
     }
+    if graded:
+        calls = grades(n, k + 1).astype(np.int8)
+        columns |= {"rating": calls[:, :k].ravel(), "gold": calls[:, k].repeat(k)}
     return pl.DataFrame(columns).filter(rng.random(n * k) >= blanks)
 
 
-def against_peers(folder: Path, studies: Path | None) -> Iterator[list[str]]:
-    def faster(work: str, ours: float, peer: str, theirs: float, aim: int) -> list[str]:
-        return [
-            work,
-            shown(ours),
-            peer,
-            shown(theirs),
-            f"{theirs / ours:,.1f}x faster",
-            f"{aim:,}x",
-        ]
+def faster(work: str, ours: float, peer: str, theirs: float, aim: float) -> list[str]:
+    return [work, shown(ours), peer, shown(theirs), f"{theirs / ours:,.1f}x faster", f"{aim:,}x"]
 
-    def within(work: str, ours: float, peer: str, theirs: float, aim: float) -> list[str]:
-        return [
-            work,
-            shown(ours),
-            peer,
-            shown(theirs),
-            f"{ours / theirs:.1f}x its time",
-            f"at most {aim}x",
-        ]
 
+def within(work: str, ours: float, peer: str, theirs: float, aim: float) -> list[str]:
+    ratio = f"{ours / theirs:.1f}x its time"
+    return [work, shown(ours), peer, shown(theirs), ratio, f"at most {aim}x"]
+
+
+def yes_no(folder: Path, studies: Path | None) -> Iterator[list[str]]:
     def fit(calls: np.ndarray, resamples: int) -> float:
         np.save(folder / "calls.npy", calls)
         return job("fit", folder / "calls.npy", resamples)["seconds"]
@@ -91,7 +81,7 @@ def against_peers(folder: Path, studies: Path | None) -> Iterator[list[str]]:
     )
     for work, ours in (("Printed card, 200 x 5", printed), ("Whole card, 200 x 5", whole)):
         yield faster(work, ours["seconds"], "one `lme4::glmer` fit", glmer["seconds"], 5)
-    theirs, ours = ask("with_krippendorff.py", panel(10**6, 10)), job("card", 10**6, 10, 0)
+    theirs, ours = ask("with_krippendorff.py", panel(10**6, 10), "nominal"), job("card", 10**6, 10, 0)
     yield faster(
         "Whole card, 1,000,000 x 10", ours["seconds"], "`krippendorff.alpha`", theirs["seconds"], 2
     )
@@ -141,33 +131,73 @@ def against_peers(folder: Path, studies: Path | None) -> Iterator[list[str]]:
         yield within(work, ours["seconds"], "`pandas.read_csv`", theirs["seconds"], aim)
 
 
-def scaling(folder: Path) -> Iterator[list[str]]:
-    def row(design: str, found: dict[str, float]) -> list[str]:
-        return [design, shown(found["seconds"]), f"{found['megabytes']:,.0f} MB"]
-
-    sizes = [(200, 5), (10**4, 10), (10**5, 10), (10**6, 10), (10**7, 10), (1000, 25), (200, 200)]
-    for n, k in sizes:
-        complete, blanks = job("card", n, k, 0), job("card", n, k, 0.1)
-        ratio = f"{blanks['seconds'] / complete['seconds']:.1f}x"
-        yield [*row(f"{n:,} x {k}", complete), *row("", blanks)[1:], ratio]
+def wider(folder: Path, studies: Path | None) -> Iterator[list[str]]:
+    """Scales, final labels, crowds, overviews and the other designs."""
+    for n, k, script, peer, aim in (
+        (10**6, 10, "with_krippendorff.py", "`krippendorff.alpha`, ordinal", 3),
+        (200, 5, "with_irrcac.py", "irrCAC's five coefficients", 2),
+    ):
+        theirs, ours = ask(script, grades(n, k), "ordinal"), job("card", n, k, 0, "ordinal")
+        work = f"Whole ordinal card, {n:,} x {k}"
+        yield faster(work, ours["seconds"], peer, theirs["seconds"], aim)
+    dawid_skene = "crowd-kit's `DawidSkene`"
+    if studies:
+        web = studies / "crowds" / "web.csv"
+        theirs = ask("with_crowdkit.py", pd.read_csv(web).to_numpy(), "long")["seconds"]
+        yield faster("Final labels, web", job("labels", web)["seconds"], dawid_skene, theirs, 10)
     for n, spread in ((10**4, 0), (10**5, 0), (10**5, 0.13)):
-        design = f"{n:,} subjects, 5 of 2,000 {'unequal' if spread else 'equal'} raters each"
-        yield [*row(design, job("crowd", n, spread)), "", "", ""]
-    parts = [folder / f"part{i}.parquet" for i in range(12)]
-    for i, part in enumerate(parts):
-        long_form(926_000, 10, 0.1, i * 926_000).write_parquet(part)
-    pl.scan_parquet(parts).sink_parquet(folder / "long.parquet")
+        long = np.column_stack(list(crowd(n, 2000, 5, spread).values()))
+        theirs, ours = ask("with_crowdkit.py", long, "long"), job("crowd", n, spread)
+        work = f"Printed card, {n:,} subjects, 5 of 2,000 {'unequal' if spread else 'equal'} raters"
+        yield within(work, ours["seconds"], dawid_skene, theirs["seconds"], 1)
+    ours, theirs = (job("groups", how)["seconds"] for how in ("together", "apart"))
+    yield faster("Overview of 1,000 groups of 100 x 4", ours, "1,000 printed cards", theirs, 3)
+    plain = job("design", "plain")["seconds"]
+    for kind, work in (("clusters", "200 clusters"), ("candidate", "a candidate"), ("conditions", "two conditions")):
+        ours = job("design", kind)["seconds"]
+        yield within(f"2,000 x 6, with {work}", ours, "the plain card", plain, 3)
+
+
+def scaling(folder: Path, studies: Path | None) -> Iterator[list[str]]:
+    def cost(*args: object) -> str:
+        found = job(*args)
+        return f"{shown(found['seconds'])}, {found['megabytes']:,.0f} MB"
+
+    for n, k in [(10**4, 10), (10**5, 10), (10**6, 10), (10**7, 10), (1000, 25), (200, 200)]:
+        kinds = ((0,), (0.1,), (0, "nominal"), (0, "ordinal"))
+        yield [f"{n:,} x {k}", *(cost("card", n, k, *kind) for kind in kinds)]
+    costs = []
+    for scale in ((), ("ordinal",)):
+        parts = [folder / f"part{i}.parquet" for i in range(12)]
+        for i, part in enumerate(parts):
+            long_form(926_000, 10, 0.1, i * 926_000, graded=bool(scale)).write_parquet(part)
+        pl.scan_parquet(parts).sink_parquet(folder / "long.parquet")
+        costs.append(cost("parquet", folder / "long.parquet", *scale))
     design = "100 million ratings from Parquet, with gold and a million disputed subjects"
-    yield [design, "", "", *row("", job("parquet", folder / "long.parquet"))[1:], ""]
+    yield [design, "", costs[0], "", costs[1]]
+
+
+_RATIOS = ["Work", "Time", "Against", "Its time", "Ratio", "Aim"]
+SECTIONS = {
+    "yes_no": (_RATIOS, yes_no),
+    "wider": (_RATIOS, wider),
+    "scaling": (["Whole card", "Yes/no", "With 10% blanks", "Nominal", "Ordinal"], scaling),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)} (default: all)")
+    parser.add_argument("--studies", type=Path, help="a folder with snow_rte.csv and crowds/web.csv")
+    parser.add_argument("--write", action="store_true", help=f"put the tables in {PAGE.name}")
+    args = parser.parse_args()
+    # Every job inherits this one core. pandas, for one, reads on as many threads as it finds cores.
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    for name in args.sections or SECTIONS:
+        header, rows = SECTIONS[name]
+        with tempfile.TemporaryDirectory() as scratch:
+            publish(name, table(header, list(rows(Path(scratch), args.studies))), args.write and PAGE)
 
 
 if __name__ == "__main__":
-    # Every job inherits this one core. pandas, for one, reads on as many threads as it finds cores.
-    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-    with tempfile.TemporaryDirectory() as scratch:
-        rows = against_peers(Path(scratch), Path(sys.argv[1]) if sys.argv[1:] else None)
-        print(
-            table(["Work", "Time", "Against", "Its time", "Ratio", "Aim"], list(rows)), flush=True
-        )
-        header = ["Whole card", "Time", "Peak memory", "With 10% blanks", "Peak memory", "Ratio"]
-        print("\n" + table(header, list(scaling(Path(scratch)))))
+    main()

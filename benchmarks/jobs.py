@@ -4,6 +4,7 @@ import json
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +12,26 @@ import numpy as np
 import grasscard as gc
 
 QUALITY, PREVALENCE = 0.85, 0.3
+Job = Callable[[], object]
 
 
 def panel(n: int, k: int, blanks: float = 0.0) -> np.ndarray:
     calls = gc.simulate_panel(n=n, k=k, se=QUALITY, prevalence=PREVALENCE).astype(float)
     calls[np.random.default_rng(0).random(calls.shape, np.float32) < blanks] = np.nan
     return calls
+
+
+def grades(n: int, k: int, blanks: float = 0.0) -> np.ndarray:
+    """Five grades. Severity has a standard deviation of 1, and each rating adds noise of 0.4."""
+    rng = np.random.default_rng(0)
+    seen = rng.standard_normal((n, 1), np.float32) + 0.4 * rng.standard_normal((n, k), np.float32)
+    calls = np.searchsorted([-1.2, -0.4, 0.4, 1.2], seen) + 1.0
+    calls[rng.random(calls.shape, np.float32) < blanks] = np.nan
+    return calls
+
+
+def by_name(calls: np.ndarray, **more: np.ndarray) -> dict[str, np.ndarray]:
+    return {**more, **{f"R{j + 1}": column for j, column in enumerate(calls.T)}}
 
 
 def crowd(n: int, k: int, each: int, spread: float) -> dict[str, np.ndarray]:
@@ -46,31 +61,71 @@ def whole_card(source: object, **options: object) -> gc.Card:
     return card
 
 
-def _job(name: str, args: list[str]) -> Callable[[], object]:
-    if name == "card":
-        calls = panel(int(args[0]), int(args[1]), float(args[2]))
-        return lambda: whole_card(calls)
-    if name == "printed":
-        calls = panel(int(args[0]), int(args[1]))
-        return lambda: str(gc.grass_report(calls))
-    if name == "crowd":
-        long = crowd(int(args[0]), 2000, 5, float(args[1]))
-        return lambda: whole_card(long)
-    if name == "fit":
-        calls = np.load(args[0])
-        return lambda: gc.latent_class_fit(calls, bootstrap=int(args[1]))
-    if name == "file":
-        return lambda: whole_card(args[0])
-    if name == "parquet":
-        return lambda: whole_card(args[0], gold="gold").disputed()
+def _card(n: str, k: str, blanks: str = "0", scale: str | None = None) -> Job:
+    calls = (grades if scale else panel)(int(n), int(k), float(blanks))
+    return partial(whole_card, calls, scale=scale)
+
+
+def _printed(n: str, k: str) -> Job:
+    calls = panel(int(n), int(k))
+    return lambda: str(gc.grass_report(calls))
+
+
+def _crowd(n: str, spread: str, whole: str = "") -> Job:
+    long = crowd(int(n), 2000, 5, float(spread))
+    return partial(whole_card, long) if whole else lambda: str(gc.grass_report(long))
+
+
+def _labels(path: str) -> Job:
+    """The labels alone, of a card whose checks are done."""
+    card = gc.grass_report(path, scale="nominal")
+    str(card)
+    return card.labels
+
+
+def _groups(how: str) -> Job:
+    calls = panel(100_000, 4)
+    if how == "apart":
+        return lambda: [str(gc.grass_report(part)) for part in np.split(calls, 1000)]
+    table = by_name(calls, site=np.arange(1000).repeat(100))
+    return lambda: str(gc.grass_report_by(table, by="site"))
+
+
+def _design(kind: str) -> Job:
+    """The same 2,000 x 6 ratings: plain, or with clusters, a candidate or two conditions."""
+    calls = panel(2000, 6)
+    if kind == "conditions":
+        halves = {"before": calls[:, :3], "after": calls[:, 3:]}
+        return lambda: (found := gc.grass_compare(halves), found.to_dict(), str(found))
+    if kind == "clusters":
+        table = by_name(calls, lesion=np.arange(2000), patient=np.arange(200).repeat(10))
+        return partial(whole_card, table, subject="lesion", cluster="patient")
+    return partial(whole_card, by_name(calls), candidate="R6" if kind == "candidate" else None)
+
+
+def _read_csv(path: str) -> Job:
     import pandas as pd
 
-    return lambda: pd.read_csv(args[0])
+    return partial(pd.read_csv, path)
+
+
+JOBS: dict[str, Callable[..., Job]] = {
+    "card": _card,
+    "printed": _printed,
+    "crowd": _crowd,
+    "labels": _labels,
+    "groups": _groups,
+    "design": _design,
+    "fit": lambda path, b: partial(gc.latent_class_fit, np.load(path), bootstrap=int(b)),
+    "file": lambda path: partial(whole_card, path),
+    "parquet": lambda path, scale=None: lambda: whole_card(path, gold="gold", scale=scale).disputed(),
+    "read_csv": _read_csv,
+}
 
 
 def main(name: str, *args: str) -> None:
     """The best of as many runs as fit in three seconds, once the libraries are loaded."""
-    job = _job(name, list(args))
+    job = JOBS[name](*args)
     if name != "read_csv":
         whole_card(panel(50, 4))
     times: list[float] = []

@@ -21,6 +21,7 @@ from validation import (
     studies,
     true_labels,
 )
+from validation.grid import publish
 
 PAGE = Path(__file__).parents[1] / "docs" / "validation.md"
 SECTIONS = {
@@ -53,11 +54,7 @@ def main() -> None:
     if unknown := set(args.sections) - set(usable):
         parser.error(f"cannot run {', '.join(unknown)}; studies needs --studies")
     for name in args.sections or usable:
-        tables = SECTIONS[name](args).strip()
-        print(f"## {name}\n\n{tables}\n", flush=True)
-        if args.write:
-            before, _, after = re.split(f"<!-- /?{name} -->", PAGE.read_text("utf-8"))
-            PAGE.write_text(f"{before}<!-- {name} -->\n{tables}\n<!-- /{name} -->{after}", "utf-8")
+        publish(name, SECTIONS[name](args).strip(), args.write and PAGE)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,13 @@
 """The designs that the validation covers, and how a rate is measured over them."""
 
 import itertools
+import re
 import zlib
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from scipy.special import ndtri
@@ -156,3 +158,11 @@ def survey(
 def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def publish(name: str, tables: str, page: Path | None) -> None:
+    """Print a section's tables and, given a page, put them between its two marks there."""
+    print(f"## {name}\n\n{tables}\n", flush=True)
+    if page:
+        before, _, after = re.split(f"<!-- /?{name} -->", page.read_text("utf-8"))
+        page.write_text(f"{before}<!-- {name} -->\n{tables}\n<!-- /{name} -->{after}", "utf-8")
