@@ -81,7 +81,10 @@ def yes_no(folder: Path, studies: Path | None) -> Iterator[list[str]]:
     )
     for work, ours in (("Printed card, 200 x 5", printed), ("Whole card, 200 x 5", whole)):
         yield faster(work, ours["seconds"], "one `lme4::glmer` fit", glmer["seconds"], 5)
-    theirs, ours = ask("with_krippendorff.py", panel(10**6, 10), "nominal"), job("card", 10**6, 10, 0)
+    theirs, ours = (
+        ask("with_krippendorff.py", panel(10**6, 10), "nominal"),
+        job("card", 10**6, 10, 0),
+    )
     yield faster(
         "Whole card, 1,000,000 x 10", ours["seconds"], "`krippendorff.alpha`", theirs["seconds"], 2
     )
@@ -153,7 +156,11 @@ def wider(folder: Path, studies: Path | None) -> Iterator[list[str]]:
     ours, theirs = (job("groups", how)["seconds"] for how in ("together", "apart"))
     yield faster("Overview of 1,000 groups of 100 x 4", ours, "1,000 printed cards", theirs, 3)
     plain = job("design", "plain")["seconds"]
-    for kind, work in (("clusters", "200 clusters"), ("candidate", "a candidate"), ("conditions", "two conditions")):
+    for kind, work in (
+        ("clusters", "200 clusters"),
+        ("candidate", "a candidate"),
+        ("conditions", "two conditions"),
+    ):
         ours = job("design", kind)["seconds"]
         yield within(f"2,000 x 6, with {work}", ours, "the plain card", plain, 3)
 
@@ -188,7 +195,9 @@ SECTIONS = {
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)} (default: all)")
-    parser.add_argument("--studies", type=Path, help="a folder with snow_rte.csv and crowds/web.csv")
+    parser.add_argument(
+        "--studies", type=Path, help="a folder with snow_rte.csv and crowds/web.csv"
+    )
     parser.add_argument("--write", action="store_true", help=f"put the tables in {PAGE.name}")
     args = parser.parse_args()
     # Every job inherits this one core. pandas, for one, reads on as many threads as it finds cores.
@@ -196,7 +205,9 @@ def main() -> None:
     for name in args.sections or SECTIONS:
         header, rows = SECTIONS[name]
         with tempfile.TemporaryDirectory() as scratch:
-            publish(name, table(header, list(rows(Path(scratch), args.studies))), args.write and PAGE)
+            publish(
+                name, table(header, list(rows(Path(scratch), args.studies))), args.write and PAGE
+            )
 
 
 if __name__ == "__main__":

@@ -118,7 +118,9 @@ JOBS: dict[str, Callable[..., Job]] = {
     "design": _design,
     "fit": lambda path, b: partial(gc.latent_class_fit, np.load(path), bootstrap=int(b)),
     "file": lambda path: partial(whole_card, path),
-    "parquet": lambda path, scale=None: lambda: whole_card(path, gold="gold", scale=scale).disputed(),
+    "parquet": lambda path, scale=None: (
+        lambda: whole_card(path, gold="gold", scale=scale).disputed()
+    ),
     "read_csv": _read_csv,
 }
 

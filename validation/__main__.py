@@ -5,7 +5,6 @@ import os
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cells run in parallel instead
 
 import argparse
-import re
 from pathlib import Path
 
 from validation import (

@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 import grasscard as gc
+from benchmarks.jobs import grades
 from peers import ask
 from validation.grid import table
 
@@ -19,18 +20,42 @@ def _panels() -> list[np.ndarray]:
     return [two, equal, uneven, gaps[(~np.isnan(gaps)).sum(axis=1) > 1]]
 
 
+def _on_scales(apart: dict[tuple[str, str], list[float]]) -> None:
+    two, five, gaps = grades(150, 2), grades(200, 5), grades(200, 6, 0.2)
+    for calls in (two, five, gaps[(~np.isnan(gaps)).sum(axis=1) > 1]):
+        for scale in ("nominal", "ordinal"):
+            ours = gc.coefficients(gc.read_ratings(calls, scale=scale))
+            theirs = {"irrCAC": "irrcac", "krippendorff": "krippendorff"}
+            if calls is two:
+                theirs["scikit-learn"] = "sklearn"
+            for package, script in theirs.items():
+                found = ask(f"with_{script}.py", calls, scale)
+                if package == "irrCAC" and scale == "ordinal":
+                    del found["krippendorff_a"]  # it has weights in place of the ordinal distance
+                for name in found.keys() & ours.keys():
+                    apart[package, _figure(name, calls, scale)].append(
+                        found[name] - ours[name].observed
+                    )
+
+
+def _figure(name: str, calls: np.ndarray, scale: str) -> str:
+    if name == "cohen_kappa" and np.isnan(calls).any():
+        return "Conger's kappa with blanks"
+    return f"Coefficients, {scale}"
+
+
 def peers() -> str:
     apart: dict[tuple[str, str], list[float]] = defaultdict(list)
     for calls in _panels():
         blanks, ours = bool(np.isnan(calls).any()), gc.coefficients(calls)
         for package in ("irrCAC", "krippendorff", *["statsmodels"] * (not blanks)):
-            for name, value in ask(f"with_{package.lower()}.py", calls).items():
+            for name, value in ask(f"with_{package.lower()}.py", calls, "nominal").items():
                 if name in ours:
-                    what = f"`{name}`" + " with blanks" * (blanks and name == "cohen_kappa")
+                    what = _figure(name, calls, "yes/no")
                     apart[package, what].append(value - ours[name].observed)
         for fit, value in ask("with_lme4.R", calls, "values").items():
             form, method = fit.split()
-            apart["lme4", f"ICC {fit}"].append(
+            apart["lme4", f"ICC by {method}"].append(
                 value - gc.icc(calls, form=form, method=method).observed
             )
         if calls.shape[1] > 2:
@@ -41,7 +66,8 @@ def peers() -> str:
             apart["crowd-kit", "prevalence, sensitivities, specificities"].append(
                 max(differences, key=abs)
             )
+    _on_scales(apart)
     rows = [
         [*key, len(found), f"{np.abs(found).max():.0e}"] for key, found in sorted(apart.items())
     ]
-    return table(["Package", "Figure", "Panels", "Largest difference"], rows)
+    return table(["Package", "Figure", "Values", "Largest difference"], rows)

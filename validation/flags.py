@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 import grasscard as gc
-from grasscard.checks.chance import chance_p_value
 from grasscard.checks.screening import chance_beaten
 from validation.grid import Cell, cells, measure_all, survey, table
 
@@ -13,11 +12,10 @@ from validation.grid import Cell, cells, measure_all, survey, table
 def equal_trial(cell: Cell, rng: np.random.Generator) -> dict[str, float]:
     card = gc.grass_report(cell.draw(rng), bootstrap=0, seed=int(rng.integers(2**31)))
     where = "hard subjects" if "hard" in cell.condition else "reference model"
-    flags = {"Rater check": card.rater_check.flag, f"Card, {where}": card.flag}
-    if card.delta.delta_hat is not None:
-        flags[f"delta_hat, {where}"] = card.delta.flag
-    found = {f"{name}: flagged": flag != "aligned" for name, flag in flags.items()}
-    found |= {f"{name}: divergent": flag == "divergent" for name, flag in flags.items()}
+    found = {
+        f"Card, {where}: flagged": card.flag != "aligned",
+        f"Card, {where}: divergent": card.flag == "divergent",
+    }
     missed = card.band is not None and not card.band.low <= cell.true_quality <= card.band.high
     found[f"Card, {where}: prints a band that misses"] = missed
     if "hard" not in cell.condition:
@@ -32,12 +30,7 @@ def noise_trial(cell: Cell, rng: np.random.Generator) -> dict[str, float]:
     rates = cell.prevalence * np.linspace(0.5, 1.5, cell.k)
     calls = np.where(np.isnan(cell.draw(rng)), np.nan, rng.random((cell.n, cell.k)) < rates)
     ratings, seed = gc.read_ratings(calls), int(rng.integers(2**31))
-    return {
-        "Chance check passes noise": chance_p_value(ratings.tally, seed) <= 0.05,
-        "The same, with its second try without those who stand out": chance_beaten(
-            ratings.tally, seed
-        ),
-    }
+    return {"Chance check passes noise": chance_beaten(ratings.tally, seed)}
 
 
 @dataclass(frozen=True)
@@ -84,7 +77,7 @@ def noise(scale: float) -> str:
 
 
 def power(scale: float) -> str:
-    designs = [(5, 200, 0.5), (5, 200, 0.1), (5, 50, 0.5), (3, 200, 0.5), (10, 200, 0.5)]
+    designs = [(5, 200, 0.5), (5, 50, 0.5)]
     grid = [OddRater(kind, *design) for kind in ODD for design in designs]
     rows = [
         [

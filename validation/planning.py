@@ -3,8 +3,6 @@
 Run as `python -m validation.planning [SCALE]`.
 """
 
-import sys
-
 import numpy as np
 
 import grasscard as gc
@@ -72,66 +70,27 @@ def outcomes(plan, cards):
 
 def run(scale: float = 1.0) -> str:
     studies, cards = max(round(STUDIES * scale), 300), max(round(CARDS * scale), 10)
-    return "\n\n".join([*_against_simulation(studies), *_through_the_card(cards)])
+    return f"{_against_simulation(studies)}\n\n{_through_the_card(cards)}"
 
 
 def _against_simulation(studies):
     found = [(design, *row) for design in DESIGNS for row in comparisons(design, studies)]
-
-    def miss(row):
-        return abs(row[4] - row[5])
-
-    def largest(place, key):
-        own = [row for row in found if row[place] == key]
-        return [f"{max(miss(row) for row in own if row[2] == aim):.3f}" for aim in AIMS]
-
-    (q, prevalence, k, n), metric, aim, value, planned, simulated = max(found, key=miss)
-    yield (
-        f"`grass_power` against {studies:,} simulated studies of each design (standard error up to "
-        f"{0.5 / studies**0.5:.3f}; about twice that for the ICC's bands with five or more raters, "
-        "which are read in part of the studies). Each coefficient and aim is tried at up to five "
-        f"round values, {len(found):,} comparisons in all, and the tables give the largest "
-        "difference in power. The limit is 0.015."
-    )
-    yield _table(
-        ["quality", "prevalence", "raters", "subjects", *AIMS],
-        [[*design, *largest(0, design)] for design in DESIGNS],
-    )
-    yield _table(["metric", *AIMS], [[metric, *largest(1, metric)] for metric in METRICS])
-    yield (
-        f"The mean difference is {np.mean([miss(row) for row in found]):.4f}. Over the limit: "
-        f"{sum(miss(row) > 0.015 for row in found)}. The worst cell is {metric} "
-        f"with {aim} {value:g}, at quality {q}, prevalence {prevalence}, {k} raters and {n} "
-        f"subjects: {planned:.3f} planned, {simulated:.3f} simulated."
+    misses = [abs(planned - simulated) for *_, planned, simulated in found]
+    (q, prevalence, k, n), metric, aim, value, planned, simulated = found[np.argmax(misses)]
+    return (
+        f"In {len(found):,} comparisons with {studies:,} simulated studies each, the planned power is "
+        f"off by {np.mean(misses):.4f} on average. The worst is {metric} with {aim} {value:g}, at "
+        f"quality {q}, prevalence {prevalence}, {k} raters and {n} subjects: {planned:.3f} planned, "
+        f"{simulated:.3f} simulated."
     )
 
 
 def _through_the_card(cards):
-    rows, shares = [], []
-    for given in PLANS:
-        plan = gc.grass_power(**given)
-        shares.append([plan.achieved_power, *np.mean(list(outcomes(plan, cards)), axis=0)])
-        design = [plan.q, f"{plan.prevalence:.2f}", plan.k, plan.n, plan.power]
-        rows.append([plan.metric, f"{plan.aim} {given[plan.aim]}", *design])
-    rows.append(["all", *[""] * 6])
-    shares.append(np.mean(shares, axis=0))
-    yield (
-        f"Each plan below is solved for its subjects, and {cards:,} simulated studies of that size "
-        f"go through `grass_report` (standard error about {0.4 / cards**0.5:.3f} a plan, and "
-        f"{0.4 / (cards * len(PLANS)) ** 0.5:.3f} for all). The last column leaves out the studies "
-        "whose band is not printed because the card calls the raters divergent."
+    plans = [gc.grass_power(**given) for given in PLANS]
+    shares = [[p.achieved_power, *np.mean(list(outcomes(p, cards)), axis=0)] for p in plans]
+    promised, met, printed = np.mean(shares, axis=0)
+    return (
+        f"{len(plans)} plans, each run as {cards:,} simulated studies through `grass_report`, "
+        f"promised a power of {promised:.3f} and met {met:.3f}. Less the cards that withhold their "
+        f"band as divergent, that is {printed:.3f}."
     )
-    design = ["metric", "aim", "quality", "prevalence", "raters", "subjects"]
-    yield _table(
-        [*design, "asked", "promised", "met", "met and printed"],
-        [[*row, *(f"{x:.3f}" for x in share)] for row, share in zip(rows, shares, strict=True)],
-    )
-
-
-def _table(header, rows):
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
-
-
-if __name__ == "__main__":
-    print(run(*map(float, sys.argv[1:])))

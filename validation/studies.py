@@ -1,44 +1,78 @@
-"""Our reading of real studies, and implied quality beside accuracy against true labels."""
+"""Real studies with true labels: the band, the accuracy range and the real accuracy."""
 
 from pathlib import Path
 
 import grasscard as gc
-from grasscard.views.numbers import decimal, estimate
+from grasscard.views.numbers import UNKNOWN, decimal, outer
+from grasscard.views.parts import band_text
 from validation.grid import table
+
+# Studies that hold their true labels in a column. Any NAME.csv beside a NAME.gold.csv is read too.
+_IN_A_COLUMN = {
+    "judges/llmbar_prompts": {"gold": "gold", "positive": 1},
+    "readers/mitotic": {"by": "modality", "subject": "cell", "gold": "truth"},
+    "readers/vandyke": {
+        "by": "treatment",
+        "subject": "case",
+        "rater": "reader",
+        "rating": "rating",
+        "positive": ">=3",
+        "gold": "truth",
+    },
+}
+
+
+def _cards(folder: Path) -> dict[str, gc.Card]:
+    cards = {}
+    for gold in sorted(folder.rglob("*.gold.csv")):
+        name = gold.name.removesuffix(".gold.csv")
+        path = gold.with_name(f"{name}.csv")
+        try:
+            cards[name] = gc.grass_report(path, gold=gold, bootstrap=0)
+        except gc.InputError:  # its numbers are codes
+            cards[name] = gc.grass_report(path, gold=gold, scale="nominal")
+    for study, options in _IN_A_COLUMN.items():
+        path = folder / f"{study}.csv"
+        if path.exists() and "by" in options:
+            each = gc.grass_report_by(path, bootstrap=0, **options)
+            cards |= {f"{path.stem}, {group}": card for group, card in each.items()}
+        elif path.exists():
+            cards[path.stem] = gc.grass_report(path, bootstrap=0, **options)
+    return cards
 
 
 def readings(folder: Path) -> str:
-    """Every NAME.csv of `folder`, with NAME.gold.csv as its true labels where there is one."""
-    rows, against_gold = [], []
-    for path in sorted(folder.glob("*.csv")):
-        if path.stem.endswith(".gold"):
-            continue
-        try:
-            cards = {path.stem: gc.grass_report(path)}
-        except gc.InputError:  # repeated ratings: read each rater against themselves
-            each = gc.grass_report_by(path, occasion="replicate")
-            cards = {f"{path.stem}, rater {rater}": card for rater, card in each.items()}
-        for name, card in cards.items():
-            linked = "; ".join(", ".join(group) for group in card.linked_raters or ())
-            design = f"{card.sample.k} x {card.sample.n:,}"
-            rows.append([name, design, card.delta.flag, card.flag, card.verdict, linked])
-        if (gold := path.with_suffix(".gold.csv")).exists():
-            against_gold.append([path.stem, *_beside_gold(gc.grass_report(path, gold=gold))])
-    header = ["Study", "Raters x subjects", "delta_hat", "Card", "Verdict, without gold", "Linked"]
-    gold_header = ["Study", "Implied quality", "True accuracy (95% CI)", "Mean error of a rater's"]
-    gold_header[-1] += " estimated accuracy"
-    gold_header += ["Raters' intervals that hold it", "Verdict, with gold"]
-    return f"{table(header, rows)}\n\n{table(gold_header, against_gold)}"
-
-
-def _beside_gold(card: gc.Card) -> list[str]:
-    pairs = [(rater, card.gold.per_rater[name].accuracy) for name, rater in card.per_rater.items()]
-    error = sum(abs(rater.accuracy - truth) for rater, truth in pairs) / len(pairs)
-    held = sum(rater.accuracy_ci[0] <= truth <= rater.accuracy_ci[1] for rater, truth in pairs)
-    return [
-        decimal(card.coefficients["pabak"].q_hat),
-        estimate(card.gold.accuracy, card.gold.accuracy_ci),
-        decimal(error),
-        f"{held} of {len(pairs)}",
-        card.verdict,
+    rows, in_range, in_band = [], [], []
+    for name, card in _cards(folder).items():
+        bounds, real, band = (
+            card.accuracy_range,
+            card.gold.accuracy,
+            card.coefficients["pabak"].band,
+        )
+        in_range.append(bounds.low <= real <= bounds.high)
+        if band:
+            in_band.append(band.low <= real <= band.high)
+        design = f"{card.sample.k} x {card.sample.n:,}, {len(card.scale)}"
+        held = "-".join(outer((bounds.low, bounds.high)))
+        rows.append(
+            [
+                name,
+                design,
+                band_text(band),
+                held,
+                decimal(real),
+                UNKNOWN if in_range[-1] else "missed",
+            ]
+        )
+    header = [
+        "Study",
+        "Raters x subjects, answers",
+        "Band",
+        "Range",
+        "Real accuracy",
+        "Range missed",
     ]
+    return (
+        f"{table(header, rows)}\n\nThe range holds the real accuracy in {sum(in_range)} of "
+        f"{len(in_range)}, and the band in {sum(in_band)} of {len(in_band)}."
+    )
