@@ -144,13 +144,12 @@ def _regular_columns(data: bytes, separator: str, skip: int, width: int) -> list
         infer_schema=False,
     )
     columns = [PolarsColumn() for _ in range(width)]
-    separators, may_be_short = 0, False
+    separators = 0
     try:
         if len(rows.collect_schema()) != width:
             return None
         for batch in rows.collect_batches(chunk_size=PIECE_ROWS):
             progress.report("Reading")
-            may_be_short |= batch.to_series(-1).has_nulls()
             separators += batch.height * (width - 1)
             if quotes:
                 inside = pl.all().str.count_matches(separator, literal=True).sum()
@@ -160,7 +159,8 @@ def _regular_columns(data: bytes, separator: str, skip: int, width: int) -> list
     except pl.exceptions.PolarsError:  # a row with too many cells
         return None
     above = sum(map(len, islice(io.BytesIO(data), skip)))
-    if may_be_short and data.count(separator.encode(), above) != separators:
+    # A short row shows here, and so does an early stop, which Polars 1.35 makes without an error.
+    if data.count(separator.encode(), above) != separators:
         return None
     return [columns.pop(0).column() for _ in range(width)]
 

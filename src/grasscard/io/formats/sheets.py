@@ -70,6 +70,8 @@ def _second_title(table: Table, empty: Bools) -> tuple[int, str] | None:
         if place == 0:
             continue
         if first[row] not in ("", table.names[0]):
+            if all(map(str.isdigit, rest.names)):  # raters 1 and 2 may have answered 1 and 2
+                continue
             return table.line(row), first[row]
         before, above = filled[max(place - 2, 0)], filled[place - 1]
         cells = list(filter(None, table.row(above)))

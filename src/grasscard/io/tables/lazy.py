@@ -62,6 +62,9 @@ class LazyTable(Source):
         aliases = [f"c{j}" for j in range(len(schema))]
         if frame.implementation.is_spark_like():
             frame = nw.from_native(frame.to_native().toDF(*aliases))
+        elif frame.implementation.is_duckdb():  # before 1.4 it takes "Dr. Lee" for a table's column
+            by_place = ", ".join(f"#{j + 1} AS {alias}" for j, alias in enumerate(aliases))
+            frame = nw.from_native(frame.to_native().project(by_place))
         else:
             frame = frame.select(nw.nth(j).alias(alias) for j, alias in enumerate(aliases))
         types = list(schema.values())
