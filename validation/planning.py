@@ -78,10 +78,10 @@ def _against_simulation(studies):
     misses = [abs(planned - simulated) for *_, planned, simulated in found]
     (q, prevalence, k, n), metric, aim, value, planned, simulated = found[np.argmax(misses)]
     return (
-        f"In {len(found):,} comparisons with {studies:,} simulated studies each, the planned power is "
-        f"off by {np.mean(misses):.4f} on average. The worst is {metric} with {aim} {value:g}, at "
-        f"quality {q}, prevalence {prevalence}, {k} raters and {n} subjects: {planned:.3f} planned, "
-        f"{simulated:.3f} simulated."
+        f"In {len(found):,} comparisons with {studies:,} simulated studies each, the planned "
+        f"power is off by {np.mean(misses):.4f} on average. The worst is {metric} with {aim} "
+        f"{value:g}, at quality {q}, prevalence {prevalence}, {k} raters and {n} subjects: "
+        f"{planned:.3f} planned, {simulated:.3f} simulated."
     )
 
 

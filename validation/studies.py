@@ -9,7 +9,7 @@ from validation.grid import table
 
 # Studies that hold their true labels in a column. Any NAME.csv beside a NAME.gold.csv is read too.
 _IN_A_COLUMN = {
-    "judges/llmbar_prompts": {"gold": "gold", "positive": 1},
+    "judges/llmbar_prompts": {"columns": "Vanilla*,CoT*,Metrics*", "gold": "gold", "positive": 1},
     "readers/mitotic": {"by": "modality", "subject": "cell", "gold": "truth"},
     "readers/vandyke": {
         "by": "treatment",
