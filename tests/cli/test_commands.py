@@ -95,7 +95,7 @@ def test_an_input_is_never_overwritten(run, tmp_path, option):
         ([PANEL, "--metric", "kappa"], "fleiss_kappa"),
         ([PANEL, "--seed", "x"], "--seed"),
         ([PANEL, "--plot", "sweep"], "-o"),
-        ([PANEL, "-o", "card.docx"], ".html"),
+        ([PANEL, "-o", "card.rtf"], ".html"),
         ([PANEL, "-o", "absent/card.html"], "no folder"),
     ],
 )
