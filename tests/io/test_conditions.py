@@ -26,8 +26,8 @@ def wide():
     return pd.concat(parts, ignore_index=True)
 
 
-def long_of(wide):
-    return wide.melt(["case", "when", "truth"], var_name="rater", value_name="rating")
+def long_of(wide, *more):
+    return wide.melt(["case", "when", "truth", *more], var_name="rater", value_name="rating")
 
 
 def each_of(table):
@@ -135,6 +135,22 @@ def test_subjects_without_ids_are_other_subjects(wide):
     assert figures(without, condition="when") == apart
     assert figures(counts, condition="when", count="n") == apart
     assert not read_conditions(without, "when").identified
+
+
+def test_copies_within_a_cluster_add_nothing(wide):
+    """Each case is a patient with four lesions, all rated alike."""
+    once = figures(wide.dropna(), condition="when")
+    lesions = pd.concat(
+        wide.dropna().assign(patient=wide.case, case=wide.case * 4 + i) for i in range(4)
+    )
+    options = {"condition": "when", "subject": "case", "cluster": "patient"}
+    found = figures(lesions, **options)
+    assert found[None, "accuracy"][1:] == pytest.approx(once[None, "accuracy"][1:], abs=0.003)
+    assert figures(lazy(long_of(lesions, "patient")), **options) == found
+    by_id = dict(zip(lesions.case, lesions.truth, strict=True))
+    assert figures(lesions.drop(columns="truth"), gold=by_id, **options) == found
+    no_ids = figures(lesions.drop(columns="case"), condition="when", cluster="patient")
+    assert no_ids[None, "accuracy"][1:] == pytest.approx(found[None, "accuracy"][1:], abs=0.003)
 
 
 def test_labels_are_settled_over_all_the_sources():

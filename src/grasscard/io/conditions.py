@@ -76,14 +76,15 @@ def read_conditions(
     identified = all(_has_ids(piece, given) for piece in pieces.values())
     ratings_of = {name: piece.ratings for name, piece in pieces.items()}
     tallies = [ratings.tally for ratings in ratings_of.values()]
-    joint = _joint(list(pieces.values()), by_id) if identified else side_by_side(tallies)
-    if joint.clusters is None and any(tally.clusters for tally in tallies):
+    if not identified and not any(tally.clusters for tally in tallies):
+        return Conditions(ratings_of, side_by_side(tallies), identified)
+    if not identified and not all(map(_row_is_subject, pieces.values())):
         raise InputError(
-            "To compare clustered subjects, every condition needs their ids and their clusters.",
-            Remedy("Name those columns with {}", "subject"),
-            Remedy("and {}.", "cluster"),
+            "Clusters can be compared only where subjects have ids, or a row each.",
+            Remedy("Name the ids with {},", "subject"),
+            Remedy("or undo the clusters with {}.", "cluster", ""),
         )
-    return Conditions(ratings_of, joint, identified)
+    return Conditions(ratings_of, _joint(list(pieces.values()), by_id), identified)
 
 
 def baseline_of(names: Collection[str], wanted: Any, *, in_order: bool) -> str:
@@ -217,12 +218,20 @@ def _has_ids(piece: Piece, options: Options) -> bool:
     return bool(schema.subject) and schema.count is None and not numbered
 
 
+def _row_is_subject(piece: Piece) -> bool:
+    """Whether it has no ids, but a row for each subject, and no true labels by row number."""
+    schema = piece.reading.schema
+    elsewhere = piece.ratings.record.gold != piece.reading.record.gold and piece.gold_by_row is None
+    return schema.layout == "wide" and not schema.subject and not elsewhere
+
+
 def _joint(pieces: Sequence[Piece], gold: TrueLabels | None) -> Tally:
     ratings = reader.count_table(*joined(pieces))[0][""]
     if isinstance(ratings, InputError):
         raise InputError(
             f"The conditions cannot be paired. {ratings.cause} One id must mean one subject under "
-            "every condition."
+            "every condition.",
+            *(remedy for remedy in ratings.remedies if remedy.option == "cluster"),
         )
     if gold is not None:
         ratings = attach({"": ratings}, replace(gold, groups=None), {}, None)[""]

@@ -1,7 +1,7 @@
 """One condition's figures less the baseline's, with 95% intervals and p."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -19,6 +19,7 @@ MEASURES: tuple[Measure, ...] = get_args(Measure)
 MOST_RATERS = 100  # compared one by one: each takes a pass over the study
 # The rule of three: a kind of subject that a study does not show may be three in as many again.
 _UNSEEN_SUBJECTS = 3
+_NO_ERROR = 1e-12  # a standard error that is only rounding
 _WIDEST = {"agreement": 1.0, "kappa": 2.0, "accuracy": 1.0}
 _Figures = Mapping[Measure, Figure | None]
 
@@ -144,5 +145,18 @@ def _spread(joint: Tally, before: Figure, after: Figure) -> Spread | None:
         return None
     influence = after.influence - before.influence
     seen = linearised(joint, influence, before.basis | after.basis | (influence != 0))
-    floor = _UNSEEN_SUBJECTS * max(before.step, after.step) ** 2
+    steps = (
+        f.step * _design_effect(joint, f, s) for f, s in zip((before, after), own, strict=True)
+    )
+    floor = _UNSEEN_SUBJECTS * max(steps) ** 2
     return Spread(float(np.sqrt(np.hypot(seen.error**2, floor))), min(one.df for one in own))
+
+
+def _design_effect(joint: Tally, figure: Figure, spread: Spread) -> float:
+    """How many subjects move as one. Where none varies, that may be a whole cluster."""
+    if joint.clusters is None:
+        return 1.0
+    whole = joint.n / joint.clusters.n
+    independent = joint.once("independent", lambda: replace(joint, clusters=None))
+    apart = linearised(independent, figure.influence, figure.basis)
+    return min((spread.error / apart.error) ** 2, whole) if apart.error > _NO_ERROR else whole

@@ -21,7 +21,7 @@ from grasscard.io.encoding.roster import GOLD, Roster, alike_ids
 from grasscard.io.tables.column import Column
 from grasscard.io.tables.table import Schema, Source, Table
 
-_NAMES = ["rating", "subject", "rater", "gold"]
+_NAMES = ["rating", "subject", "rater", "gold", "cluster"]
 _NONE = 0  # in the long table: no rating, no rater or no true label. The others count from 1
 
 
@@ -62,10 +62,6 @@ class Piece:
         return {text: max(labels.code(text), BLANK) + 1 for text in texts}
 
     @property
-    def cluster(self) -> int | None:
-        return self.reading.schema.cluster
-
-    @property
     def gold_rows(self) -> dict[str, int]:
         """1 for the texts that name the rater who stands for the truth, and otherwise 0."""
         who, roster = self.reading.schema.who, self.reading.roster
@@ -75,7 +71,7 @@ class Piece:
 
 
 def joined(pieces: Sequence[Piece]) -> tuple[Source, Reading]:
-    """The long table of conditions whose subjects have ids, and how to count it."""
+    """The conditions as one long table, and how to count it."""
     names, firsts = list[str](), []
     for place, piece in enumerate(pieces):
         firsts.append(len(names) + 1)
@@ -84,10 +80,11 @@ def joined(pieces: Sequence[Piece]) -> tuple[Source, Reading]:
     labels = Labels({str(code + 1): code for code in range(BLANK, len(scale))}, {}, scale)
     roster = Roster({str(number): name for number, name in enumerate(names, 1)})
     table = _in_engine(pieces, firsts) or _in_memory(pieces, firsts)
-    reading, cluster = pieces[0].reading, len(_NAMES) if _clustered(pieces) else None
+    reading = pieces[0].reading
+    clustered = any(piece.reading.schema.cluster is not None for piece in pieces)
     return table, replace(
         reading,
-        schema=Schema("long", (0,), (1,), 2, gold=3, cluster=cluster),
+        schema=Schema("long", (0,), (1,), 2, gold=3, cluster=4 if clustered else None),
         labels=labels,
         truth=labels,
         roster=roster,
@@ -95,24 +92,22 @@ def joined(pieces: Sequence[Piece]) -> tuple[Source, Reading]:
     )
 
 
-def _clustered(pieces: Sequence[Piece]) -> list[int]:
-    """Each condition's column of clusters, if all have one."""
-    columns = [piece.cluster for piece in pieces if piece.cluster is not None]
-    return columns if len(columns) == len(pieces) else []
-
-
 def _in_engine(pieces: Sequence[Piece], firsts: Sequence[int]) -> Source | None:
     """None unless one kind of engine counted every condition, and their raters have names."""
     for piece in pieces:
         unnamed = piece.ratings.tally.anonymous and piece.ratings.k > 1
-        if isinstance(piece.ratings.index, HeldIndex) or unnamed:
+        if (
+            isinstance(piece.ratings.index, HeldIndex)
+            or unnamed
+            or not piece.reading.schema.subject
+        ):
             return None
     import narwhals as nw
 
     from grasscard.io.tables.lazy import LazyTable
 
-    frames, clusters = [], _clustered(pieces)
-    for place, (piece, first) in enumerate(zip(pieces, firsts, strict=True)):
+    frames = []
+    for piece, first in zip(pieces, firsts, strict=True):
         table, reading, schema = piece.table, piece.reading, piece.reading.schema
         assert isinstance(table, LazyTable)
         gold = nw.lit(_NONE, nw.Int16)
@@ -127,17 +122,17 @@ def _in_engine(pieces: Sequence[Piece], firsts: Sequence[int]) -> Source | None:
         ids = table.ids(schema.subject)
         if piece.texts is None:  # the sources' ids may differ in type
             ids = ids.cast(nw.String)
+        cluster = nw.lit(None, nw.String)
+        if schema.cluster is not None:
+            cluster = table.ids([schema.cluster]).cast(nw.String)
         for j, number in piece.blocks(first):
             if isinstance(number, int):
                 rater = nw.lit(number, nw.Int16)
             else:
                 assert schema.who is not None
                 rater = table.mapped(schema.who, number)
-            cells = table.mapped(j, piece.numbers(j, reading.labels)), ids, rater, gold
-            named = dict(zip(_NAMES, cells, strict=True))
-            if clusters:
-                named["cluster"] = table.ids([clusters[place]]).cast(nw.String)
-            frames.append(rows.select(**named))
+            cells = table.mapped(j, piece.numbers(j, reading.labels)), ids, rater, gold, cluster
+            frames.append(rows.select(**dict(zip(_NAMES, cells, strict=True))))
     if len({frame.implementation for frame in frames}) > 1:
         return None
     return LazyTable.of(nw.concat(frames))
@@ -145,8 +140,7 @@ def _in_engine(pieces: Sequence[Piece], firsts: Sequence[int]) -> Source | None:
 
 def _in_memory(pieces: Sequence[Piece], firsts: Sequence[int]) -> Table:
     held: dict[int, Table] = {}  # conditions that share a table fetch it once
-    ids, blocks, offset = [], [], 0
-    columns, clusters = _clustered(pieces), []
+    ids, clusters, blocks, offset = [], [], [], 0
     for place, (piece, first) in enumerate(zip(pieces, firsts, strict=True)):
         reading, schema = piece.reading, piece.reading.schema
         if id(piece.table) not in held:
@@ -154,7 +148,13 @@ def _in_memory(pieces: Sequence[Piece], firsts: Sequence[int]) -> Table:
         table, rows = held[id(piece.table)], slice(None)
         if piece.texts is not None and schema.by is not None:
             rows = _mapped(table, schema.by, dict.fromkeys(piece.texts, 1)) > 0
-        subjects = _ids(table.key(schema.subject).take(rows), place, schema)
+        empty = Column.constant("", len(table))
+        subjects = _ids(
+            (table.key(schema.subject) if schema.subject else empty).take(rows), place, schema
+        )
+        clusters.append(
+            (empty if schema.cluster is None else table.columns[schema.cluster]).take(rows)
+        )
         gold = _gold(piece, table)[rows]
         for j, number in piece.blocks(first):
             rating = _mapped(table, j, piece.numbers(j, reading.labels))[rows]
@@ -167,18 +167,14 @@ def _in_memory(pieces: Sequence[Piece], firsts: Sequence[int]) -> Table:
                 rater = np.full(len(rating), number, np.int32)
             blocks.append((rating, np.arange(offset, offset + len(rating)), rater, gold))
         ids.append(subjects)
-        if columns:
-            clusters.append(table.columns[columns[place]].take(rows))
         offset += len(subjects)
     rating, row, rater, gold = map(np.concatenate, zip(*blocks, strict=True))
     every = Column.stacked(ids)
     if len(held) > 1:  # as when files are joined, 007 in one is 7 in another
         alike = alike_ids(every.values)
         every = _merged_across(every, ids, alike) if alike else every
-    cells = [_column(rating), every.take(row), _column(rater), _column(gold)]
-    if clusters:
-        return Table([*_NAMES, "cluster"], [*cells, Column.stacked(clusters).take(row)])
-    return Table(_NAMES, cells)
+    cluster = Column.stacked(clusters).take(row)
+    return Table(_NAMES, [_column(rating), every.take(row), _column(rater), _column(gold), cluster])
 
 
 def _mapped(table: Table, column: int, numbers: dict[str, int]) -> Any:

@@ -6,7 +6,7 @@ from grasscard.card.comparison import Comparison
 from grasscard.checks.change import MEASURES, Measure
 from grasscard.views import references as cite
 from grasscard.views.comparison.reading import finding, pairing, under
-from grasscard.views.comparison.tables import measure_name
+from grasscard.views.comparison.tables import cluster_column, measure_name
 from grasscard.views.names import called, capital
 from grasscard.views.numbers import counted, listed
 from grasscard.views.paragraph import Paper
@@ -73,8 +73,8 @@ def _measures(result: Comparison) -> str:
 
 
 def _inference(result: Comparison) -> str:
-    clustered = result.cards[result.baseline]._ratings.tally.clusters
-    units = "clusters of subjects" if clustered else "subjects"
+    column = cluster_column(result)
+    units = f"clusters of subjects (by {column})" if column else "subjects"
     paired = any(found.n_paired for found in result.differences.values())
     return (
         "The 95% confidence intervals (CI) and two-sided p-values of the differences used "

@@ -22,6 +22,10 @@ def measure_name(result: Comparison, measure: Measure) -> str:
     return "exact agreement" if measure == "agreement" else measure
 
 
+def cluster_column(result: Comparison) -> str | None:
+    return next(filter(None, (card.input.cluster for card in result.cards.values())), None)
+
+
 def title(result: Comparison) -> Title:
     return Title(f"Comparison by {result.condition}", f"baseline: {result.baseline}")
 
@@ -52,6 +56,8 @@ def panel_blocks(result: Comparison) -> list[Block]:
         "points except for kappa. One that is not clear may still be as large as its interval "
         f"allows. {pairing(result)}"
     )
+    if column := cluster_column(result):
+        legend += f" Subjects of one {column} are a cluster, and the intervals allow for that."
     notes = Bullets([note.message for note in result.notes])
     return [Paragraph(verdict(result)), Table(header, rows), Paragraph(legend), notes]
 
