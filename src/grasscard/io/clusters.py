@@ -11,7 +11,6 @@ from grasscard.core.errors import InputError, Remedy
 from grasscard.core.results import Note
 from grasscard.data.ratings import NoRatingsError, Ratings
 from grasscard.io import rules
-from grasscard.io.encoding.labels import may_be_blank
 from grasscard.io.guessing.names import role, words
 from grasscard.io.options import Options
 from grasscard.io.rules import Role
@@ -90,10 +89,10 @@ def numbered(texts: Iterable[str]) -> Ints:
     """A number for each cluster's name, in any letter case, that is the same in every query."""
 
     def number(text: str) -> int:
-        if may_be_blank(text) and not text.isdigit():
+        name = text.casefold().removesuffix(".0")
+        if name in rules.BLANKS or name in rules.BLANK_OR_NO:
             return NO_CLUSTER
-        name = text.casefold().removesuffix(".0").encode(errors="replace")
-        return int.from_bytes(blake2b(name, digest_size=7).digest())
+        return int.from_bytes(blake2b(name.encode(errors="replace"), digest_size=7).digest())
 
     return np.fromiter(map(number, texts), np.int64)
 
