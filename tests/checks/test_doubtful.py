@@ -64,7 +64,7 @@ def test_the_gate_does_not_pass_unequal_raters_on_accuracy_that_hard_subjects_in
     assert min(rater.accuracy for rater in card.per_rater.values()) > worst + 0.01
     assert not card.meets(worst + 0.005)
     assert card.meets(worst - 0.06)
-    assert "Raters err together on some subjects" in " ".join(str(card).split())
+    assert "Here they err together on some subjects" in " ".join(str(card).split())
 
 
 def test_one_yes_subject_among_many_raters_leaves_sensitivity_open():

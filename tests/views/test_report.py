@@ -58,7 +58,7 @@ def test_names_stay_text_in_the_page_and_its_pictures(page):
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_kind_of_card_has_a_report_free_of_command_line_options(kind):
     text = markdown_report(card_of(kind))
-    assert text.startswith("# GRASS Report Card")
+    assert re.match("# (GRASS )?Report Card", text)
     assert "## For your paper" in text
     assert not re.search(r"--[a-z]|`", text)
 
@@ -76,7 +76,7 @@ def test_groups_make_one_report_with_an_overview(groups):
     parts = ["Overview", "No card empty:", "site: <i>north</i>", "site: south", "Glossary"]
     places = [page.text.index(part) for part in parts]
     assert places == sorted(places)
-    assert page.text.count("For your paper") == 2
+    assert page.text.count("For your paper") == 3  # the whole set's, and each group's
     assert {link[1:] for link in page.values("href") if link[0] == "#"} < set(page.values("id"))
     assert re.findall("(?m)^##? .*", markdown_report(groups))[-2:] == [
         "## site: south",

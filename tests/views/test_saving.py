@@ -40,7 +40,7 @@ def test_a_full_disk_leaves_the_earlier_file_whole(tmp_path, monkeypatch):
     assert list(tmp_path.iterdir()) == [target]
 
 
-@pytest.mark.parametrize("name", ["card.docx", "nowhere/card.html"])
+@pytest.mark.parametrize("name", ["card.rtf", "nowhere/card.html"])
 def test_an_unfit_place_is_refused(tmp_path, name):
     with pytest.raises(gc.InputError, match="Cannot write"):
         card_of("two").save(tmp_path / name)

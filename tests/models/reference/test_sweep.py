@@ -99,7 +99,10 @@ def test_two_raters_give_the_clopper_pearson_interval(n, share):
 def test_percentile_never_falls_as_the_coefficient_rises(metric, k, n):
     values = np.linspace(-0.2, 1, 61)
     found = [gc.position_on_surface(v, metric, pi_hat=0.4, k=k, n=n).percentile for v in values]
-    assert (np.diff(found) >= -1e-9).all()
+    placed = [percentile for percentile in found if percentile is not None]
+    assert found[-len(placed) :] == placed  # only the lowest values are impossible
+    assert len(placed) >= 49
+    assert (np.diff(placed) >= -1e-9).all()
     assert found[-1] == pytest.approx(100)
 
 
