@@ -55,7 +55,7 @@ def long_form(n: int, k: int, blanks: float, first: int = 0, graded: bool = Fals
         "gold": truth.repeat(k).astype(np.int8),
     }
     if graded:
-        calls = grades(n, k + 1).astype(np.int8)
+        calls = grades(n, k + 1, seed=first).astype(np.int8)
         columns |= {"rating": calls[:, :k].ravel(), "gold": calls[:, k].repeat(k)}
     return pl.DataFrame(columns).filter(rng.random(n * k) >= blanks)
 

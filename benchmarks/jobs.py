@@ -21,9 +21,9 @@ def panel(n: int, k: int, blanks: float = 0.0) -> np.ndarray:
     return calls
 
 
-def grades(n: int, k: int, blanks: float = 0.0) -> np.ndarray:
+def grades(n: int, k: int, blanks: float = 0.0, seed: int = 0) -> np.ndarray:
     """Five grades. Severity has a standard deviation of 1, and each rating adds noise of 0.4."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     seen = rng.standard_normal((n, 1), np.float32) + 0.4 * rng.standard_normal((n, k), np.float32)
     calls = np.searchsorted([-1.2, -0.4, 0.4, 1.2], seen) + 1.0
     calls[rng.random(calls.shape, np.float32) < blanks] = np.nan

@@ -1,4 +1,4 @@
-"""The GRASS Report Card: how good are the raters of a yes/no question, at this study's design?
+"""How good are your raters? A Report Card for yes/no ratings (GRASS), categories and grades.
 
 >>> import grasscard as gc
 >>> card = gc.grass_report(gc.simulate_panel(n=200, se=[0.85] * 5, prevalence=0.3))
@@ -9,7 +9,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:  # `x as x` tells type checkers that a name is public
     from grasscard.api.compare import grass_compare as grass_compare

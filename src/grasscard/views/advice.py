@@ -90,7 +90,8 @@ def _follow_up(card: Card, disputed: str) -> str:
     if found.case is Case.CAUTION:
         steps.append(f"Mention the caution, and see whether it recurs in the {who}s' next batch.")
     if card.band and card.band.high - card.band.low > _WIDE_BAND:
-        steps.append("More subjects would narrow the band; the study planner says how many.")
+        more = "subjects would narrow the band; the study planner says how many"
+        steps.append(f"More {'clusters would narrow the band' if card.cluster else more}.")
     if disputed_count(card._ratings) and card.scale.binary:
         steps.append(f"For final labels, adjudicate {disputed}.")
     elif disputed_count(card._ratings):

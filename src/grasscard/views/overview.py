@@ -155,6 +155,8 @@ def set_paper(cards: Cards) -> Paper:
         f"Analyses used grasscard {first.version} (random seed {first.settings.seed})."
     )
     methods = f"{methods} {candidate_findings.methods(every)}".strip()
+    if clustered := next((card.cluster for card in every if card.cluster), None):
+        methods += f" Intervals and tests took clusters ({clustered.column}) as the units."
     figures, cautions = _figures_found(cards), _cautions(cards)
     of_candidates = candidate_findings.results_by_group(cards)
     results = " ".join([*figures.values(), *cautions, *of_candidates])
