@@ -8,14 +8,20 @@ from grasscard.web import create_app
 from tests.support import DATA
 from tests.views.pages import Page
 
+# Simulated: Ann is always right, Bo is wrong on 4 of the 40 subjects, and the judge on 8 others.
+JUDGED = b"id,Ann,Bo,judge\n" + b"".join(
+    b"s%d,%d,%d,%d\n" % (i, i % 2, (i + (i < 4)) % 2, (i + (i >= 32)) % 2) for i in range(40)
+)
+
 
 def post(route, ratings, **choices):
-    """`ratings` is bytes, or the name of a test file. Progress aside, the events as one dict."""
-    name, data = "cells", ratings
+    """`ratings` is bytes, a test file's name, or files by name. The events, as one dict."""
     if isinstance(ratings, str):
-        name, data = ratings, (DATA / ("" if "/" in ratings else "files") / ratings).read_bytes()
+        ratings = {ratings: (DATA / ("" if "/" in ratings else "files") / ratings).read_bytes()}
+    files = ratings if isinstance(ratings, dict) else {"cells": ratings}
+    uploads = [(io.BytesIO(data), name) for name, data in files.items()]
     choices = {key: [v] if isinstance(v, str) else v for key, v in choices.items()}
-    body = {"ratings": (io.BytesIO(data), name), "choices": json.dumps(choices)}
+    body = {"ratings": uploads, "choices": json.dumps(choices)}
     return events(create_app().test_client().post(route, data=body))
 
 

@@ -4,6 +4,7 @@ import threading
 
 import pytest
 
+from grasscard.views import document
 from grasscard.web import local_server, reports
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
@@ -19,8 +20,9 @@ def address():
     thread.join()
 
 
-@pytest.fixture(scope="module")
-def browser():
+@pytest.fixture(scope="package")
+def tab(address):
+    """One tab for all the tests: opening one costs more than most of them do."""
     program = next(filter(None, map(shutil.which, BROWSERS)), None)
     if program is None:
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
@@ -28,26 +30,35 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        tab = browser.new_page(permissions=["clipboard-read", "clipboard-write"])
+        tab.set_default_timeout(60_000)
+        yield tab
+        browser.close()
 
 
 @pytest.fixture
 def undrawn(monkeypatch):
     """Pictures take most of a report's time."""
-    document = reports.document
-    monkeypatch.setattr(reports, "document", lambda result, drawn: document(result, drawn=False))
+    drawn = document.document
+    for module in (document, reports):
+        monkeypatch.setattr(module, "document", lambda result, **_: drawn(result, drawn=False))
 
 
 @pytest.fixture
-def page(browser, address):
-    """The open page. It may ask only its own server, and may break neither script nor policy."""
-    page, faults = browser.new_page(), []
-    page.set_default_timeout(60_000)
-    own = (address, "data:", "blob:")
-    page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
-    page.goto(address)
-    yield page
-    page.context.close()
+def page(tab, address):
+    """The page afresh. It may ask only its own server, and may break neither script nor policy."""
+    faults, own = [], (address, "data:", "blob:")
+    listeners = {
+        "request": lambda sent: sent.url.startswith(own) or faults.append(sent.url),
+        "pageerror": lambda error: faults.append(error),
+        "console": lambda line: "Content Security" in line.text and faults.append(line.text),
+    }
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    tab.set_viewport_size({"width": 800, "height": 600})
+    tab.goto(address)
+    yield tab
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
     assert faults == []

@@ -8,8 +8,12 @@ import grasscard as gc
 from grasscard.cli import main
 from grasscard.examples import EXAMPLES
 from grasscard.io import Upload
+from grasscard.views import plots
 from grasscard.views.pages import html_report
+from grasscard.views.paragraph import paper
+from grasscard.views.saving import figure_bytes
 from tests.support import DATA
+from tests.web.client import JUDGED
 
 FILES = DATA / "files"
 
@@ -101,7 +105,8 @@ def test_pasted_cells_survive_an_error_and_names_stay_text(page, undrawn):
     assert page.locator("main i").count() == 0
 
 
-def test_the_example_downloads_and_fits_a_narrow_screen(page):
+def test_the_example_downloads_and_fits_a_narrow_screen(page, monkeypatch):
+    monkeypatch.setattr(plots, "kinds_that_matter", lambda card: ["accuracy"])  # the widest
     page.set_viewport_size({"width": 360, "height": 700})
     button(page, "One rater differs").click()
     page.locator("#busy progress").wait_for()
@@ -122,11 +127,35 @@ def test_dropped_files_are_one_rater_each_and_take_true_labels(page, tmp_path, u
     for name, wrong in {"ann.csv": 0, "bo.csv": 3}.items():
         (tmp_path / name).write_text(sheet(wrong))
     drop(page, tmp_path / "ann.csv", tmp_path / "bo.csv")
-    page.locator("#change > summary").click()
+    page.locator("#accuracy > summary").click()
     truth = {"name": "truth.csv", "mimeType": "text/csv", "buffer": sheet(0).encode()}
     page.set_input_files("#gold", truth)
     page.locator("#no-gold").wait_for(state="attached")
     assert "30 subjects (15 yes), 95% of ratings were correct" in report(page)
+
+
+def test_a_candidate_is_ticked_and_its_figure_and_words_leave_for_a_journal(page, monkeypatch):
+    monkeypatch.setattr(
+        plots, "kinds_that_matter", lambda card: ["candidates"] if card.candidates else []
+    )
+    page.fill("#cells", JUDGED.decode())
+    button(page, "Use these cells").click()
+    page.get_by_text("Can a model or a new rater stand in").click()
+    page.locator("#stand-in").get_by_label("judge").check()
+    page.get_by_label("Margin").fill("0,2")
+    page.keyboard.press("Enter")
+    page.get_by_label("For a journal").check()
+    card = gc.grass_report(Upload("Pasted cells", JUDGED), candidate="judge", margin=0.2)
+    figure = card.plot("candidates")
+    assert downloaded(page, "SVG") == figure_bytes(figure.bare(), "svg")
+    text = paper(card)
+    for name, words in {
+        "Copy the legend": [figure.caption],
+        "In brief": [text.brief],
+        "Copy methods": [text.methods, text.results, *text.references],
+    }.items():
+        button(page, name).click()
+        assert page.evaluate("navigator.clipboard.readText()") == "\n\n".join(words)
 
 
 def test_a_file_past_the_limit_is_refused_before_it_is_sent(page, tmp_path):
@@ -146,6 +175,8 @@ def test_planning_a_study(page):
     button(page, "Plan it").click()
     plan = gc.grass_power(q=0.9, q0=0.8, prevalence=0.005, k=3, power=0.8)
     assert plan.protocol in report(page)
+    page.get_by_label("Value of the aim").fill("1")  # the download is of the answer that is shown
+    assert downloaded(page, "PDF").startswith(b"%PDF")
 
 
 def test_positioning_a_published_value(page):

@@ -8,6 +8,7 @@ from grasscard.web import create_app
 from tests.views.pages import Page
 from tests.web.client import answers, as_json, events, post
 
+pytestmark = pytest.mark.usefixtures("undrawn")
 SITES = b"id,site,Ann,Bo,truth\n" + b"".join(
     b"s%d,%c,%d,%d,%d\n" % (i, b"ab"[i < 12], i % 2, i % 2 or i == 4, i % 2) for i in range(24)
 )

@@ -29,8 +29,8 @@ def report(page):
     return " ".join(page.locator("#report .report").inner_text().split())
 
 
-def settings(page, **chosen):
-    page.locator("#change > summary").click()
+def settings(page, part="change", **chosen):
+    page.locator(f"#{part} > summary").click()
     for name, value in chosen.items():
         page.locator(f"#settings select[name={name}]").first.select_option(value)
     press(page, "Apply")
@@ -87,7 +87,7 @@ def test_a_card_for_each_criterion_with_a_slip_in_one(page):
 
 def test_a_true_label_may_mean_unknown(page):
     page.set_input_files("#files", FILES / "truth_unclear.csv")
-    settings(page, gold="truth")
+    settings(page, "accuracy", gold="truth")
     doubt = asked(page, "Which true label means yes?")
     doubt.get_by_label("“unclear”").select_option(label="means unknown")
     press(doubt, "Continue")

@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from grasscard.core.errors import InputError
+from grasscard.core.numerals import typed_count, typed_number
+
 ON = "true"  # as a control's value: Python's True
 
 
@@ -92,8 +95,22 @@ CONTROLS = {
     "by": Control("A card for each", "Why is there more than one rating?"),
     "axis": Control("Who rated", takes="word", words={"intra": "One rater, on several occasions"}),
     "metric": Control("Coefficient to report", takes="word", words=METRICS),
+    "cluster": Control(
+        "Cluster column", "Which subjects belong together?", words={"": "No clusters"}
+    ),
+    "candidate": Control("Candidates", "Who should stand in for the others?", "word"),
+    "margin": Control("Margin", takes="word"),
+    "epsilon": Control("Head start (epsilon)", takes="word"),
+    "condition": Control(
+        "Conditions",
+        "Which column names the conditions?",
+        words={"": "Each file is one condition"},
+    ),
+    "baseline": Control("Baseline", "Which condition are the others set against?", "word"),
     "keep": Control("Columns to keep in the disputed list and final labels", takes="columns"),
 }
+# The choices that mean nothing once another is taken back. Categories' order is none of grades.
+_DEPENDENT = {"scale": ["order"], "candidate": ["margin", "epsilon"], "condition": ["baseline"]}
 # The fields of the two small forms.
 FIELDS = {
     "observed": "Published value",
@@ -111,6 +128,19 @@ AIMS = {
     "width": "Get a band no wider than",
 }
 _BUTTONS = {"disputed": "Disputed list", "labels": "Final labels"}
+
+
+def without(name: str) -> dict[str, list[str]]:
+    """What takes a choice back."""
+    return {one: [] for one in (name, *_DEPENDENT.get(name, ()))}
+
+
+def read_number(name: str, text: str) -> float:
+    """What was typed in a field. A refusal names the field."""
+    try:
+        return typed_count(text) if name in ("k", "n") else typed_number(text)
+    except InputError as error:
+        raise InputError(f"{term(name, None)}: {error}") from None
 
 
 def control_of(name: str) -> Control:

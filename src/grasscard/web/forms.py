@@ -1,17 +1,17 @@
 """The two small forms: position a published coefficient, and plan a study."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import grasscard
 from grasscard.core.errors import InputError, choice
-from grasscard.core.numerals import typed_count, typed_number
-from grasscard.views.blocks import Paragraph
+from grasscard.views.blocks import Block, Paragraph
 from grasscard.views.display import as_blocks
 from grasscard.views.document import Picture
 from grasscard.views.glossary import PERCENTILE
 from grasscard.views.html import render
-from grasscard.web.controls import AIMS, FIELDS
+from grasscard.web.controls import AIMS, FIELDS, read_number
+from grasscard.web.downloads import figure_file, file_event
 from grasscard.web.jobs import Event
 
 _UNKNOWNS = ("n", "k", "power", "q", "prevalence")
@@ -22,11 +22,10 @@ def position(form: Mapping[str, str]) -> Iterator[Event]:
     found = grasscard.position_on_surface(metric=form.get("metric", ""), **given)
     figure = grasscard.plot_surface(found.metric, **given)
     caption = "What raters of each quality would give at this design, and the published value."
-    pictures = [Picture.of("surface", caption, figure)]
     blocks = as_blocks(found)
     if found.percentile is not None:
         blocks.append(Paragraph(f"Percentile: {PERCENTILE[0].lower()}{PERCENTILE[1:]}"))
-    yield {"result": render("page/answer.html", blocks=blocks, pictures=pictures)}
+    yield _answer(form, f"published-{found.metric}", blocks, Picture.of("surface", caption, figure))
 
 
 def plan(form: Mapping[str, str]) -> Iterator[Event]:
@@ -35,8 +34,17 @@ def plan(form: Mapping[str, str]) -> Iterator[Event]:
     given = _numbers(form, "value", *(name for name in _UNKNOWNS if name != unknown))
     given[aim] = given.pop("value")
     found = grasscard.grass_power(form.get("metric", "pabak"), **given)
-    pictures = [Picture.of("power", "The chance that the study meets its aim.", found.plot())]
-    yield {"result": render("page/answer.html", blocks=as_blocks(found), pictures=pictures)}
+    picture = Picture.of("power", "The chance that the study meets its aim.", found.plot())
+    yield _answer(form, "study-plan", as_blocks(found), picture)
+
+
+def _answer(form: Mapping[str, str], name: str, blocks: Sequence[Block], drawn: Picture) -> Event:
+    """The answer for the page or, if the form asks for a download, its picture as a file."""
+    if "download" not in form:
+        return {"result": render("page/answer.html", blocks=blocks, drawn=drawn)}
+    ending, journal = form["download"].partition(".")[2], bool(form.get("journal"))
+    data = figure_file(drawn.figure, ending, journal)
+    return file_event(f"{name}-{drawn.kind}".replace("_", "-"), ending, data, journal)
 
 
 def _numbers(form: Mapping[str, str], *names: str) -> dict[str, Any]:
@@ -44,8 +52,5 @@ def _numbers(form: Mapping[str, str], *names: str) -> dict[str, Any]:
     for name in names:
         if not (text := form.get(name, "").strip()):
             raise InputError(f"Enter a number for “{FIELDS[name]}”.")
-        try:
-            numbers[name] = typed_count(text) if name in ("k", "n") else typed_number(text)
-        except InputError as error:
-            raise InputError(f"“{FIELDS[name]}”: {error}") from None
+        numbers[name] = read_number(name, text)
     return numbers

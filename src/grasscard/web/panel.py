@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
+from grasscard.card.comparison import Comparison
 from grasscard.core.errors import InputError
 from grasscard.data.ratings import Record
 from grasscard.io import Preview
@@ -13,11 +14,11 @@ from grasscard.views.html import render
 from grasscard.views.input import what_was_read
 from grasscard.views.numbers import listed
 from grasscard.web import questions
-from grasscard.web.controls import CONTROLS, MEANINGS, control_of
+from grasscard.web.controls import CONTROLS, MEANINGS, control_of, without
 from grasscard.web.questions import MOST_COLUMNS, Button, Field, Question
-from grasscard.web.study import Choices, Submission
+from grasscard.web.study import Findings, Submission, cards_of
 
-Outcome = Card | Cards | InputError
+Outcome = Findings | InputError
 
 
 def panel(study: Submission, outcome: Outcome) -> str:
@@ -25,7 +26,8 @@ def panel(study: Submission, outcome: Outcome) -> str:
     record = cards[0].input if cards else Record()
     shown = study.preview(record.sheet)
     question = _question(study, outcome, shown)
-    raters = list(dict.fromkeys(name for card in cards for name in card.sample.raters))
+    named = (name for card in cards for name in (*card.sample.raters, *(card.candidates or ())))
+    raters = list(dict.fromkeys(named))
     roles = _roles(study, cards, raters, shown.header)
     read = what_was_read(cards[0]._ratings) if cards else ""
     return render(
@@ -39,6 +41,9 @@ def panel(study: Submission, outcome: Outcome) -> str:
         error=str(outcome) if not cards and not question else "",
         roles=roles,
         columns={name: name for name in shown.header[:MOST_COLUMNS] if name},
+        raters=raters[:MOST_COLUMNS],
+        candidates=_candidates(study, record, raters, shown.header),
+        conditions=list(outcome.cards) if isinstance(outcome, Comparison) else [],
         in_use=_in_use(study, record, raters, roles),
         labels=_labels(study, cards),
         undo=_undo(study),
@@ -47,9 +52,7 @@ def panel(study: Submission, outcome: Outcome) -> str:
 
 
 def _cards(outcome: Outcome) -> list[Card]:
-    if isinstance(outcome, Cards):
-        return list(outcome.values())
-    return [outcome] if isinstance(outcome, Card) else []
+    return [] if isinstance(outcome, InputError) else cards_of(outcome)
 
 
 def _question(study: Submission, outcome: Outcome, shown: Preview) -> Question | None:
@@ -78,10 +81,25 @@ def _roles(
     for record in records:
         parts |= {record.subject: "subject", record.rater: "rater", record.rating: "rating"}
         parts |= {record.count: "count", record.occasion: "occasion", record.gold: "true label"}
-    parts[study.chosen("by")] = "group"
+        parts[record.cluster] = "cluster"
+    parts |= {study.chosen("by"): "group", study.chosen("condition"): "condition"}
     if records[0].layout in ("wide", "counts"):
         parts |= dict.fromkeys(raters, "rater")
+        parts |= {name: "candidate" for card in cards for name in card.candidates or ()}
     return {name: parts.get(name, "") for name in header}
+
+
+def _candidates(
+    study: Submission, record: Record, raters: Sequence[str], header: Sequence[str]
+) -> Field:
+    """Any rater may be one, and so may a column that was not taken for a rater's."""
+    chosen = study.choices.get("candidate", ())
+    aside = record.left_aside if record.layout == "wide" else ()
+    names = [*[*(raters or header), *aside][:MOST_COLUMNS], *chosen]
+    places = {name: place for place, name in enumerate(header)}
+    names.sort(key=lambda name: places.get(name, len(header)))
+    options = {name: name for name in names if name}
+    return Field("ticks", "candidate", CONTROLS["candidate"].title, options, chosen)
 
 
 def _in_use(
@@ -123,9 +141,7 @@ def _undo(study: Submission) -> list[Button]:
         if name != "label":
             control = control_of(name)
             words = listed([control.words.get(value, value) for value in values], 6)
-            # The order of categories is no order of grades.
-            gone: Choices = {name: [], "order": []} if name == "scale" else {name: []}
-            buttons.append(Button(f"{control.title}: {words}", gone))
+            buttons.append(Button(f"{control.title}: {words}", without(name)))
     for meaning, words in MEANINGS.items():
         if texts := [text for text, to in study.labels.items() if to == meaning]:
             names = [

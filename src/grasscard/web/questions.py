@@ -12,12 +12,13 @@ from grasscard.core.tally import NO, YES
 from grasscard.io.encoding import labels
 from grasscard.io.tables.text import natural
 from grasscard.views.numbers import listed
-from grasscard.web.controls import CONTROLS, MEANINGS, SCALES, control_of, setting
+from grasscard.web.controls import CONTROLS, MEANINGS, SCALES, control_of, setting, without
 from grasscard.web.study import Choices, Submission
 
 MOST_COLUMNS = 500
 _MOST_BUTTONS = 12
 _OF_LABELS = (*MEANINGS, "scale", "order")
+_OF_REPEATS = ("by", "occasion", "repeats", "rating")  # asked of files with the same raters
 _MEND = "You can also correct the file and pick it again. Your choices are kept."
 _USE = ", use {}."
 _NO_SCALE: Choices = {"scale": [], "order": [], "weights": []}
@@ -72,6 +73,8 @@ def question(error: InputError, study: Submission, header: Sequence[str]) -> Que
         text = about if error.option in _OF_LABELS else text
     advised = [_way(sentence, error.remedies, header) for sentence in _sentences(others)]
     ways = [*ways, *advised] if error.option in _OF_LABELS else [*advised, *ways]
+    if "condition" not in study.choices and error.option not in (*_OF_LABELS, "gold_positive"):
+        ways[1:1] = _comparisons(error, study)
     if not any(way.buttons or way.fields for way in ways):
         return None
     if error.option == "by" and len(error.candidates) == 1:
@@ -107,6 +110,18 @@ def blanks_field(texts: Sequence[str], blanks: Sequence[str] = ()) -> Field:
     return Field("ticks", "label", "Tick any that means not rated", options, chosen)
 
 
+def _comparisons(error: InputError, study: Submission) -> list[Way]:
+    """Subjects that come twice may have been rated under two conditions, by column or by file."""
+    groups = [
+        one for remedy in error.remedies if remedy.option == "by" for one in remedy.candidates
+    ]
+    buttons = [Button(f"Compare by {one}", {"condition": [one], "by": []}) for one in groups[:2]]
+    if len(study.files) > 1 and any(remedy.option in _OF_REPEATS for remedy in error.remedies):
+        buttons.append(Button(CONTROLS["condition"].words[""], {"condition": [""]}))
+    text = "To see whether agreement changed, as from before training to after:"
+    return [Way(text, buttons)] if buttons else []
+
+
 def _sentences(remedies: Sequence[Remedy]) -> Iterator[Sequence[Remedy]]:
     start = 0
     for end, remedy in enumerate(remedies, 1):
@@ -132,7 +147,10 @@ def _way(sentence: Sequence[Remedy], every: Sequence[Remedy], header: Sequence[s
             text = advice.removesuffix(_USE) + ":"
         elif sentence[0] is every[0] and sentence[0].value is None:
             text = ""
-    return Way(text, buttons, fields, {one.name: [] for one in fields})
+    # Where candidates are named beside another option, that one takes their place.
+    instead = without("candidate") if any(r.option == "candidate" for r in sentence) else {}
+    buttons = [Button(words, {**instead, **sets}) for words, sets in buttons]
+    return Way(text, buttons, fields, instead | {one.name: [] for one in fields})
 
 
 def _parts(remedy: Remedy, found: list[str], header: Sequence[str]) -> Sequence[Button | Field]:

@@ -1,21 +1,22 @@
 """The jobs on a study: its report on the page, and each download."""
 
-import base64
 import re
 from collections.abc import Iterator
 from pathlib import PurePath
 
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
+from grasscard.card.comparison import Comparison
 from grasscard.core import progress
 from grasscard.core.errors import InputError, choice
 from grasscard.views.document import document
 from grasscard.views.html import render
 from grasscard.views.lists import LISTS, list_bytes
-from grasscard.views.saving import FIGURE_FORMATS, REPORT_FORMATS, figure_bytes, report_bytes
+from grasscard.views.saving import REPORT_FORMATS, report_bytes
+from grasscard.web.downloads import figure_file, file_event
 from grasscard.web.jobs import Event
 from grasscard.web.panel import panel
-from grasscard.web.study import Submission
+from grasscard.web.study import Findings, Submission, cards_of
 
 _LONGEST_PART = 60  # of a file's name, which may have 255 characters in all
 
@@ -28,7 +29,8 @@ def report(study: Submission) -> Iterator[Event]:
         return
     yield {"read": panel(study, result), "choices": study.choices}
     progress.report("Writing the report")
-    yield {"result": render("page/result.html", document=document(result, drawn=True))}
+    lone = all(card.sample.k == 1 for card in cards_of(result))  # who can dispute nothing
+    yield {"result": render("page/result.html", document=document(result, drawn=True), lone=lone)}
 
 
 def download(study: Submission) -> Iterator[Event]:
@@ -36,9 +38,9 @@ def download(study: Submission) -> Iterator[Event]:
     name, _, form = (study.chosen("download") or "").partition(".")
     result = study.result()
     progress.report("Writing the file")
-    group = study.chosen("group")
-    data = base64.b64encode(_file(result, name, form, group)).decode()
-    yield {"file": f"{_file_name(study, group, name)}.{form}", "data": data}
+    group, journal = study.chosen("group"), bool(study.chosen("journal"))
+    data = _file(result, name, form, group, journal)
+    yield file_event(_file_name(study, group, name), form, data, journal)
 
 
 def _file_name(study: Submission, group: str | None, name: str) -> str:
@@ -50,13 +52,15 @@ def _file_name(study: Submission, group: str | None, name: str) -> str:
     return "-".join(filter(None, words))
 
 
-def _file(result: Card | Cards, name: str, form: str, group: str | None) -> bytes:
+def _file(result: Findings, name: str, form: str, group: str | None, journal: bool) -> bytes:
     if name == "report":
         return report_bytes(result, choice("format", form, REPORT_FORMATS))
     if name in LISTS:
+        if isinstance(result, Comparison):  # one list, with each row's condition
+            result = Cards(result.condition, result.cards, {}, None)
         return list_bytes(result, name, form)
-    if isinstance(result, Cards) and group is not None:
-        if group not in result:
+    if not isinstance(result, Card) and group is not None:
+        if group not in result.cards:
             raise InputError("That group has no card.")
-        result = result[group]
-    return figure_bytes(result.plot(name), choice("format", form, FIGURE_FORMATS))
+        result = result.cards[group]
+    return figure_file(result.plot(name), form, journal)

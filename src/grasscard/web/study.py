@@ -10,16 +10,21 @@ from typing import Any
 from flask import Request
 from werkzeug.exceptions import BadRequest
 
+from grasscard.api.compare import grass_compare
 from grasscard.api.report import grass_report, grass_report_by
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
+from grasscard.card.comparison import Comparison
 from grasscard.core.errors import InputError, Remedy
 from grasscard.io import Preview, ReadOptions, Upload, asks_several, preview
 from grasscard.io.options import several
-from grasscard.web.controls import MEANINGS, ON
+from grasscard.web.controls import MEANINGS, ON, read_number, term
 
 Choices = Mapping[str, Sequence[str]]
-_SETTINGS = ("by", "occasion", "axis", "metric")  # what the page sets beside the reading options
+Findings = Card | Cards | Comparison
+# What the page sets beside the reading options.
+_OF_CARDS = ("by", "occasion", "axis", "metric", "candidate", "margin", "epsilon")
+_SETTINGS = (*_OF_CARDS, "condition", "baseline")
 _LISTS = ("columns", "order", "tallies", "keep", "gold_positive")  # even of one value
 
 
@@ -55,23 +60,25 @@ class Submission:
     def source(self) -> Upload | list[Upload]:
         return self.files[0] if len(self.files) == 1 else list(self.files)
 
-    def result(self) -> Card | Cards:
+    def result(self) -> Findings:
         options = self._options()
+        for name in options.keys() & {"margin", "epsilon"}:
+            options[name] = read_number(name, str(options[name]))
         if self.chosen("layout") == "long" and "rating" not in options:
             raise InputError("One column must hold the ratings.", Remedy("Set {}.", "rating"))
         if "gold" in options and self.gold:
             raise InputError("Take the true labels from a column or from a file, not from both.")
         if gold := self.gold or _no_path(options.get("gold")):
             options["gold"] = gold
-        grouped = options.keys() & {"by", "occasion"} or asks_several(self.source, options)
-        result = (grass_report_by if grouped else grass_report)(self.source, **options)
+        result = _findings(self.source, options)
         if self.chosen("scale") == "binary":
             _need_yes_no(result)
         return result
 
     def preview(self, sheet: str | None) -> Preview:
         """The first rows of the `sheet` that was read, or else of the one that is asked about."""
-        options = {k: v for k, v in self._options().items() if k not in ("axis", "metric", "gold")}
+        unread = {*_SETTINGS, "gold"} - {"by", "occasion"}
+        options = {k: v for k, v in self._options().items() if k not in unread}
         if isinstance(options.get("rating"), list):  # one sheet holds all the questions
             options["rating"] = options["rating"][0]
         for tried in ({"sheet": sheet} | options, {"encoding": self.chosen("encoding")}):
@@ -96,9 +103,26 @@ class Submission:
         return options
 
 
-def _need_yes_no(result: Card | Cards) -> None:
+def cards_of(result: Findings) -> list[Card]:
+    return [result] if isinstance(result, Card) else list(result.cards.values())
+
+
+def _findings(source: Upload | list[Upload], options: dict[str, Any]) -> Findings:
+    if "condition" in options:
+        if other := next((name for name in _OF_CARDS if name in options), None):
+            raise InputError(
+                f"{term('condition', None)} cannot be compared together with {term(other, None)}. "
+                "Take one of them back, under “Your choices”."
+            )
+        return grass_compare(source, **options)
+    if options.keys() & {"by", "occasion"} or asks_several(source, options):
+        return grass_report_by(source, **options)
+    return grass_report(source, **options)
+
+
+def _need_yes_no(result: Findings) -> None:
     """Words are read as categories until the user says which of them mean yes."""
-    cards = result.values() if isinstance(result, Cards) else [result]
+    cards = cards_of(result)
     if found := [text for card in cards if not card.scale.binary for text in card.scale.labels]:
         remedy = Remedy.among("Say which {}.", "positive", found)
         raise InputError("The ratings have more than two labels.", remedy)
@@ -115,6 +139,8 @@ def _settled(choices: Choices) -> Choices:
         kept["gold_positive"] = []
     if kept.get("scale") in (["nominal"], ["binary"]):
         kept["weights"] = []
+    if not kept.get("condition"):
+        kept["baseline"] = []
     kept["order"] = [text for text in kept.get("order", ()) if meanings.get(text) != "missing"]
     kept["label"] = [f"{to}:{text}" for text, to in meanings.items()]
     return {name: values for name, values in kept.items() if values}

@@ -1,18 +1,8 @@
 // The three tools, and the two small forms. All HTML comes from the server's templates.
 
+import { offerDownloads } from "./downloads.js";
 import { cancel, run } from "./jobs.js";
 import "./study.js";
-
-// The second click of a double click downloads nothing.
-addEventListener(
-  "click",
-  (event) => {
-    if (event.detail < 2 || !event.target.closest("[download], [data-download]")) return;
-    event.preventDefault();
-    event.stopPropagation();
-  },
-  { capture: true },
-);
 
 const tools = [...document.querySelectorAll(".tool")];
 
@@ -29,11 +19,14 @@ showTool();
 for (const form of document.querySelectorAll("form[data-job]")) {
   const tool = form.closest(".tool");
   const result = tool.querySelector(".result");
+  let sent; // so that a download matches the answer on the screen, whatever has been typed since
+  offerDownloads(tool, (wanted) => [form.dataset.job, new URLSearchParams({ ...sent, ...wanted })]);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     cancel(tool);
     result.replaceChildren();
-    run(tool, form.dataset.job, new FormData(form), (answer) => {
+    sent = Object.fromEntries(new FormData(form));
+    run(tool, form.dataset.job, new URLSearchParams(sent), (answer) => {
       result.innerHTML = answer.result;
       result.focus();
     });

@@ -1,6 +1,7 @@
 // The report card. The server keeps nothing, so the study lives here and goes with each request.
 
 import "./grades.js";
+import { offerDownloads } from "./downloads.js";
 import { cancel, run, showError } from "./jobs.js";
 
 const tool = document.querySelector("#report");
@@ -110,20 +111,10 @@ function showLayoutControls() {
   }
 }
 
-async function download(button) {
-  if (button.ariaDisabled) return;
-  button.ariaDisabled = true;
-  const { download, group = "" } = button.dataset;
-  const choices = { ...study.choices, download: [download], group: [group] };
-  await run(tool, "/download", request({ ...study, choices }), ({ file, data }) => {
-    const link = document.createElement("a");
-    link.href = URL.createObjectURL(new Blob([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))]));
-    link.download = file;
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-  });
-  button.ariaDisabled = null;
-}
+offerDownloads(tool, (wanted) => {
+  const more = Object.entries(wanted).map(([name, value]) => [name, [value]]);
+  return ["/download", request({ ...study, choices: { ...study.choices, ...Object.fromEntries(more) } })];
+});
 
 async function example(name) {
   try {
@@ -134,12 +125,6 @@ async function example(name) {
   }
 }
 
-async function copyPaper(button) {
-  const texts = button.closest(".paper").querySelectorAll("dd, li");
-  await navigator.clipboard.writeText([...texts].map((text) => text.textContent).join("\n\n"));
-  button.textContent = "Copied";
-}
-
 tool.addEventListener("click", ({ target }) => {
   const { dataset, id } = target;
   if (id === "choose") picker.click();
@@ -148,9 +133,7 @@ tool.addEventListener("click", ({ target }) => {
   else if (target.matches("#earlier button")) report({ choices: earlierChoices });
   else if (target.matches("button[data-sets]")) answer(target);
   else if (dataset.example) example(dataset.example);
-  else if (dataset.download) download(target);
   else if ("all" in dataset) tickAll(target);
-  else if ("copy" in dataset) copyPaper(target);
 });
 
 picker.addEventListener("change", async () => {
