@@ -21,7 +21,7 @@ def rows(wrong, start=b""):
 
 
 ROUNDS = b"round,id,Ann,Bo\n" + rows(8, b"before,") + rows(2, b"after,")
-TWO_FILES = {"before.csv": b"id,Ann,Bo\n" + rows(8), "after.csv": b"id,Ann,Bo\n" + rows(2)}
+TWO_FILES = {"after.csv": b"id,Ann,Bo\n" + rows(2), "before.csv": b"id,Ann,Bo\n" + rows(8)}
 LESIONS = b"lesion_id,patient,Ann,Bo\n" + b"".join(
     b"L%d,P%d,%d,%d\n" % (i, i // 4, i % 2, (i + (i < 8)) % 2) for i in range(80)
 )
@@ -46,6 +46,11 @@ def test_one_rater_is_scored_against_true_labels_and_disputes_nothing():
     offered = set(page.values("data-download"))
     assert {"report.docx", "labels.xlsx"} <= offered
     assert not {"disputed.xlsx", "disputed.csv"} & offered
+
+
+def test_a_column_named_like_the_truth_is_offered_as_that():
+    cells = JUDGED.replace(b"Ann", b"truth")
+    assert answers(post("/report", cells)["read"]) == [{"gold": ["truth"]}]
 
 
 def test_a_candidate_takes_its_typed_terms():

@@ -44,6 +44,7 @@ def panel(study: Submission, outcome: Outcome) -> str:
         raters=raters[:MOST_COLUMNS],
         candidates=_candidates(study, record, raters, shown.header),
         conditions=list(outcome.cards) if isinstance(outcome, Comparison) else [],
+        truths=[name for name, why in record._why_aside.items() if why == "truth"],
         in_use=_in_use(study, record, raters, roles),
         labels=_labels(study, cards),
         undo=_undo(study),

@@ -17,6 +17,7 @@ from grasscard.card.cards import Cards
 from grasscard.card.comparison import Comparison
 from grasscard.core.errors import InputError, Remedy
 from grasscard.io import Preview, ReadOptions, Upload, asks_several, preview
+from grasscard.io.conditions import baseline_of
 from grasscard.io.options import several
 from grasscard.web.controls import MEANINGS, ON, read_number, term
 
@@ -114,6 +115,10 @@ def _findings(source: Upload | list[Upload], options: dict[str, Any]) -> Finding
                 f"{term('condition', None)} cannot be compared together with {term(other, None)}. "
                 "Take one of them back, under “Your choices”."
             )
+        if isinstance(source, list) and not options["condition"]:
+            # A browser lists files in its own order, which puts "after" ahead of "before".
+            first = baseline_of([file.name for file in source], None, in_order=False)
+            source = sorted(source, key=lambda file: file.name != first)
         return grass_compare(source, **options)
     if options.keys() & {"by", "occasion"} or asks_several(source, options):
         return grass_report_by(source, **options)
