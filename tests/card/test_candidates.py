@@ -203,11 +203,23 @@ def test_the_headline_says_when_the_true_labels_disagree():
     assert "but is less accurate than the panel" in alone("m_best", gold=truth).verdict
 
 
-def test_labels_picked_by_the_candidate_are_pointed_out():
+@pytest.mark.parametrize("cluster", ["", "page"])
+def test_labels_picked_by_the_candidate_are_weighted_for_the_panel_too(cluster):
     frame, truth = study(6000, m=(0.99, 0.99))
-    checked = (frame.m != frame[PANEL].median(axis=1)) | (frame.item < 300)
-    assert "allow for that" in alone("m", frame, gold=np.where(checked, truth, np.nan)).reading
-    assert "allow for that" not in alone("m_best", gold=TRUTH).reading
+    frame = frame.assign(page=frame.item // 3)
+    real = frame[PANEL].eq(truth, axis=0).to_numpy().mean()
+    against = frame.m != frame[PANEL].median(axis=1)
+
+    def panel(checked):
+        options = {"columns": [*PANEL, "m"], "candidate": "m", "cluster": cluster}
+        return gc.grass_report(frame, gold=np.where(checked, truth, np.nan), **options).gold
+
+    gold = panel(against | (frame.item < 300))
+    assert gold.accuracy == pytest.approx(real, abs=0.015)
+    assert gold.accuracy_ci[0] < real < gold.accuracy_ci[1]
+    only_those = panel(against)
+    assert only_those.accuracy is None
+    assert sum(kind.subjects for kind in only_those.unlabelled) == (~against).sum()
 
 
 def test_the_paper_cites_the_annotator_test_only_if_it_was_run():

@@ -202,6 +202,10 @@ def test_one_card_is_not_for_many_questions(options):
             ),
             "split",
         ),
+        (
+            crossed(LONG.assign(rater=["1", "2", "3"] * N), CODES, "{code}{rater}"),
+            "split",
+        ),
         (LISTS, "multi_label"),
         (LISTS.pivot(index="id", columns="rater", values="codes"), "multi_label"),
     ],

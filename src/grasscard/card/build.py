@@ -78,7 +78,7 @@ class Request:
         flag, low = _flag(delta, rater_check), {}
         if rater_check and chance.beaten and flag != DIVERGENT:
             low = low_agreement(tally, study.dispersion if study else 1, rater_check.matters_from)
-        gold = against_gold(tally, seed)
+        gold = against_gold(tally, seed, ratings.candidates)
         if tally.gold is not None and gold is None:
             notes.append(Note("gold_unused"))
         return Card(

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from grasscard.card.assessment import Caveat
 from grasscard.card.card import Card
 from grasscard.checks.candidates import FEWEST_SUBJECTS, Candidate, Obstacle, Verdict
-from grasscard.checks.gold import Gold
 from grasscard.core.arrays import Interval
 from grasscard.core.terms import option
 from grasscard.views import advice
@@ -226,11 +225,6 @@ def _cautions(card: Card) -> str:
     if skipped := [name for name, one in judged.items() if one.n < card.sample.n]:
         who = called(skipped, "Candidate")
         said.append(f"{who} skipped some of the panel's subjects, which may be the hard ones.")
-    if card.gold and any(_picked_by(card.gold, one, card.sample.n) for one in judged.values()):
-        said.append(
-            "Subjects seem to have been given true labels for a candidate's answers. The "
-            "accuracies here allow for that, and those of the panel alone, below, do not."
-        )
     if card.gold and (unscored := [name for name, one in judged.items() if not one.gold]):
         who = called(unscored, "candidate")
         said.append(f"There is no accuracy for {who}: some kinds of subject have no true labels.")
@@ -241,12 +235,6 @@ def _cautions(card: Card) -> str:
             f"a member who shares {FEWEST_SUBJECTS} of the subjects."
         )
     return " ".join(said)
-
-
-def _picked_by(gold: Gold, one: Candidate, n: int) -> bool:
-    """Whether the panel's accuracy is another once the strata see the candidate's answers."""
-    low, high = gold.accuracy_ci
-    return one.n == n and one.gold is not None and not low <= one.gold.panel_accuracy <= high
 
 
 def _joined(*sentences: str) -> str:

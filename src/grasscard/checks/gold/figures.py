@@ -1,10 +1,12 @@
 """What is measured against true labels, on any scale."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from grasscard.checks.gold.beside import beside_candidates
 from grasscard.checks.gold.differences import raters_differ
 from grasscard.checks.gold.records import AgainstGold, Detected, Difference, Gold, Share, Typicality
 from grasscard.checks.gold.sample import Figure, Rows, Sample
@@ -21,12 +23,23 @@ _UNTYPICAL_FROM = 0.2  # of the study's disagreement
 _AMPLE_LABELS, _FEWEST_LABELS = 30, 10
 
 
-def against_gold(tally: Tally, seed: int) -> Gold | None:
-    """The ratings against the true labels, or None if no subject has one."""
+def against_gold(
+    tally: Tally, seed: int, candidates: tuple[Collection[str], Tally] | None = None
+) -> Gold | None:
+    """The ratings against the true labels, or None if no subject has one.
+
+    `candidates` are their names, and the joint tally of them and these raters.
+    """
     if tally.gold is None or not (n := int(tally.gold.sum())):
         return None
     scale, labelled, truly = tally.scale, tally.gold.sum(axis=1), tally.gold.sum(axis=0)
     strata = stratify(tally, labelled)
+    if candidates and n < tally.n:
+        names, joint = candidates
+        finer, calls = beside_candidates(joint, tally.names, names)
+        of_finer = finer.by_truth[:, :-1].sum(axis=1)
+        if (found := stratify(finer, of_finer, calls)).by_candidate:
+            tally, labelled, strata = finer, of_finer, found
     study = Sample.of(tally, tally.count, strata.of)
     estimable = study.unseen.sum() <= MOST_UNLABELLED * tally.n
     sample = study if estimable else Sample.of(tally, labelled, np.zeros_like(strata.of))

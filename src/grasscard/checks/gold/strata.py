@@ -6,6 +6,7 @@ the vote's winner, which makes the true labels' shares sharp.
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -50,14 +51,18 @@ class Strata:
     selected: bool = False
     unlabelled: tuple[Unlabelled, ...] = ()
     calls: tuple[Call, ...] = ()
+    by_candidate: bool = False
 
 
-def stratify(tally: Tally, labelled: Ints) -> Strata:
-    """`labelled` counts each pattern's subjects that have a true label."""
+def stratify(tally: Tally, labelled: Ints, candidates: Mapping[str, Ints] | None = None) -> Strata:
+    """`labelled` counts each pattern's subjects that have a true label.
+
+    The `candidates` have no vote, but their calls, by pattern, may have led to a label too.
+    """
     of = np.zeros(len(tally.count), np.int64)
     if labelled.sum() == tally.n:
         return Strata(of)
-    search = _Search(tally, labelled, np.log(_CLEAR) * picking_effect(tally))
+    search = _Search(tally, labelled, np.log(_CLEAR) * picking_effect(tally), candidates or {})
     parts = search.divide(_Part(np.arange(len(of))))
     kinds: list[Unlabelled] = []
     for stratum, part in enumerate(parts):
@@ -70,6 +75,7 @@ def stratify(tally: Tally, labelled: Ints) -> Strata:
         any(part.selected for part in parts),
         tuple(sorted(kinds, key=lambda kind: -kind.subjects)),
         tuple(calls.values()),
+        any(part.candidate for part in parts),
     )
 
 
@@ -98,6 +104,7 @@ class _Part:
     selected: bool = False
     by_margin: bool = False
     calls: tuple[Call, ...] = ()
+    candidate: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +114,7 @@ class _Search:
     tally: Tally
     labelled: Ints
     clear: float
+    candidates: Mapping[str, Ints]
 
     def divide(self, part: _Part) -> list[_Part]:
         labels, subjects = self._counts(part.patterns).sum(axis=1)
@@ -138,6 +146,14 @@ class _Search:
                 # Shuffling a subject's ratings keeps it within the part that votes alone cut out.
                 among = part.calls[0].patterns if part.calls else patterns
                 after = replace(part, calls=(*part.calls, Call(rater, value, among)))
+        for name, calls in self.candidates.items():
+            said = calls[patterns, None]
+            answers = np.arange(BLANK, len(tally.scale))
+            of_own = np.hstack([said == answers, said == self._winner[patterns, None]])
+            cut, log_p_of_own = _best_cut(counts @ of_own, counts.sum(axis=1), self.clear)
+            # A mere hint would make the panel's figures depend on who is being tested.
+            if log_p_of_own < min(log_p, self.clear):
+                log_p, inside, after = log_p_of_own, of_own[:, cut], replace(part, candidate=name)
         if log_p > np.log(_HINT):
             return []
         selected = part.selected or bool(log_p <= self.clear)
@@ -181,13 +197,17 @@ class _Search:
             label = tally.scale.labels[won[0]] if len(won) == 1 and won[0] != TIE else None
             return Unlabelled(subjects / tally.n, subjects, label, unanimous, margin, rater, call)
 
-        if part.calls and not unanimous:
-            rater = part.calls[-1].rater
-            said, name = calls_of(tally, rater)[patterns], tally.names[rater]
+        def by_call(name: str, said: Ints) -> list[Unlabelled]:
             return [
                 kind(said == c) if c == BLANK else kind(said == c, name, tally.scale.labels[c])
                 for c in np.unique(said)
             ]
+
+        if part.candidate:
+            return by_call(part.candidate, self.candidates[part.candidate][patterns])
+        if part.calls and not unanimous:
+            rater = part.calls[-1].rater
+            return by_call(tally.names[rater], calls_of(tally, rater)[patterns])
         if unanimous is None and margin is None:
             return [kind(winner == c) for c in np.unique(winner)]
         return [kind(np.ones(len(patterns), np.bool_))]

@@ -233,7 +233,8 @@ def _split_remedy(
     if first == last:
         last = _together(survey, columns, heads)[0] > _together(survey, columns, tails)[0]
     order = ("{code}", "{rater}") if last else ("{rater}", "{code}")
-    if between := _after(survey.name(columns[0]), heads[0]):
+    between = _after(survey.name(columns[0]), heads[0])
+    if between or heads[0][-1].isdigit() != tails[0][0].isdigit():
         return Remedy("For a card for each question, use {}.", "split", between.join(order))
     advice = "For a card for each question, put _ between the names' parts and use {}."
     return Remedy(advice, "split", "_".join(order))

@@ -21,6 +21,7 @@ from grasscard.io.tables.text import quoted, quoted_list, text_of
 Asked = dict[str, tuple[Opened, Options]]  # by question, what to read and how
 _FIELD = re.compile(r"\{(rater|code|question)\}")
 _QUESTION = re.compile(r"\{(?:code|question)\}")
+_LETTER_MEETS_DIGIT = r"(?<=[^\W\d_])(?=\d)|(?<=\d)(?=[^\W\d_])"
 _IDS = (Role.SUBJECT, Role.ID, Role.SERIAL)
 
 
@@ -221,9 +222,11 @@ def _ways(name: str, pattern: str) -> Iterator[tuple[str, str]]:
 
     >>> list(_ways("dr_lee_pain", "{rater}_{code}"))
     [('dr', 'lee_pain'), ('dr_lee', 'pain')]
+    >>> list(_ways("fx12", "{code}{rater}"))
+    [('12', 'fx')]
     """
     pieces = _FIELD.split(pattern)
-    if len(pieces) != 5 or pieces[1::2].count("rater") != 1 or not pieces[2]:
+    if len(pieces) != 5 or pieces[1::2].count("rater") != 1:
         raise InputError(
             f"{quoted(pattern)} needs {{rater}} and {{code}}, with what stands between them.",
             Remedy("One example is {}.", "split", "{rater}_{code}"),
@@ -231,7 +234,7 @@ def _ways(name: str, pattern: str) -> Iterator[tuple[str, str]]:
     before, first, between, _, after = map(re.escape, pieces)
     if not (inner := re.fullmatch(f"{before}(.+){after}", name, re.IGNORECASE)):
         return
-    cuts = re.finditer(between, inner[1], re.IGNORECASE)
+    cuts = re.finditer(between or _LETTER_MEETS_DIGIT, inner[1], re.IGNORECASE)
     halves = [(inner[1][: cut.start()].strip(), inner[1][cut.end() :].strip()) for cut in cuts]
     ways = halves if first == "rater" else [(b, a) for a, b in reversed(halves)]
     yield from filter(all, ways)
