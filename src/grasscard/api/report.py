@@ -139,7 +139,9 @@ def grass_report_by(
     axis = axis if occasion is None else "intra"
     patterns = _patterns(candidate)
     terms = Terms.checked(bool(patterns), axis, margin, epsilon)
-    request = Request(axis, metric, icc_method, bootstrap, seed, min_quality, terms)
+    request = Request(
+        axis, metric, icc_method, bootstrap, seed, min_quality, terms, for_overview=True
+    )
     progress.report("Reading the ratings")
     grouping: dict[str, Any] = {"by": by, "occasion": occasion, "also_raters": patterns}
     if questions:

@@ -95,11 +95,11 @@ def is_confirmed(f1: float | None) -> bool:
 
 def _case(card: "Card") -> Case:
     check = card.rater_check
-    if card.chance_check is None:
+    if card.sample.k == 1:
         return Case.ONE_RATER
     if not card._rarer.share:
         return Case.ONE_ANSWER
-    if not card.chance_check.beaten:
+    if not card._beats_chance and card.chance_check:
         return _without_signal(card, card.chance_check.p_value)
     if check is None:
         return Case.UNNAMED
@@ -131,7 +131,7 @@ def _caveats_of_range(card: "Card") -> set[Caveat]:
     bounds, band = card.accuracy_range, card.band
     if bounds is None:
         return set()
-    best_case = band.low if band else card._read_from(card.coefficients).q_hat
+    best_case = band.low if band else card._read_from(card._rows).q_hat
     at_most = card.gold.accuracy_ci[1] if card.gold else 1.0
     holds = {
         Caveat.SHARED_ERROR: at_most < bounds.floor,

@@ -1,6 +1,5 @@
 """From ratings to a card."""
 
-from dataclasses import replace
 from typing import get_args
 
 from grasscard.agreement.definitions import METRICS, specific_agreement, tau2_hat
@@ -8,9 +7,9 @@ from grasscard.card.candidates import Terms
 from grasscard.card.card import Card
 from grasscard.card.gate import checked_quality
 from grasscard.card.records import Axis, Sample, Settings
-from grasscard.card.rows import primary_metric, row_metrics, rows
+from grasscard.card.rows import Rows, primary_metric, row_metrics
 from grasscard.checks.assignment import low_agreement
-from grasscard.checks.asymmetry import Asymmetry, asymmetry
+from grasscard.checks.asymmetry import asymmetry, delta_flag
 from grasscard.checks.gold import against_gold
 from grasscard.checks.latent_class import checked_bootstrap
 from grasscard.checks.screening import (
@@ -20,13 +19,13 @@ from grasscard.checks.screening import (
     NOT_APPLICABLE,
     Flag,
     RaterCheck,
-    check_chance,
+    chance_beaten,
     check_raters,
 )
 from grasscard.core import progress
 from grasscard.core.errors import InputError, Remedy, choice
 from grasscard.core.randomness import checked_seed
-from grasscard.core.results import Note
+from grasscard.core.tally import Tally
 from grasscard.data.ratings import Ratings
 from grasscard.models.icc import METHODS
 from grasscard.models.reference.position import Study
@@ -44,6 +43,7 @@ class Request:
         seed: int,
         min_quality: float | None,
         terms: Terms | None = None,
+        for_overview: bool = False,
     ) -> None:
         self.axis: Axis = choice("axis", axis, get_args(Axis))
         self.metric = choice("metric", metric, ("auto", *METRICS))
@@ -54,6 +54,7 @@ class Request:
         )
         self.min_quality = None if min_quality is None else checked_quality(min_quality)
         self.terms = terms or Terms()
+        self.for_overview = for_overview  # which needs delta_hat's flag, and not its percentile
 
     def card(self, ratings: Ratings) -> Card:
         tally, seed = ratings.tally, self.settings.seed
@@ -62,25 +63,13 @@ class Request:
         primary = primary_metric(tally, self.axis) if self.metric == "auto" else self.metric
         progress.report("Checking the raters")
         rater_check = None if tally.anonymous else check_raters(tally, seed)
-        chance = check_chance(tally, seed)
-        delta, study = None, None
-        if tally.scale.binary:  # GRASS is defined for yes and no
-            delta, study = asymmetry(tally, seed), Study.of(tally)
-        progress.report("Placing the coefficients")
+        beaten = chance_beaten(tally, seed)
+        study = Study.of(tally) if tally.scale.binary else None  # GRASS is defined for yes and no
         metrics = row_metrics(tally, self.axis, primary)
-        table, notes = rows(tally, metrics, self.settings, study if chance.beaten else None)
-        if delta:
-            for name in table.keys() & delta.panel.keys():
-                table[name] = replace(table[name], in_delta_hat=delta.panel[name].in_delta_hat)
-            notes += delta.notes
-        if tally.anonymous:
-            notes.append(Note("anonymous"))
-        flag, low = _flag(delta, rater_check), {}
-        if rater_check and chance.beaten and flag != DIVERGENT:
+        flag, low = _flag(self._delta_flag(tally), rater_check), {}
+        if rater_check and beaten and flag != DIVERGENT:
             low = low_agreement(tally, study.dispersion if study else 1, rater_check.matters_from)
         gold = against_gold(tally, seed, ratings.candidates)
-        if tally.gold is not None and gold is None:
-            notes.append(Note("gold_unused"))
         return Card(
             axis=self.axis,
             primary=primary,
@@ -88,19 +77,22 @@ class Request:
             settings=self.settings,
             input=ratings.record,
             sample=_sample(ratings),
-            coefficients=table,
-            delta=delta,
             rater_check=rater_check,
-            chance_check=chance,
             dispersion=study.dispersion if study else None,
             low_agreement=low,
             gold=gold,
             _ratings=ratings,
-            _notes=(*ratings.notes, *notes),
+            _rows=Rows(tally, metrics, self.settings, study if beaten else None),
             _min_quality=self.min_quality,
             _card_of=self.card,
             _terms=self.terms,
         )
+
+    def _delta_flag(self, tally: Tally) -> Flag:
+        if not tally.scale.binary:
+            return NOT_APPLICABLE
+        seed = self.settings.seed
+        return delta_flag(tally, seed) if self.for_overview else asymmetry(tally, seed).flag
 
     def _of_one_rater(self, ratings: Ratings) -> Card:
         """There is no agreement, only the true labels."""
@@ -118,15 +110,12 @@ class Request:
             settings=self.settings,
             input=ratings.record,
             sample=_sample(ratings),
-            coefficients={},
-            delta=None,
             rater_check=None,
-            chance_check=None,
             dispersion=None,
             low_agreement={},
             gold=gold,
             _ratings=ratings,
-            _notes=ratings.notes,
+            _rows=Rows(ratings.tally, (), self.settings, None),
             _min_quality=self.min_quality,
             _card_of=self.card,
         )
@@ -143,11 +132,11 @@ def _sample(ratings: Ratings) -> Sample:
     return Sample(tally.k, tally.n, pi_hat, tau2, used, left_out, tally.raters, positive, negative)
 
 
-def _flag(delta: Asymmetry | None, rater_check: RaterCheck | None) -> Flag:
+def _flag(delta: Flag, rater_check: RaterCheck | None) -> Flag:
     """The worse of the two tests, but only a caution where no rater's gap matters."""
     if rater_check is None:
         return NOT_APPLICABLE
-    flags = (delta and delta.flag, rater_check.flag)
+    flags = (delta, rater_check.flag)
     if DIVERGENT in flags and rater_check.matters:
         return DIVERGENT
     return CAUTION if DIVERGENT in flags or CAUTION in flags else ALIGNED

@@ -1,7 +1,7 @@
 """The card itself. Its costly parts are worked out on first use."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -25,17 +25,24 @@ from grasscard.card.candidates import Terms, candidates_of
 from grasscard.card.cluster import Cluster, cluster_of
 from grasscard.card.gate import Gate, checked_quality, judge
 from grasscard.card.records import FORMAT, MOST_PAIRS, Axis, Rarer, Rater, Row, Sample, Settings
-from grasscard.card.rows import rows
+from grasscard.card.rows import Rows
 from grasscard.checks import two
 from grasscard.checks.assignment import LowAgreement
-from grasscard.checks.asymmetry import Asymmetry
+from grasscard.checks.asymmetry import Asymmetry, asymmetry
 from grasscard.checks.candidates import Candidate
 from grasscard.checks.contrast import Contrast, contrasts
 from grasscard.checks.gold import Gold
 from grasscard.checks.independence import linked_raters
 from grasscard.checks.latent_class import LatentClassFit, latent_class
 from grasscard.checks.pairwise import Pair, majority_table, pairs
-from grasscard.checks.screening import DIVERGENT, ChanceCheck, Flag, RaterCheck, chance_beaten
+from grasscard.checks.screening import (
+    DIVERGENT,
+    ChanceCheck,
+    Flag,
+    RaterCheck,
+    chance_beaten,
+    check_chance,
+)
 from grasscard.core.arrays import Bools
 from grasscard.core.errors import InputError
 from grasscard.core.results import Note, Tabular, plain
@@ -83,15 +90,12 @@ class Card(Tabular):
     settings: Settings
     input: Record
     sample: Sample
-    coefficients: Mapping[str, Row]
-    delta: Asymmetry | None
     rater_check: RaterCheck | None
-    chance_check: ChanceCheck | None
     dispersion: float | None
     low_agreement: Mapping[str, LowAgreement]
     gold: Gold | None
     _ratings: Ratings
-    _notes: tuple[Note, ...]
+    _rows: Rows
     _min_quality: float | None
     _card_of: "Callable[[Ratings], Card]"  # other ratings, under the same settings
     _group: str | None = None  # as in "site: north"
@@ -110,6 +114,23 @@ class Card(Tabular):
         return self._ratings.tally.scale
 
     @cached_property
+    def coefficients(self) -> Mapping[str, Row]:
+        table = self._rows.table()
+        for name, member in self.delta.panel.items() if self.delta else ():
+            if name in table:
+                table[name] = replace(table[name], in_delta_hat=member.in_delta_hat)
+        return table
+
+    @property
+    def delta(self) -> Asymmetry | None:
+        applies = self.sample.k > 1 and self.scale.binary
+        return asymmetry(self._ratings.tally, self.settings.seed) if applies else None
+
+    @property
+    def chance_check(self) -> ChanceCheck | None:
+        return check_chance(self._ratings.tally, self.settings.seed) if self.sample.k > 1 else None
+
+    @cached_property
     def cluster(self) -> Cluster | None:
         """The clusters that are taken as the independent units, if there are any."""
         return cluster_of(self._ratings)
@@ -124,7 +145,7 @@ class Card(Tabular):
         """GRASS's best case. None if the raters differ, or if chance is not beaten."""
         if self.flag == DIVERGENT or not self._beats_chance:
             return None
-        return self._read_from(self.coefficients).band
+        return self._read_from(self._rows).band
 
     @cached_property
     def differences(self) -> Mapping[str, Contrast]:
@@ -139,7 +160,7 @@ class Card(Tabular):
             return None
         placed = self.scale.binary and chance_beaten(rest, self.settings.seed)
         study = Study.of(rest) if placed else None
-        return rows(rest, list(self.coefficients), self.settings, study)[0]
+        return Rows(rest, self._rows.metrics, self.settings, study).table()
 
     @cached_property
     def kappa_by_weights(self) -> Mapping[str, Estimate] | None:
@@ -204,21 +225,7 @@ class Card(Tabular):
 
     @cached_property
     def per_rater(self) -> Mapping[str, Rater]:
-        if self.rater_check is None:
-            return {}
-        tally = self._ratings.tally
-        parts: list[Mapping[str, Any]] = [self._agreement, self.rater_check.per_rater]
-        if self._fit:
-            parts += [majority_table(tally) or {}, self._fit.per_rater]
-        elif self.scale.binary:
-            parts.append(two.bounds(tally, self._beats_chance))
-        return {
-            name: Rater(
-                positive_rate=self._rate_of_yes.get(name),
-                **{key: value for part in parts for key, value in vars(part[name]).items()},
-            )
-            for name in tally.raters
-        }
+        return self._raters_with(self._fit)
 
     @cached_property
     def linked_raters(self) -> tuple[tuple[str, ...], ...] | None:
@@ -343,16 +350,16 @@ class Card(Tabular):
     def _cut_at(self, yes: Bools) -> "Card":
         return self._card_of(self._ratings.recoded(yes))
 
-    def _read_from(self, table: Mapping[str, Row]) -> Row:
+    def _read_from(self, table: Mapping[str, Row] | Rows) -> Row:
         """The row that the reading rests on: the primary's or, if that has no band, PABAK's."""
         return table[self._reads_metric(table)]
 
-    def _reads_metric(self, table: Mapping[str, Row]) -> str:
+    def _reads_metric(self, table: Mapping[str, Row] | Rows) -> str:
         return self.primary if table[self.primary].band else "pabak"
 
-    @property
+    @cached_property
     def _beats_chance(self) -> bool:
-        return self.chance_check is not None and self.chance_check.beaten
+        return self.sample.k > 1 and chance_beaten(self._ratings.tally, self.settings.seed)
 
     @property
     def _categories_compared(self) -> bool:
@@ -363,11 +370,11 @@ class Card(Tabular):
         return self.sample.k > 1 and self.scale.ordinal
 
     @property
-    def _kappa(self) -> Row:
+    def _kappa(self) -> Estimate:
         """Among the raters or, for one rater, against the true labels."""
         if self.gold and self.sample.k == 1:
-            return Row(self.gold.kappa, self.gold.kappa_ci)
-        return self.coefficients[by_category.kappa_name(self._ratings.tally)]
+            return Estimate(self.gold.kappa, self.gold.kappa_ci)
+        return self._rows.estimates[by_category.kappa_name(self._ratings.tally)]
 
     @cached_property
     def _rarer(self) -> Rarer:
@@ -410,6 +417,35 @@ class Card(Tabular):
         rest = self.rater_check._rest if self.rater_check else None
         return accuracy_range(rest) if rest and chance_beaten(rest, self.settings.seed) else None
 
+    @cached_property
+    def _notes(self) -> tuple[Note, ...]:
+        """Those that need no latent-class fit."""
+        tally, notes = self._ratings.tally, [*self._ratings.notes, *self._rows.notes()]
+        if self.delta:
+            notes += self.delta.notes
+        if tally.anonymous and tally.k > 1:
+            notes.append(Note("anonymous"))
+        if tally.gold is not None and self.gold is None:
+            notes.append(Note("gold_unused"))
+        return tuple(notes)
+
+    def _raters_with(self, fit: LatentClassFit | None) -> Mapping[str, Rater]:
+        if self.rater_check is None:
+            return {}
+        tally = self._ratings.tally
+        parts: list[Mapping[str, Any]] = [self._agreement, self.rater_check.per_rater]
+        if fit:
+            parts += [majority_table(tally) or {}, fit.per_rater]
+        elif self.scale.binary:
+            parts.append(two.bounds(tally, self._beats_chance))
+        return {
+            name: Rater(
+                positive_rate=self._rate_of_yes.get(name),
+                **{key: value for part in parts for key, value in vars(part[name]).items()},
+            )
+            for name in tally.raters
+        }
+
     def _notes_with(self, fit: LatentClassFit | None) -> tuple[Note, ...]:
         notes = [*self._notes, *(fit.notes if fit else ())]
         if self.linked_raters:
@@ -419,6 +455,10 @@ class Card(Tabular):
     @cached_property
     def _fit(self) -> LatentClassFit | None:
         return self._fit_with(self.settings.bootstrap)
+
+    @cached_property
+    def _fit_without_intervals(self) -> LatentClassFit | None:
+        return self._fit_with(0)
 
     def _fit_with(self, bootstrap: int) -> LatentClassFit | None:
         if len(self.sample.raters) < 3 or not self.scale.binary:

@@ -1,7 +1,6 @@
 """Which coefficients a card shows, which one to report, and where each stands."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from grasscard.agreement.categories import kappa_name
 from grasscard.agreement.definitions import COEFFICIENTS, ICC_FORMS
@@ -35,29 +34,53 @@ def row_metrics(tally: Tally, axis: Axis, primary: str) -> list[str]:
     return usual if primary in usual else [*usual, primary]
 
 
-def rows(
-    tally: Tally, metrics: Sequence[str], settings: Settings, study: Study | None
-) -> tuple[dict[str, Row], list[Note]]:
-    """The coefficients and their notes, placed on the surface if there is a `study` to place."""
-    found = estimates(tally, [name for name in metrics if name in COEFFICIENTS], settings.seed)
-    notes = undefined_notes(tally, found)
-    for name in metrics:
-        if name in ICC_FORMS:
-            fit = icc.estimate(tally, ICC_FORMS[name], settings.icc_method, settings.seed)
-            found[name] = Estimate(fit.observed, fit.ci)
-            notes += fit.notes
-    table = {name: Row(*found[name]) for name in metrics}
-    for name, row in table.items():
-        if study and row.observed is not None:
-            at = locate(row.observed, name, study, icc_method=settings.icc_method)
-            table[name] = replace(
-                row,
-                q_hat=at.q_hat,
-                q_hat_stderr=at.q_hat_stderr,
-                percentile=at.percentile,
-                band=at.band,
-                clamped=at.clamped,
-                _position=at,
-            )
-            notes += at.notes
-    return table, notes
+class Rows:
+    """The coefficients, placed on the surface if there is a `study` to place.
+
+    An overview of many cards reads few of their rows, so each is worked out on first use.
+    """
+
+    def __init__(
+        self, tally: Tally, metrics: Sequence[str], settings: Settings, study: Study | None
+    ) -> None:
+        self.metrics, self._tally, self._settings, self._study = metrics, tally, settings, study
+        names = [name for name in metrics if name in COEFFICIENTS]
+        self.estimates = estimates(tally, names, settings.seed) if names else {}
+        self._rows: dict[str, Row] = {}
+        self._fits: dict[str, icc.Icc] = {}
+        for name in ICC_FORMS.keys() & metrics:  # a refusal does not wait for first use
+            icc.check_size(tally, ICC_FORMS[name])
+
+    def __getitem__(self, name: str) -> Row:
+        if name not in self._rows:
+            self._rows[name] = self._placed(name, self._estimate(name))
+        return self._rows[name]
+
+    def table(self) -> dict[str, Row]:
+        return {name: self[name] for name in self.metrics}
+
+    def notes(self) -> list[Note]:
+        table, notes = self.table(), undefined_notes(self._tally, self.estimates)
+        notes += [note for name in table if name in self._fits for note in self._fits[name].notes]
+        return notes + [n for row in table.values() if row._position for n in row._position.notes]
+
+    def _estimate(self, name: str) -> Estimate:
+        if name not in ICC_FORMS:
+            return self.estimates[name]
+        method, seed = self._settings.icc_method, self._settings.seed
+        fit = self._fits[name] = icc.estimate(self._tally, ICC_FORMS[name], method, seed)
+        return Estimate(fit.observed, fit.ci)
+
+    def _placed(self, name: str, estimate: Estimate) -> Row:
+        if self._study is None or estimate.observed is None:
+            return Row(*estimate)
+        at = locate(estimate.observed, name, self._study, icc_method=self._settings.icc_method)
+        return Row(
+            *estimate,
+            q_hat=at.q_hat,
+            q_hat_stderr=at.q_hat_stderr,
+            percentile=at.percentile,
+            band=at.band,
+            clamped=at.clamped,
+            _position=at,
+        )

@@ -21,6 +21,7 @@ MEMBERS = ("pabak", "mean_ac1", "fleiss_kappa")
 _TIE = 1e-9  # values of delta_hat this close differ by rounding alone
 _DRAWS, _FEWEST_DRAWS = 8000, 250
 _CHEAP_WORK, _MOST_WORK, _BATCH_WORK = 3 * 10**6, 6 * 10**8, 4 * 10**6  # draws x their cost
+_PLAINLY_ALIGNED = 82  # a percentile: with the fewest draws, nine standard errors below caution
 _CLEAR = 3.5  # standard errors from a cut, past which more draws would not change the flag
 
 
@@ -66,6 +67,16 @@ def thresholds(k: int, n: int, q: float, prevalence: float, seed: int) -> Thresh
 
 
 def asymmetry(tally: Tally, seed: int) -> Asymmetry:
+    return tally.once(("delta", seed), lambda: _asymmetry(tally, seed))
+
+
+def delta_flag(tally: Tally, seed: int) -> Flag:
+    """The flag alone. For most equal raters, the fewest draws are enough to tell it."""
+    rank = _asymmetry(tally, seed, _FEWEST_DRAWS).percentile
+    return ALIGNED if rank is not None and rank < _PLAINLY_ALIGNED else asymmetry(tally, seed).flag
+
+
+def _asymmetry(tally: Tally, seed: int, draws: int = _DRAWS) -> Asymmetry:
     applies = tally.k > 2 and not tally.anonymous
     d = mean_disagreement(tally)
     observed = {name: COEFFICIENTS[name].value(tally) for name in MEMBERS}
@@ -88,7 +99,8 @@ def asymmetry(tally: Tally, seed: int) -> Asymmetry:
     q = float(quality(d))
     # delta_hat is quadratic in the raters' differences, so its null grows as their variance does.
     effect = Exchange(tally).design_effect
-    null = effect * _null(tally, q, implied_prevalence(q, tally.pi_hat), seed, seen / effect)
+    prevalence = implied_prevalence(q, tally.pi_hat)
+    null = effect * _null(tally, q, prevalence, seed, seen / effect, draws)
     rank = _percentile(null, seen)
     flag = DIVERGENT if rank >= DIVERGENT_FROM else CAUTION if rank >= CAUTION_FROM else ALIGNED
     left_out = [name for name in implied if name not in used]
@@ -97,14 +109,19 @@ def asymmetry(tally: Tally, seed: int) -> Asymmetry:
 
 
 def _null(
-    tally: Tally, q: float, prevalence: float, seed: int, seen: float | None = None
+    tally: Tally,
+    q: float,
+    prevalence: float,
+    seed: int,
+    seen: float | None = None,
+    draws: int = _DRAWS,
 ) -> Floats:
-    """Draws of delta_hat. They stop early if `seen` is clear of both cuts."""
+    """At most so many `draws` of delta_hat. They stop early if `seen` is clear of both cuts."""
     if q == 1:
         return np.zeros(_DRAWS)
     draw, cost = sampler(tally, q, round(min(prevalence, 1 - prevalence), 12))
     rng = stream(seed, "delta")
-    most = min(max(_MOST_WORK // cost, _FEWEST_DRAWS), _DRAWS)
+    most = min(max(_MOST_WORK // cost, _FEWEST_DRAWS), draws)
     first = min(max(_CHEAP_WORK // cost, most // 4), _DRAWS // 2)
     goal = most if seen is None else min(max(first, _FEWEST_DRAWS), most)
     null = np.empty(0)

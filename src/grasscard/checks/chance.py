@@ -20,6 +20,7 @@ from grasscard.core.tally import Tally, spans
 from grasscard.core.votes import votes_of
 
 _BEYOND_DOUBT = 10  # standard deviations: by Cantelli's inequality, p < 0.01 whatever the shape
+_PLAINLY_BEATEN = 6  # standard deviations: by the same inequality, p < 0.03
 _SMOOTH_FROM = 100  # subjects, and chance coincidences of the rarer answers, for a curve to hold
 _NO_VARIANCE = 1e-18  # rounding error
 _NORMAL_BELOW = 1e-3  # skewness, below which Pearson's curve is the normal one
@@ -42,6 +43,16 @@ class _Null(NamedTuple):
 def chance_p_value(tally: Tally, seed: int) -> float:
     p = _over_clusters(tally) if tally.clusters else 0.0
     return p if p > _PLAINLY_CHANCE else max(p, _over_subjects(tally, seed))
+
+
+def plainly_beaten(tally: Tally) -> bool:
+    """Whether the null's moments alone put the p-value well under 0.05, with no shuffles."""
+    if tally.clusters:
+        return False
+    null = _null(tally)
+    if null.variance <= _NO_VARIANCE or not null.coincidences:
+        return False
+    return bool(-_statistic(tally) - null.mean >= _PLAINLY_BEATEN * np.sqrt(null.variance))
 
 
 def _over_clusters(tally: Tally) -> float:
@@ -111,6 +122,10 @@ def _answers(tally: Tally) -> Floats:
 
 
 def _null(tally: Tally) -> _Null:
+    return tally.once("chance null", lambda: _moments(tally))
+
+
+def _moments(tally: Tally) -> _Null:
     """The exact mean and variance, and the leading terms of the third moment.
 
     The statistic is a constant, a part that is linear in each call's departure from its rater's

@@ -22,6 +22,9 @@ from grasscard.core.votes import votes_of
 
 _SMOOTH_BELOW = 0.25  # the most that one rating may add to its rater's term, for the curve to hold
 _MOST_SHUFFLED = 60_000  # ratings of split subjects
+# On a scale, with so many split subjects and a p-value this far above the cuts, the curve came as
+# close to the shuffles in simulations as their own standard error of 0.011.
+_MANY_SPLIT, _PLAINLY_ALIKE = 50, 0.2
 _BEYOND_DOUBT = 32  # standard deviations: by Cantelli's inequality, p < 0.001 whatever the shape
 _PRODUCTS_A_RATING = 30  # terms of a matrix product that take as long as shuffling one rating
 _UNUSUAL = 3  # standard deviations above the null's mean, which equal raters seldom reach
@@ -89,6 +92,8 @@ class Exchange:
             return 1.0
         ratings = int(tally.count[split] @ tally.size[split])
         in_doubt = self.statistic < mean + _BEYOND_DOUBT * np.sqrt(variance)
+        if len(tally.scale) > 2 and tally.count[split].sum() >= _MANY_SPLIT:
+            in_doubt &= self.curve_p_value < _PLAINLY_ALIKE
         if largest > _SMOOTH_BELOW and ratings <= _MOST_SHUFFLED and in_doubt:
             return self._shuffled(split, ratings, seed)
         return self.curve_p_value

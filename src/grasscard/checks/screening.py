@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from grasscard.checks.chance import chance_p_value
+from grasscard.checks.chance import chance_p_value, plainly_beaten
 from grasscard.checks.exchange import Exchange
 from grasscard.core import progress
 from grasscard.core.arrays import Ints
@@ -96,7 +96,7 @@ def check_chance(tally: Tally, seed: int) -> ChanceCheck:
 
 
 def chance_beaten(tally: Tally, seed: int) -> bool:
-    return check_chance(tally, seed).beaten
+    return plainly_beaten(tally) or check_chance(tally, seed).beaten
 
 
 def _chance_check(tally: Tally, seed: int) -> ChanceCheck:

@@ -50,6 +50,9 @@ _SAID_ELSEWHERE = (
 
 def card_blocks(card: Card) -> list[Block]:
     """What most readers need. The rest is in the summary."""
+    by_rater, intervals = [], raters.prints_intervals(card)
+    if shows_raters(card) and not card.gold:
+        by_rater = raters.rater_blocks(card, intervals=intervals)
     return [
         title(card),
         *reading_blocks(card, hints=True),
@@ -57,9 +60,9 @@ def card_blocks(card: Card) -> list[Block]:
         *categories.category_blocks(card),
         *check_blocks(card),
         *raters.gold_blocks(card),
-        *(raters.rater_blocks(card) if shows_raters(card) and not card.gold else ()),
+        *by_rater,
         *(raters.calls_blocks(card) if card.gold else ()),
-        *note_blocks(card),
+        *note_blocks(card, intervals=intervals),
         *input_blocks(card),
         *gate_blocks(card.gate),
     ]
@@ -248,9 +251,10 @@ def check_blocks(card: Card, everything: bool = False) -> list[Block]:
     return [Heading("Checks"), Facts(facts)]
 
 
-def note_blocks(card: Card, everything: bool = False) -> list[Block]:
+def note_blocks(card: Card, everything: bool = False, intervals: bool = True) -> list[Block]:
     # A card that prints no rater's intervals need not wait for their resamples.
-    held = card.notes if everything or shows_raters(card) else card._notes_with(card._fit_with(0))
+    resampled = everything or (intervals and shows_raters(card))
+    held = card.notes if resampled else card._notes_with(card._fit_without_intervals)
     notes = [n.message for n in held if everything or n.code not in _SAID_ELSEWHERE]
     return [Heading("Notes"), Bullets(notes)] if notes else []
 

@@ -24,6 +24,7 @@ from grasscard.views.numbers import (
 )
 
 MOST_IN_TABLE = 12
+_MOST_WITH_INTERVALS = 200  # raters, beyond whom the resamples take seconds
 _MOST_IN_MATRIX = 8
 _WIDEST_NAMES = 80  # characters in all, to head a matrix on one page
 _EXTREME_PAIRS = 4
@@ -40,11 +41,20 @@ def shown_raters(card: Card, most: int | None = MOST_IN_TABLE) -> list[str]:
     return sorted(names, key=lambda n: (named.get(n, len(named)), -gaps[n].term))[:most]
 
 
-def rater_blocks(card: Card, most: int | None = MOST_IN_TABLE) -> list[Block]:
-    if not card.per_rater or card.table:
+def prints_intervals(card: Card) -> bool:
+    """A crowd's printed card shows a few raters, and does not wait for resamples of them all."""
+    return card.sample.k <= _MOST_WITH_INTERVALS
+
+
+def rater_blocks(
+    card: Card, most: int | None = MOST_IN_TABLE, intervals: bool = True
+) -> list[Block]:
+    if card.rater_check is None or card.table:
         return calls_blocks(card)
-    who, names, fit = noun(card), shown_raters(card, most), card.latent_class
-    raters = [card.per_rater[name] for name in names]
+    who, names = noun(card), shown_raters(card, most)
+    fit = card._fit if intervals else card._fit_without_intervals
+    per_rater = card.per_rater if intervals else card._raters_with(fit)
+    raters = [per_rater[name] for name in names]
     marked = card.rater_check.stand_out if card.rater_check else ()
     columns = {who: [f"{name} *" if name in marked else name for name in names]}
     if not card._ratings.tally.complete:
@@ -60,18 +70,20 @@ def rater_blocks(card: Card, most: int | None = MOST_IN_TABLE) -> list[Block]:
     columns["agreement"] = [_at_least(r.agreement, r.agreement_low) for r in raters]
     remarks = ["* stands out."] if marked else []
     remarks.append(f"Agreement is with the other {who}s, with its lower 95% limit.")
-    if fit:
+    if fit and fit.identified:
         columns["sensitivity"] = [estimate(r.se, r.se_ci) for r in raters]
         columns["specificity"] = [estimate(r.sp, r.sp_ci) for r in raters]
         columns["accuracy"] = [estimate(r.accuracy, r.accuracy_ci) for r in raters]
-        intervals = ", 95% intervals" if card.settings.bootstrap else ""
+        with_intervals = ", 95% intervals" if fit.interval_method else ""
         remarks.append(
             f"The last three columns assume that {who}s err independently (latent-class fit"
-            f"{intervals}), and are most often too high if they do not."
+            f"{with_intervals}), and are most often too high if they do not."
         )
         if fit._doubtful:
-            wider = ", so the intervals are widened" if card.settings.bootstrap else ""
+            wider = ", so the intervals are widened" if fit.interval_method else ""
             remarks.append(f"Here they err together on some subjects{wider}.")
+        if card.settings.bootstrap and not intervals:
+            remarks.append("The summary has their 95% intervals.")
     if len(names) < card.sample.k:
         remarks.append(
             f"These {len(names)} differ most from the rest; the summary and the JSON list all "

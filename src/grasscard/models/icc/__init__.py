@@ -2,6 +2,6 @@
 
 from grasscard.models.icc.likelihood import METHODS, Method
 from grasscard.models.icc.one_way import fit_many
-from grasscard.models.icc.result import FORMS, Icc, estimate, point
+from grasscard.models.icc.result import FORMS, Icc, check_size, estimate, point
 
-__all__ = ["FORMS", "METHODS", "Icc", "Method", "estimate", "fit_many", "point"]
+__all__ = ["FORMS", "METHODS", "Icc", "Method", "check_size", "estimate", "fit_many", "point"]

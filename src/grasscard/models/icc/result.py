@@ -66,8 +66,7 @@ def _value(fit: two_way.Fit) -> float:
 
 def _fit(tally: Tally, form: IccForm, base: Fitted) -> tuple[two_way.Fit, tuple[Note, ...]]:
     """The fitted model, NaN where it is undefined, and what the reader should know of it."""
-    if form != "1,1":
-        _check_size(tally, form)
+    check_size(tally, form)
     undefined = two_way.Fit(math.nan, math.nan)
     (mu, tau2), method = base.point, base.method
     fit, notes = two_way.Fit(mu, tau2), []
@@ -92,7 +91,9 @@ def _fit(tally: Tally, form: IccForm, base: Fitted) -> tuple[two_way.Fit, tuple[
     return fit, tuple(notes)
 
 
-def _check_size(tally: Tally, form: IccForm) -> None:
+def check_size(tally: Tally, form: IccForm) -> None:
+    if form == "1,1":
+        return
     if tally.k > MOST_TWO_WAY_RATERS or len(tally.rater) > MOST_TWO_WAY_RATINGS:
         raise InputError(
             f"ICC form {form} takes up to {MOST_TWO_WAY_RATERS:,} raters and "
