@@ -173,6 +173,9 @@ class Coefficient:
         """None where the coefficient is 0/0, or needs names that the tally lacks."""
         if self.needs_raters and tally.anonymous:
             return None
+        return tally.once(("value", self.name, weighting), lambda: self._value(tally, weighting))
+
+    def _value(self, tally: Tally, weighting: Weighting | None) -> float | None:
         if self.own_value:
             return self.own_value(tally)
         pooled = self.pooled(tally, weighting)

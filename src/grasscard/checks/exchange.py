@@ -26,6 +26,7 @@ _MOST_SHUFFLED = 60_000  # ratings of split subjects
 # close to the shuffles in simulations as their own standard error of 0.011.
 _MANY_SPLIT, _PLAINLY_ALIKE = 50, 0.2
 _BEYOND_DOUBT = 32  # standard deviations: by Cantelli's inequality, p < 0.001 whatever the shape
+_IN_CACHE = 2**14  # shuffled ratings that are scored at a time
 _PRODUCTS_A_RATING = 30  # terms of a matrix product that take as long as shuffling one rating
 _UNUSUAL = 3  # standard deviations above the null's mean, which equal raters seldom reach
 # A gap matters from 5 points or, for a rare yes or no, from a fifth of the rarer answer's share.
@@ -131,7 +132,9 @@ class Exchange:
         def as_extreme(draws: int) -> Bools:
             blocks = [np.tile(block, (draws, 1)) for block in held]
             source = np.hstack([rng.permuted(b, axis=1, out=b).reshape(draws, -1) for b in blocks])
-            return statistic(source[:, order]) >= self.statistic - ROUNDING
+            pieces = np.array_split(source, min(source.size // _IN_CACHE + 1, draws))
+            found = np.concatenate([statistic(piece.take(order, axis=1)) for piece in pieces])
+            return found >= self.statistic - ROUNDING
 
         return shuffled_p_value("Rater check", as_extreme, ratings)
 

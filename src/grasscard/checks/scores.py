@@ -104,7 +104,7 @@ class YesNoScores:
         axes = [axis[ratings] for axis in self._axes]
 
         def statistic(source: Ints) -> Floats:
-            residual = self._residual[source]
+            residual = self._residual.take(source)
             scores = np.hstack([np.add.reduceat(residual * a, starts, axis=1) for a in axes])
             return np.asarray((scores**2).sum(axis=1))
 

@@ -78,7 +78,7 @@ def card_records(result: Card | Cards) -> Records:
     if result.gold and not rows:  # one rater
         rows = {
             "accuracy": Row(result.gold.accuracy, result.gold.accuracy_ci),
-            "kappa": result._kappa,
+            "kappa": Row(*result._kappa),
         }
     for name, row in rows.items():
         band = result.band and row.band

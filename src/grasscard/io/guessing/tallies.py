@@ -94,6 +94,8 @@ def check_not_tallies(table: Source, columns: Sequence[int], options: Options) -
         return
     head = table.head(rules.HEADER_ROWS, columns)
     numeric = [j for j in columns if _are_counts(head.columns[j])]
+    if all(int(text or 0) <= 1 for j in numeric for text in head.columns[j].values):
+        return
     worded = [
         j for j in numeric if key(table.names[j]) in STANDARD and not table.names[j].isdigit()
     ]
