@@ -187,6 +187,15 @@ def test_a_hint_of_a_difference():
     assert f"is R3, who says yes more often than the others, by {gap:.1f} points." in card.reading
 
 
+def test_a_hint_of_a_noisier_rater():
+    calls, _ = draw(np.random.default_rng(26), 200, [0.9] * 4 + [0.84], [0.9] * 4 + [0.84])
+    gap = 100 * (agreement(calls[:, :4]) - with_the_others(calls)[4])
+    assert (
+        f"is R5, who disagrees with the others more than is usual, by {gap:.1f} points."
+        in gc.grass_report(calls, bootstrap=0).reading
+    )
+
+
 def test_a_difference_too_small_to_matter():
     card = card_of("trivial")
     assert (
@@ -267,6 +276,7 @@ def test_true_labels_lead(kind):
         f"{right[truth == 0].mean():.0%}."
     )
     assert f"({truth.sum()} yes), {right.mean():.0%} of ratings were correct" in results(kind)
+    assert f"vote was correct for {(vote[vote != 0.5] > 0.5).mean():.0%} of" in results(kind)
     shared = f"agree with each other more often ({agreement(calls):.0%}) than with the truth"
     assert (shared in card.reading) == (kind == "shared_error")
     se, sp = right[truth == 1, 0].mean(), right[truth == 0, 0].mean()

@@ -69,7 +69,7 @@ class Comparison(Tabular):
         """What changed, in a sentence or a few."""
         from grasscard.views.comparison.reading import verdict
 
-        return verdict(self)
+        return " ".join(verdict(self))
 
     def paragraph(self, *, short: bool = False) -> str:
         """Methods and results text for a paper; if `short`, kappa and accuracy alone."""

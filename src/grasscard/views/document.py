@@ -121,9 +121,13 @@ def _comparison(result: Comparison, drawn: bool) -> Chapter:
     if drawn and any(found.items() for found in result.differences.values()):
         caption = "Each condition's differences from the baseline, with their 95% intervals."
         pictures = [Picture.of("differences", caption, result.plot())]
+    raters, of_raters = compared.rater_blocks(result, None), []
+    if drawn and raters:
+        caption = "Each rater's differences from the baseline, with their 95% intervals."
+        of_raters = [Picture.of("per_rater", caption, result.plot("per_rater"))]
     sections = [
         Section("reading", compared.panel_blocks(result), pictures),
-        Section("raters", compared.rater_blocks(result, None)),
+        Section("raters", raters, of_raters),
         Section("paper", _paper(compared_paragraph.paper(result))),
         Section("input", compared.condition_blocks(result)),
     ]

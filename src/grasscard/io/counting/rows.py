@@ -301,7 +301,7 @@ def _repeat(table: Table, schema: Schema, rows: Ints, keys: Ints) -> InputError:
         intra,
         Remedy("If it takes two columns to identify a subject, use {}.", "subject", ("A", "B")),
     ]
-    if schema.who is None and len(schema.subject) == 1 and schema.cluster is None:
+    if not rounds and schema.who is None and len(schema.subject) == 1 and schema.cluster is None:
         advice = "If each row is a part of it, like a patient's lesion, use {}."
         remedies.append(Remedy(advice, "cluster", table.names[schema.subject[0]]))
     if schema.rater is not None:

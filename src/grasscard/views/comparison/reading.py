@@ -73,17 +73,17 @@ def direction(change: Change | None) -> int:
     return 1 if change.difference > 0 else -1
 
 
-def verdict(result: Comparison) -> str:
-    """Accuracy comes first, since raters can agree on their mistakes."""
+def verdict(result: Comparison) -> list[str]:
+    """Its sentences. Accuracy comes first, since raters can agree on their mistakes."""
     every = result.differences.values()
     measured = all(one.accuracy and one.agreement for one in every)
     if measured and not any(change.clear for one in every for _, change in one.items()):
-        return (
+        return [
             f"Neither accuracy nor agreement {under(list(result.differences))} clearly differs "
             f"from that {under(result.baseline)}."
-        )
+        ]
     sentences = [*_accuracy(result), *_hidden(result), *_agreement(result)]
-    return " ".join(sentences) or "The conditions cannot be compared."
+    return sentences or ["The conditions cannot be compared."]
 
 
 def _accuracy(result: Comparison) -> list[str]:
@@ -205,7 +205,7 @@ def pointer(cards: Cards) -> list[Paragraph]:
         return []
     text = (
         "These groups share subjects and raters, so overlapping intervals can hide a clear "
-        f"difference. To test it, use compare with {option('condition', cards.by)}."
+        f"difference. To test it, compare them ({option('condition', cards.by)})."
     )
     return [Paragraph(text)]
 

@@ -59,7 +59,9 @@ def panel_blocks(result: Comparison) -> list[Block]:
     if column := cluster_column(result):
         legend += f" Subjects of one {column} are a cluster, and the intervals allow for that."
     notes = Bullets([note.message for note in result.notes])
-    return [Paragraph(verdict(result)), Table(header, rows), Paragraph(legend), notes]
+    first, *rest = verdict(result)
+    more = [Paragraph(" ".join(rest))] if rest else []
+    return [Heading(first), *more, Table(header, rows), Paragraph(legend), notes]
 
 
 def _cells(measure: Measure, change: Change) -> list[str]:
