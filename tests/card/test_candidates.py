@@ -238,3 +238,24 @@ def test_the_picture_and_the_report_show_each_interval(tmp_path):
         r"\| m\\?_(\w+) .*\| (better|as good|worse) ", (tmp_path / "card.md").read_text()
     )
     assert rows == [("best", "better"), ("fine", "as good"), ("lax", "worse")]
+
+
+def test_use_is_advised_only_where_matching_the_panel_is_enough():
+    assert "Use m_best" in alone("m_best", min_quality=0.8).next_step
+    strict = alone("m_best", min_quality=0.95)
+    assert "Do not use m_best" in strict.next_step
+    assert str(strict.gate) == f"Gate not met. {strict.gate.reason}"
+    shared = alone("m_best", gold=np.where(FRAME.item % 2, TRUTH, 0))
+    assert "shared mistakes before any use" in shared.next_step
+
+
+def test_a_meaning_for_true_labels_needs_true_labels():
+    with pytest.raises(gc.InputError, match="leave out gold_positive="):
+        alone("m_best", gold_positive=1)
+
+
+def test_one_judge_in_many_groups_is_not_written_up_as_agreement_among_raters():
+    frame = FRAME[["item", "m_fine"]].assign(t=TRUTH, half=FRAME.item % 2)
+    cards = gc.grass_report_by(frame, by="half", gold="t")
+    assert "300 subjects and 1 rater. We report accuracy and kappa" in cards.paragraph()
+    assert f"{cards['0'].gold.accuracy:.2f}" in cards.paragraph(short=True)

@@ -235,3 +235,19 @@ def test_eager_and_lazy_frames_agree(seed):
         wanted = read(source, **options)
         assert not any(isinstance(one, str) for one in wanted.values())
         assert read(pl.from_pandas(source).lazy(), **options) == wanted
+
+
+@pytest.mark.parametrize("name", ["true", "label", "confidence"])
+def test_a_crossed_column_that_is_no_rater_is_left_aside_by_name(name):
+    wide = crossed(LONG, CODES)
+    wide[f"{name}_cost"] = wide["Ann_cost"]
+    card = gc.grass_report_by(wide, split="{rater}_{code}", bootstrap=0)["cost"]
+    assert sorted(card.sample.raters) == RATERS
+    assert f"{name}_cost" in str(card)
+
+
+@pytest.mark.parametrize("columns", [None, "Ann,Bo"])
+def test_a_crossed_candidate_is_a_rater_whatever_its_name(columns):
+    wide = crossed(LONG.replace("dr_lee", "gold-llm"), CODES)
+    cards = gc.grass_report_by(wide, split="{rater}_{code}", columns=columns, candidate="gold*")
+    assert [list(card.candidates) for card in cards.values()] == [["gold-llm"]] * 3

@@ -105,3 +105,18 @@ def test_what_does_not_fit_a_scale_is_refused():
     refusal(file, "'fatal'", "not on the ratings' scale", gold={0: "fatal"})
     refusal(file, "both", scale="nominal", positive="mild")
     refusal(file, "no weights", scale="nominal", weights="linear")
+
+
+@pytest.mark.parametrize(("low", "scale"), [(0, "ordinal"), (1, "ordinal"), (0, "nominal")])
+def test_a_yes_no_truth_is_not_taken_for_the_two_lowest_grades(low, scale):
+    _, truth, frame = study([str(low + grade) for grade in range(4)])
+    refusal(saved(frame.assign(t=low + (truth > 1))), "--positive", gold="t", scale=scale)
+    few = read_ratings(saved(frame), gold={0: low, 1: low + 1}, scale=scale)
+    assert few.tally.gold.sum(axis=0).tolist() == [1, 1, 0, 0]
+
+
+def test_a_true_answer_that_no_rater_gave_can_be_put_on_the_scale():
+    file, gold = saved(study(GRADES)[2]), {0: "fatal"}
+    refusal(file, "--order", "--scale nominal", gold=gold)
+    found = read_ratings(file, gold=gold, order=[*GRADES, "fatal"], scale="nominal")
+    assert found.tally.gold.sum(axis=0)[found.scale.place("fatal")] == 1

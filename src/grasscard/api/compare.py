@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from grasscard.api.reading import usable_ratings
+from grasscard.api.report import check_gold_positive
 from grasscard.card.build import Request
 from grasscard.card.card import Card
 from grasscard.card.comparison import Comparison
@@ -64,4 +65,5 @@ def grass_compare(
         progress.report("Conditions", len(cards) / len(conditions.ratings))
         card = request.card(usable_ratings(conditions.ratings[name], lone=True))
         cards[name] = replace(card, _group=f"{column}: {name}")
+    check_gold_positive(cards.values(), options)
     return Comparison.of(column, conditions, cards)

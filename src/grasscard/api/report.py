@@ -84,6 +84,7 @@ def grass_report(
     read = as_ratings(ratings, patterns, **options)
     card = _card(request, read, candidate_names(patterns, [read]))
     _check_annotator_test([card])
+    check_gold_positive([card], options)
     return card
 
 
@@ -166,6 +167,7 @@ def grass_report_by(
         remedies = next((error.remedies for _, error in first if error.remedies), ())
         raise InputError(f"No group can be used.{causes}", *remedies)
     _check_annotator_test(cards.values())
+    check_gold_positive(cards.values(), options)
     messages = {group: str(error) for group, error in errors.items()}
     of_one_column = not questions and occasion is None
     return Cards(name, cards, messages, request.min_quality, errors, of_one_column)
@@ -184,6 +186,18 @@ def _check_annotator_test(cards: Collection[Card]) -> None:
             f"The alternative annotator test needs {FEWEST_SUBJECTS} subjects that a candidate, "
             "one member of the panel and any other have all rated.",
             Remedy("Rate more, or leave out {}.", "epsilon"),
+        )
+
+
+def check_gold_positive(cards: Collection[Card], options: ReadOptions) -> None:
+    """An export may bring its own true labels, so only the cards show that there are none."""
+    yeses = options.get("gold_positive")
+    unused = options.get("gold") is None and not any(card.gold for card in cards)
+    if unused and yeses is not None and several(yeses):
+        raise InputError(
+            "There are no true labels for any to mean yes.",
+            Remedy("Name them with {},", "gold"),
+            Remedy("or leave out {}.", "gold_positive"),
         )
 
 

@@ -71,15 +71,17 @@ def gate_candidates(
         passed = all(one.stands_in for one in card.candidates.values())
         why.append(Note("gate_margin", {"candidates": card.candidates}))
     if q is not None:
-        for name, one in card.candidates.items():
-            shown, note = _quality(card, name, one, q)
+        for name in card.candidates:
+            shown, note = shows_quality(card, name, q)
             passed = passed and shown
             why.append(note)
     return passed, tuple(why)
 
 
-def _quality(card: "Card", name: str, one: Candidate, q: float) -> tuple[bool, Note]:
+def shows_quality(card: "Card", name: str, q: float) -> tuple[bool, Note]:
     """The rule for a rater who must pass alone. True labels decide where there are any."""
+    assert card.candidates
+    one = card.candidates[name]
     if one.verdict is None or (card.gold and not one.gold):
         why = one.obstacle if one.verdict is None else None
         return False, Note("gate_candidate_unjudged", {"name": name, "obstacle": why})

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from grasscard.card.card import Card
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Gate:
     """A `margin` is asked of candidates only, and then `min_quality` may be None."""
 
@@ -32,6 +32,9 @@ class Gate:
 
     def to_dict(self) -> dict[str, Any]:
         return {"min_quality": self.min_quality, "passed": self.passed, "reason": self.reason}
+
+    def __repr__(self) -> str:
+        return f"Gate {'passed' if self.passed else 'not met'}. {self.reason}"
 
     def __bool__(self) -> bool:
         return self.passed

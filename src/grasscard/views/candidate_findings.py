@@ -63,7 +63,7 @@ def results(card: Card) -> list[str]:
 
 def results_by_group(cards: Cards) -> list[str]:
     return [
-        f"{cards.by} {group}: {' '.join(results(card))}"
+        f"For {cards.by} {group}: {' '.join(results(card))}"
         for group, card in cards.items()
         if card.candidates
     ]

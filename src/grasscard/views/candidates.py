@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from grasscard.card.assessment import Caveat
+from grasscard.card.candidates import shows_quality
 from grasscard.card.card import Card
 from grasscard.checks.candidates import FEWEST_SUBJECTS, Candidate, Obstacle, Verdict
 from grasscard.core.arrays import Interval
@@ -268,6 +269,8 @@ def next_step(card: Card, hints: bool = False) -> str:
         return f"Have {who} rate all the panel's subjects and more, without sight of its answers."
     if best.stands_in and _less_accurate(best):
         return f"{report} Report accuracy too, and study what {who} gets wrong before any use."
+    if best.stands_in and (doubt := _against_use(card, name)):
+        return f"{report} {doubt}"
     if best.stands_in:
         gold = f" ({option('gold')})" if hints else ""
         truth = f" Agreeing is not being right: true labels{gold} would show shared mistakes."
@@ -280,6 +283,20 @@ def next_step(card: Card, hints: bool = False) -> str:
             f"panel rate about {needed[name]:,} subjects in all."
         )
     return f"{report} Study where {who} and the panel differ, then test again on fresh subjects."
+
+
+def _against_use(card: Card, name: str) -> str:
+    """Why being as good as a member is not good enough, if it is not."""
+    who, caveats, q = called(name, "candidate"), card.assessment.caveats, card._min_quality
+    if Caveat.RARER_UNCONFIRMED in caveats:
+        return f"Before any use of {who}, get the panel to recognise {rarer(card)}, and test again."
+    if Caveat.SHARED_ERROR in caveats:
+        return (
+            f"Report accuracy too, and study the panel's shared mistakes before any use of {who}."
+        )
+    if q is not None and not shows_quality(card, name, q)[0]:
+        return f"Do not use {who} yet: the quality that you asked for is not shown."
+    return ""
 
 
 def candidate_blocks(card: Card, hints: bool = False) -> list[Block]:

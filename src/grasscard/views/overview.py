@@ -16,7 +16,7 @@ from grasscard.views.caveats import what_is_wrong
 from grasscard.views.comparison.reading import pointer
 from grasscard.views.gate import gate_blocks
 from grasscard.views.names import noun
-from grasscard.views.numbers import UNKNOWN, coefficient, decimal, listed, outer, percent
+from grasscard.views.numbers import UNKNOWN, coefficient, counted, decimal, listed, outer, percent
 from grasscard.views.paragraph import Paper
 from grasscard.views.text import printable, render
 
@@ -69,7 +69,8 @@ def overview_blocks(cards: Cards) -> list[Block]:
         columns["accuracy"] = [decimal(row["gold_accuracy"]) for row in rows]
     columns["remarks"] = [row["remarks"] or UNKNOWN for row in rows]
     if cards.gate is not None:
-        columns["gate"] = ["passed" if card.gate else "not met" for card in cards.values()]
+        gated = "candidates' gate" if any(card.candidates for card in cards.values()) else "gate"
+        columns[gated] = ["passed" if card.gate else "not met" for card in cards.values()]
     title = Title(f"Report Cards by {cards.by}", f"{len(cards) + len(cards.errors):,} in all")
     blocks: list[Block] = [title, *candidate_findings.overview_blocks(cards)]
     blocks += [Table.of_columns(columns), Paragraph(_legend(cards)), *pointer(cards)]
@@ -84,12 +85,12 @@ def _range(low: float | None, high: float | None) -> str:
 
 
 def _legend(cards: Cards) -> str:
-    every, who = list(cards.values()), noun(next(iter(cards.values())))
+    every = list(cards.values())
     share = (
         "of yes" if all(card.scale.binary for card in every) else "of yes or the commonest answer"
     )
     text = (
-        f"n is the number of subjects, with {_span([card.sample.k for card in every])} {who}s. The "
+        f"n is the number of subjects, with {_raters(cards)}. The "
         f"share is that {share}. Kappa is {_kappas(cards, cited=False)}, and alpha Krippendorff's. "
         "Quality is the share of calls that are right, from agreement alone: at worst to at most."
     )
@@ -116,10 +117,17 @@ def _kappas(cards: Cards, cited: bool) -> str:
     return f"{text}, with {weights.pop()} weights for grades" if weights else text
 
 
-def _span(counts: list[int]) -> str:
-    return (
-        f"{min(counts):,}" if min(counts) == max(counts) else f"{min(counts):,} to {max(counts):,}"
-    )
+def _span(counts: list[int], what: str) -> str:
+    most = counted(max(counts), what)
+    return most if min(counts) == max(counts) else f"{min(counts):,} to {most}"
+
+
+def _raters(cards: Cards) -> str:
+    first, counts = next(iter(cards.values())), [card.sample.k for card in cards.values()]
+    if first.sample.raters:
+        return _span(counts, noun(first))
+    sizes = [size for card in cards.values() for size in card._ratings.tally.design.size]
+    return f"{_span(sizes, 'rating')} a subject"
 
 
 def groups_blocks(cards: Cards) -> list[Block]:
@@ -146,12 +154,18 @@ def _title(cards: Cards, group: str) -> Title:
 
 def set_paper(cards: Cards) -> Paper:
     every, first = list(cards.values()), next(iter(cards.values()))
+    assessed = f"{first.axis.title()}-rater agreement"
+    reported = (
+        f"the observed agreement, Krippendorff's alpha ({cite.ALPHA}) and kappa, with a 95% "
+        "confidence interval from a Bayesian bootstrap"
+    )
+    if all(card.sample.k == 1 for card in every):
+        assessed = "Agreement with reference labels"
+        reported = "accuracy and kappa, with a 95% confidence interval"
     methods = (
-        f"{first.axis.title()}-rater agreement was assessed separately for each {cards.by} "
-        f"({len(cards):,} in all), on {_span([card.sample.n for card in every])} subjects and "
-        f"{_span([card.sample.k for card in every])} {noun(first)}s. We report the observed "
-        f"agreement, Krippendorff's alpha ({cite.ALPHA}) and kappa, with a 95% confidence "
-        f"interval from a Bayesian bootstrap. Kappa was {_kappas(cards, cited=True)}. "
+        f"{assessed} was assessed separately for each {cards.by} ({len(cards):,} in all), on "
+        f"{_span([card.sample.n for card in every], 'subject')} and {_raters(cards)}. We report "
+        f"{reported}. Kappa was {_kappas(cards, cited=True)}. "
         f"Analyses used grasscard {first.version} (random seed {first.settings.seed})."
     )
     methods = f"{methods} {candidate_findings.methods(every)}".strip()
@@ -160,7 +174,8 @@ def set_paper(cards: Cards) -> Paper:
     figures, cautions = _figures_found(cards), _cautions(cards)
     of_candidates = candidate_findings.results_by_group(cards)
     results = " ".join([*figures.values(), *cautions, *of_candidates])
-    brief = " ".join([figures.get("kappa", ""), cautions[0], *of_candidates]).strip()
+    chief = [figures[key] for key in ("kappa", "gold_accuracy") if key in figures]
+    brief = " ".join([*chief, cautions[0], *of_candidates])
     return Paper(printable(methods), printable(results), cite.cited_in(methods), printable(brief))
 
 

@@ -14,6 +14,7 @@ def settle_truth(counts: Counts, rated: Labels, options: Options) -> Labels:
     """Give every true label a code on the ratings' scale, or refuse."""
     truth = _truth(counts, rated, options)
     if not (unclear := truth.texts(STRAY)):
+        _check_not_yes_no(truth, rated)
         return truth
     filled = {text: n for text, n in counts.items() if truth.code(text) != BLANK}
     found = f"The gold labels are {with_counts(filled)}."
@@ -22,12 +23,43 @@ def settle_truth(counts: Counts, rated: Labels, options: Options) -> Labels:
     if not rated.scale.binary:
         scale = quoted_list(rated.scale.labels)
         cause = f"The gold label {quoted(unclear[0])} is not on the ratings' scale ({scale})."
-        raise InputError(f"{cause} {found}", unknown)
+        whole = [*rated.scale.labels, *strays]
+        raise InputError(
+            f"{cause} {found}",
+            unknown,
+            Remedy.among("If no rater used a real answer, list them all with {}", "order", whole),
+            Remedy("(for categories, beside {}).", "scale", "nominal"),
+            _cut_them(rated),
+        )
     remedies = [Remedy.among("Name each that means yes with {}.", "gold_positive", filled), unknown]
     if options.gold_positive:
         remedies.append(Remedy.among("If several mean no, name each with {}.", "negative", strays))
     cause = f"It is not clear whether the gold label {quoted(unclear[0])} means yes or no."
     raise InputError(f"{cause} {found}", *remedies)
+
+
+def _cut_them(rated: Labels) -> Remedy:
+    advice = "If the true labels are yes and no, say which ratings mean yes with {}."
+    return Remedy.among(advice, "positive", rated.scale.labels)
+
+
+def _check_not_yes_no(truth: Labels, rated: Labels) -> None:
+    """Refuse 0/1 or 1/2 that never take the scale's other answers, though raters often do."""
+    true, given = (
+        {text: n for text, n in one.counts.items() if one.code(text) >= 0} for one in (truth, rated)
+    )
+    pair = set(map(key, true))
+    if rated.scale.binary or pair not in ({"0", "1"}, {"1", "2"}):
+        return
+    beyond = sum(n for text, n in given.items() if key(text) not in pair) / sum(given.values())
+    by_luck = (1 - beyond) ** sum(true.values())
+    if beyond > rules.NEVER_TRUE[rated.scale.kind] and by_luck < rules.NEVER_TRUE_LEVEL:
+        raise InputError(
+            f"The gold labels are only {with_counts(true)}, but {beyond:.0%} of the ratings are "
+            "other answers, so the two do not seem to be on one scale.",
+            _cut_them(rated),
+            Remedy("If the other answers mean unsure, name them with {}.", "missing"),
+        )
 
 
 def could_be_truth(counts: Counts, rated: Labels, options: Options) -> bool:

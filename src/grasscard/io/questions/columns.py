@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from grasscard.core.errors import InputError, Remedy
 from grasscard.core.terms import option
+from grasscard.data.candidates import matching
 from grasscard.io import rules
 from grasscard.io.encoding.roster import spellings
-from grasscard.io.guessing.names import in_doubt, role
+from grasscard.io.guessing.names import in_doubt, role, surely_a_truth
 from grasscard.io.guessing.survey import Survey
 from grasscard.io.loading import Opened
 from grasscard.io.options import Options, several
@@ -22,6 +23,7 @@ Asked = dict[str, tuple[Opened, Options]]  # by question, what to read and how
 _FIELD = re.compile(r"\{(rater|code|question)\}")
 _QUESTION = re.compile(r"\{(?:code|question)\}")
 _LETTER_MEETS_DIGIT = r"(?<=[^\W\d_])(?=\d)|(?<=\d)(?=[^\W\d_])"
+_NO_RATERS = (Role.TRUTH, Role.SUMMARY, Role.RATING, Role.OTHER)
 _IDS = (Role.SUBJECT, Role.ID, Role.SERIAL)
 
 
@@ -102,7 +104,6 @@ def crossed_questions(source: Opened, options: Options) -> Asked:
     table, crossed = _crossed_table(source, options)
     golds = _golds([table], options, list(crossed))
     taken = [j for own in crossed.values() for j in own.values()]
-    others = (*(table.names[j] for j in taken), *filter(None, golds.values()))
     asked: Asked = {}
     for question, own in crossed.items():
         gold = golds.get(question, options.gold)
@@ -114,7 +115,9 @@ def crossed_questions(source: Opened, options: Options) -> Asked:
         elif gold is not None and not golds and len(crossed) > 1:
             raise one_gold_for_many()
         if options.columns is None:
-            raters = _without_truths(raters)
+            raters = _without_truths(raters, options)
+        elsewhere = (table.names[j] for j in taken if j not in own.values())
+        others = (*elsewhere, *filter(None, golds.values()))
         renamed = {j: rater for rater, j in raters.items()}
         names = [renamed.get(j, old) for j, old in enumerate(table.names)]
         orders = {
@@ -137,9 +140,15 @@ def _raters_of(crossed: dict[str, dict[str, int]]) -> set[str]:
     return {rater.casefold() for own in crossed.values() for rater in own}
 
 
-def _without_truths(raters: dict[str, int]) -> dict[str, int]:
+def _candidates(raters: Collection[str], options: Options) -> set[str]:
+    return {name for pattern in options.also_raters for name in matching(pattern, raters)}
+
+
+def _without_truths(raters: dict[str, int], options: Options) -> dict[str, int]:
     """The raters, less a consensus or the like. A name that could be either is asked about."""
-    sure = [name for name in raters if role(name) not in (Role.TRUTH, Role.SUMMARY)]
+    aside = {name for name in raters if role(name) in _NO_RATERS or surely_a_truth(name)}
+    aside -= _candidates(raters, options)
+    sure = [name for name in raters if name not in aside]
     for name in raters:
         if name not in sure and in_doubt(name, sure):
             raise InputError(
@@ -207,9 +216,11 @@ def _are_remarks(survey: Survey, raters: dict[str, int]) -> bool:
 def _picked(
     table: Source, crossed: dict[str, dict[str, int]], options: Options
 ) -> dict[str, dict[str, int]]:
-    """`columns` names raters or whole columns. A rater who stands for the truth stays."""
+    """`columns` names raters or whole columns. The truth and the candidates stay."""
     every = [(rater, j) for own in crossed.values() for rater, j in own.items()]
     wanted = {j for r, j in every if isinstance(options.gold, str) and _same(r, options.gold)}
+    candidates = _candidates([rater for rater, _ in every], options)
+    wanted |= {j for rater, j in every if rater in candidates}
     for pattern in table.split(options.columns):
         own = {j for rater, j in every if _same(rater, text_of(pattern))}
         wanted |= own or set(table.matching(pattern)) or {table.find(pattern, "columns")}

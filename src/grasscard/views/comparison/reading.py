@@ -192,6 +192,8 @@ def _shared(result: Comparison, name: str, found: Differences) -> str:
     parts = [_in_common(found.n_paired, [sample.n for sample in samples], "subject")]
     if all(sample.raters for sample in samples):
         parts.append(_in_common(found.k_paired, [sample.k for sample in samples], "rater"))
+    if not found.n_paired and found.k_paired:  # "no" must not seem to govern the raters too
+        return f"{parts[-1]} in common, but no subject"
     return f"{listed(parts)} in common"
 
 
