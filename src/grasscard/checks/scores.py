@@ -14,7 +14,7 @@ import numpy as np
 
 from grasscard.core.arrays import Floats, Ints
 from grasscard.core.design_effects import rater_sums
-from grasscard.core.pairs import entries, shared_sums, teams_of
+from grasscard.core.pairs import shared_sums, squares_between, teams_of
 from grasscard.core.tally import Tally
 from grasscard.core.votes import votes_of
 
@@ -92,8 +92,7 @@ class YesNoScores:
         squared = own
         columns = [tally.matrix(axis) for axis in (first, second)]
         for a, b, times in ((first, 0, 1), (first, 1, 2), (second, 1, 1)):
-            j, other, value = entries(tally.matrix(across * a).T @ columns[b])
-            squared += times * value[j != other] @ value[j != other]
+            squared += times * squares_between(tally.matrix(across * a).T @ columns[b])
         itself = squares + (tally.by_pattern(leverage) ** 2 - squares) / (size - 1) ** 2
         spread += 2 * (squared - tally.count @ (v**2 * itself))
         dissent = np.where(v > 0, np.maximum(share, 1 - share) ** 2, 0)[tally.pattern]

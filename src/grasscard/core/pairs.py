@@ -38,6 +38,12 @@ def entries(sums: Any) -> tuple[Ints, Ints, Floats]:
     return listed.row, listed.col, listed.data
 
 
+def squares_between(sums: Any) -> float:
+    """The sum of the squared entries off the diagonal."""
+    every, own = sums.ravel() if isinstance(sums, np.ndarray) else sums.data, sums.diagonal()
+    return float(every @ every - own @ own)
+
+
 def shared_sums(tally: Tally, per_pattern: Floats) -> tuple[Ints, Ints, Floats, Floats]:
     """For each ordered pair of raters, the sums of a positive value and of its square."""
     per_rating = per_pattern[tally.pattern]

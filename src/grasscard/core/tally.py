@@ -280,7 +280,13 @@ class Tally:
         from scipy.sparse import csr_array
 
         data = np.broadcast_to(per_rating, self.rater.shape).astype(np.float64)
-        return csr_array((data, self.rater, self.start), shape=shape)
+        return csr_array((data, *self._short_indices), shape=shape)
+
+    @cached_property
+    def _short_indices(self) -> tuple[Ints, Ints]:
+        """`rater` and `start` in 32 bits if they fit, which makes sparse products a third quicker."""
+        dtype = np.int32 if len(self.rater) < 2**31 else np.int64
+        return self.rater.astype(dtype), self.start.astype(dtype)
 
     def calls(self, patterns: Ints) -> Ints:
         """These patterns written out, one a row and one column a rater: a value or BLANK."""
