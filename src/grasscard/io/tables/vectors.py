@@ -107,13 +107,19 @@ class PolarsColumn:
     """A column built from Polars series, each small enough to stay in the processor's cache."""
 
     def __init__(self) -> None:
+        self._rows = 0
         self._values: list[Any] = []
         self._codes: list[Ints | None] = []  # None where a piece is kept cell by cell
 
     def add(self, piece: Any) -> None:
         piece, codes = piece.alias(""), None  # Polars takes some names for patterns
-        if 2 * piece.head(_SAMPLE_ROWS).n_unique() < _SAMPLE_ROWS < len(piece):
-            piece, codes = _distinct(piece, many=bool(self._codes))
+        self._rows += len(piece)
+        sample = piece.head(_SAMPLE_ROWS)
+        if 2 * (kinds := sample.n_unique()) < _SAMPLE_ROWS < len(piece):
+            if kinds > COMPARED_UP_TO and len(sample.rle()) == kinds:  # as in sorted ids
+                piece, codes = _runs(piece)
+            else:
+                piece, codes = _distinct(piece, bool(self._codes), len(piece) // _RATINGS_EACH)
         self._values.append(piece)
         self._codes.append(codes)
 
@@ -121,7 +127,8 @@ class PolarsColumn:
         import polars as pl
 
         cells = pl.concat(self._values, rechunk=False)
-        values, merged = _distinct(cells, many=len(self._codes) > 1)
+        expected = min(self._rows // _RATINGS_EACH + 1, len(cells))
+        values, merged = _distinct(cells, len(self._codes) > 1, expected)
         tables = np.split(merged, np.cumsum(list(map(len, self._values)))[:-1])
         pairs = zip(tables, self._codes, strict=True)
         codes = np.concatenate([table if own is None else table.take(own) for table, own in pairs])
@@ -132,20 +139,27 @@ class PolarsColumn:
         return Column.of_texts(values.fill_null("").to_list(), codes)
 
 
-def _distinct(series: Any, many: bool) -> tuple[Any, Ints]:
+def _runs(series: Any) -> tuple[Any, Ints]:
+    """The cell of each run of equal cells, and each cell's run."""
+    lengths, cells = series.rle().struct.unnest()
+    return cells.alias(""), np.arange(len(cells), dtype=np.int32).repeat(lengths.to_numpy())
+
+
+def _distinct(series: Any, many: bool, expected: int) -> tuple[Any, Ints]:
     """The distinct cells, and each cell's place among them.
 
     Cells are told apart by their 64-bit hashes, which is several times faster than by their text.
-    Only a column of `many` pieces repays the time to import pandas.
+    Only a column of `many` pieces repays the time to import pandas, whose table of hashes starts
+    with room for the `expected` number.
     """
     hashes = series.hash().to_numpy().view(np.int64)
     usual, example = np.unique(hashes[:_SAMPLE_ROWS], return_index=True)
     if len(usual) <= COMPARED_UP_TO and (places := _by_comparing(hashes, usual)).all():
-        return series[example], places - 1
+        return series.head(_SAMPLE_ROWS)[example], places - 1
     if many:
         import pandas as pd
 
-        codes, distinct = pd.factorize(hashes, size_hint=len(hashes) // _RATINGS_EACH + 1)
+        codes, distinct = pd.factorize(hashes, size_hint=expected)
         codes = codes.astype(code_type(len(distinct)))  # numbered as they first come
         firsts = np.arange(len(distinct), dtype=codes.dtype)
         example = np.searchsorted(np.maximum.accumulate(codes), firsts)
