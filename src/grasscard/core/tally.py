@@ -284,7 +284,7 @@ class Tally:
 
     @cached_property
     def _short_indices(self) -> tuple[Ints, Ints]:
-        """`rater` and `start` in 32 bits if they fit, which makes sparse products a third quicker."""
+        """`rater` and `start` in 32 bits if they fit: sparse products are a third quicker."""
         dtype = np.int32 if len(self.rater) < 2**31 else np.int64
         return self.rater.astype(dtype), self.start.astype(dtype)
 
