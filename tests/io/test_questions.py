@@ -244,6 +244,7 @@ def test_a_crossed_column_that_is_no_rater_is_left_aside_by_name(name):
     card = gc.grass_report_by(wide, split="{rater}_{code}", bootstrap=0)["cost"]
     assert sorted(card.sample.raters) == RATERS
     assert f"{name}_cost" in str(card)
+    assert "Ann_trust" not in str(card)  # another question's column
 
 
 @pytest.mark.parametrize("columns", [None, "Ann,Bo"])

@@ -8,7 +8,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from grasscard import read_ratings
+from grasscard import InputError, grass_report, read_ratings
 from tests.io.kit import expected, patterns, refusal, upload
 
 NAMES = ["Ann", "Bo", "Cy"]
@@ -110,9 +110,10 @@ def test_what_does_not_fit_a_scale_is_refused():
 @pytest.mark.parametrize(("low", "scale"), [(0, "ordinal"), (1, "ordinal"), (0, "nominal")])
 def test_a_yes_no_truth_is_not_taken_for_the_two_lowest_grades(low, scale):
     _, truth, frame = study([str(low + grade) for grade in range(4)])
-    refusal(saved(frame.assign(t=low + (truth > 1))), "--positive", gold="t", scale=scale)
-    few = read_ratings(saved(frame), gold={0: low, 1: low + 1}, scale=scale)
-    assert few.tally.gold.sum(axis=0).tolist() == [1, 1, 0, 0]
+    with pytest.raises(InputError, match="positive="):
+        grass_report(saved(frame.assign(t=low + (truth > 1))), gold="t", scale=scale)
+    few = grass_report(saved(frame), gold={0: low, 1: low + 1}, scale=scale)
+    assert few.gold.n == 2
 
 
 def test_a_true_answer_that_no_rater_gave_can_be_put_on_the_scale():

@@ -8,6 +8,7 @@ from grasscard.core.errors import InputError, Remedy
 from grasscard.core.results import Note
 from grasscard.data.ratings import Ratings
 from grasscard.io import ReadOptions, as_ratings
+from grasscard.io.encoding.truth import check_on_one_scale
 
 
 def read_ratings(source: Any, **options: Unpack[ReadOptions]) -> Ratings:
@@ -80,6 +81,7 @@ def usable_ratings(source: Any, lone: bool = False, **options: Unpack[ReadOption
     ratings = as_ratings(source, **options)
     if ratings.k == 1 and not lone:
         raise InputError("These ratings have one rater, and this needs two or more.")
+    check_on_one_scale(ratings.tally)
     if len(ratings.tally.design.size) == 1:
         return ratings
     return ratings.tally.once("usable", lambda: _without_tie_breakers(ratings))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from grasscard.card.assessment import Caveat
+from grasscard.card.assessment import FEWEST_RARER_LABELS, Caveat, is_confirmed
 from grasscard.card.candidates import shows_quality
 from grasscard.card.card import Card
 from grasscard.checks.candidates import FEWEST_SUBJECTS, Candidate, Obstacle, Verdict
@@ -288,7 +288,9 @@ def next_step(card: Card, hints: bool = False) -> str:
 def _against_use(card: Card, name: str) -> str:
     """Why being as good as a member is not good enough, if it is not."""
     who, caveats, q = called(name, "candidate"), card.assessment.caveats, card._min_quality
-    if Caveat.RARER_UNCONFIRMED in caveats:
+    own = _found(card)[name].gold
+    detects = own and own.rarer_n >= FEWEST_RARER_LABELS and is_confirmed(own.rarer_f1)
+    if Caveat.RARER_UNCONFIRMED in caveats and not detects:
         return f"Before any use of {who}, get the panel to recognise {rarer(card)}, and test again."
     if Caveat.SHARED_ERROR in caveats:
         return (

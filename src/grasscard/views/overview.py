@@ -183,7 +183,9 @@ def _figures_found(cards: Cards) -> dict[str, str]:
     """A sentence for each figure that some card has."""
     rows = overview_records(cards)
     known = {key: {r["group"]: r[key] for r in rows if r[key] is not None} for key in _REPORTED}
-    return {key: _extremes(_REPORTED[key], values) for key, values in known.items() if values}
+    return {
+        key: _extremes(_REPORTED[key], values, len(rows)) for key, values in known.items() if values
+    }
 
 
 def _cautions(cards: Cards) -> list[str]:
@@ -202,7 +204,9 @@ def _cautions(cards: Cards) -> list[str]:
     return sentences
 
 
-def _extremes(name: str, known: Mapping[str, float]) -> str:
+def _extremes(name: str, known: Mapping[str, float], groups: int) -> str:
+    if len(known) < groups:
+        name += f", known for {listed(list(known))} only,"
     low, high = min(known, key=known.__getitem__), max(known, key=known.__getitem__)
     if decimal(known[low]) == decimal(known[high]):
         return f"{name} was {decimal(known[low])}."

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from grasscard.core.errors import InputError, Remedy
-from grasscard.core.tally import BLANK, NO, YES
+from grasscard.core.scale import Scale
+from grasscard.core.tally import BLANK, NO, YES, Tally
 from grasscard.io import rules
 from grasscard.io.encoding.labels import STANDARD, STRAY, Counts, Labels, is_number, key
 from grasscard.io.options import Options
@@ -14,7 +15,6 @@ def settle_truth(counts: Counts, rated: Labels, options: Options) -> Labels:
     """Give every true label a code on the ratings' scale, or refuse."""
     truth = _truth(counts, rated, options)
     if not (unclear := truth.texts(STRAY)):
-        _check_not_yes_no(truth, rated)
         return truth
     filled = {text: n for text, n in counts.items() if truth.code(text) != BLANK}
     found = f"The gold labels are {with_counts(filled)}."
@@ -29,7 +29,7 @@ def settle_truth(counts: Counts, rated: Labels, options: Options) -> Labels:
             unknown,
             Remedy.among("If no rater used a real answer, list them all with {}", "order", whole),
             Remedy("(for categories, beside {}).", "scale", "nominal"),
-            _cut_them(rated),
+            _cut_them(rated.scale),
         )
     remedies = [Remedy.among("Name each that means yes with {}.", "gold_positive", filled), unknown]
     if options.gold_positive:
@@ -38,26 +38,26 @@ def settle_truth(counts: Counts, rated: Labels, options: Options) -> Labels:
     raise InputError(f"{cause} {found}", *remedies)
 
 
-def _cut_them(rated: Labels) -> Remedy:
+def _cut_them(scale: Scale) -> Remedy:
     advice = "If the true labels are yes and no, say which ratings mean yes with {}."
-    return Remedy.among(advice, "positive", rated.scale.labels)
+    return Remedy.among(advice, "positive", scale.labels)
 
 
-def _check_not_yes_no(truth: Labels, rated: Labels) -> None:
-    """Refuse 0/1 or 1/2 that never take the scale's other answers, though raters often do."""
-    true, given = (
-        {text: n for text, n in one.counts.items() if one.code(text) >= 0} for one in (truth, rated)
-    )
-    pair = set(map(key, true))
-    if rated.scale.binary or pair not in ({"0", "1"}, {"1", "2"}):
+def check_on_one_scale(tally: Tally) -> None:
+    """Refuse true labels of 0/1 or 1/2 alone, if their subjects' raters often go beyond those."""
+    if tally.gold is None or tally.scale.binary:
         return
-    beyond = sum(n for text, n in given.items() if key(text) not in pair) / sum(given.values())
-    by_luck = (1 - beyond) ** sum(true.values())
-    if beyond > rules.NEVER_TRUE[rated.scale.kind] and by_luck < rules.NEVER_TRUE_LEVEL:
+    true, labelled = tally.gold.any(axis=0), tally.gold.sum(axis=1)
+    pair = [label for label, used in zip(tally.scale.labels, true, strict=True) if used]
+    if set(map(key, pair)) not in ({"0", "1"}, {"1", "2"}):
+        return
+    beyond = labelled @ (tally.votes[:, ~true].sum(axis=1) / tally.size) / labelled.sum()
+    by_luck = (1 - beyond) ** labelled.sum()
+    if beyond > rules.NEVER_TRUE[tally.scale.kind] and by_luck < rules.NEVER_TRUE_LEVEL:
         raise InputError(
-            f"The gold labels are only {with_counts(true)}, but {beyond:.0%} of the ratings are "
-            "other answers, so the two do not seem to be on one scale.",
-            _cut_them(rated),
+            f"The gold labels are only {quoted_list(pair)}, but {beyond:.0%} of those subjects' "
+            "ratings are other answers, so the two do not seem to be on one scale.",
+            _cut_them(tally.scale),
             Remedy("If the other answers mean unsure, name them with {}.", "missing"),
         )
 

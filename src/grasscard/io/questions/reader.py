@@ -152,4 +152,6 @@ def _finished(one: Ratings | InputError, source: Any, options: Options) -> Ratin
     if isinstance(one, InputError):
         return one
     aside = tuple(name for name in one.record.left_aside if name not in options._of)
-    return with_files(replace(one, record=replace(one.record, left_aside=aside)), source, options)
+    why = {name: own for name, own in one.record._why_aside.items() if name not in options._of}
+    record = replace(one.record, left_aside=aside, _why_aside=why)
+    return with_files(replace(one, record=record), source, options)
