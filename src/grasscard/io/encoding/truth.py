@@ -47,7 +47,7 @@ def check_on_one_scale(tally: Tally) -> None:
     """Refuse true labels of 0/1 or 1/2 alone, if their subjects' raters often go beyond those."""
     if tally.gold is None or tally.scale.binary:
         return
-    true, labelled = tally.gold.any(axis=0), tally.gold.sum(axis=1)
+    true, labelled = tally.gold.sum(axis=0) > 0, tally.gold.sum(axis=1)
     pair = [label for label, used in zip(tally.scale.labels, true, strict=True) if used]
     if set(map(key, pair)) not in ({"0", "1"}, {"1", "2"}):
         return
