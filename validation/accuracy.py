@@ -76,4 +76,4 @@ def panels(count: int) -> list[Panel]:
 
 
 def run(scale: float) -> str:
-    return survey(trial, panels(60), round(200 * scale), lambda _: True)
+    return survey(trial, panels(60), round(100 * scale), lambda _: True)

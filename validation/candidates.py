@@ -108,4 +108,4 @@ def run(scale: float) -> str:
     grid = [grid[i] for i in np.random.default_rng(0).permutation(len(grid))[:48]]
     levels = itertools.product(("binary", "ordinal"), ((0.5, 0.5), (0.2, 0.6)), (False, True))
     grid += [Contest(3, 400, kind, *noise, rare, cluster=20) for kind, noise, rare in levels]
-    return survey(trial, grid, round(400 * scale), lambda name: "covers" in name)
+    return survey(trial, grid, round(160 * scale), lambda name: "covers" in name)

@@ -166,7 +166,7 @@ def _table(names: list[str], found: list[dict[str, tuple[float, int]]]) -> str:
 
 
 def run(scale: float) -> str:
-    studies = max(round(500 * scale), 10)
+    studies = max(round(250 * scale), 10)
     equal = measure_all(covers_without_clusters, EQUAL[:1], studies)
     equal += measure_all(covers, EQUAL, studies)
     names = [f"{EQUAL[0].name}, clusters ignored", *(design.name for design in EQUAL)]

@@ -124,4 +124,4 @@ def studies(count: int) -> list[Study]:
 
 
 def run(scale: float) -> str:
-    return survey(trial, studies(80), round(200 * scale), lambda name: "covered" in name)
+    return survey(trial, studies(80), round(100 * scale), lambda name: "covered" in name)

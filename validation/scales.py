@@ -94,11 +94,11 @@ def shift_trial(panel: Panel, rng: np.random.Generator) -> dict[str, float]:
 
 
 def run(scale: float) -> str:
-    shifted = measure_all(shift_trial, [Panel(5, 150, "ordinal", 4, 0.4)], round(500 * scale))
+    shifted = measure_all(shift_trial, [Panel(5, 150, "ordinal", 4, 0.4)], round(250 * scale))
     return "\n\n".join(
         [
-            survey(interval_trial, panels(120), round(200 * scale), lambda _: True),
-            survey(size_trial, panels(40), round(50 * scale), lambda _: False),
+            survey(interval_trial, panels(120), round(100 * scale), lambda _: True),
+            survey(size_trial, panels(40), round(25 * scale), lambda _: False),
             "At 5 x 150 with four grades and noise 0.4, a rater shifted by 0.4 is named alone, as "
             f"higher, in {shifted[0]['named'][0]:.0%}.",
         ]

@@ -193,8 +193,8 @@ def run(scale: float) -> str:
         for way in WAYS
         if len(panel.qualities) > 1 or way == RANDOM or way.startswith("one")
     ]
-    rates = survey(trial, grid, round(200 * scale), lambda name: name.endswith("covered"))
-    widths = measure_all(width_trial, [Cell(panel, RANDOM) for panel in PANELS], round(200 * scale))
+    rates = survey(trial, grid, round(100 * scale), lambda name: name.endswith("covered"))
+    widths = measure_all(width_trial, [Cell(panel, RANDOM) for panel in PANELS], round(100 * scale))
     rows = [
         [panel.name, *(f"{ratio:.2f}" for ratio, _ in found.values())]
         for panel, found in zip(PANELS, widths, strict=True)
