@@ -114,7 +114,7 @@ def _in_use(
         used = [name for name in names if not roles[name]]
     elif raters:
         used = [name for name in names if name in raters or not roles[name]]
-    if not 0 < len(names) <= MOST_COLUMNS:
+    if record.layout == "table" or not 0 < len(names) <= MOST_COLUMNS:
         return None
     return Field("ticks", "columns", CONTROLS["columns"].title, {n: n for n in names}, used)
 

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from grasscard.core.errors import InputError
+from grasscard.core.terms import option
 from grasscard.io.guessing.crosstab import Crosstab
 from grasscard.io.guessing.long import long_schema
 from grasscard.io.guessing.names import like_a_rater
@@ -16,6 +18,12 @@ from grasscard.io.tables.table import Schema, Source
 def guess_schema(table: Source, options: Options, *, alone: bool) -> Schema:
     """Settle each column's part. A table that is not `alone` may hold a single rater."""
     if isinstance(table, Crosstab):
+        for name in ("subject", "rater", "columns"):
+            if getattr(options, name) is not None:
+                raise InputError(
+                    "This is a cross-table of two raters' counts, with no columns to pick. "
+                    f"Leave out {option(name)}."
+                )
         return Schema("table", (0, 1), count=2)
     survey = Survey(table, options, alone)
     given = survey.given
