@@ -105,8 +105,8 @@ def test_pairs_count_their_shared_subjects(panel):
 
 
 def test_intervals_cover_and_a_shifted_rater_is_named():
-    covered = measure(interval_trial, Panel(2, 20, "ordinal", 5, 0.2), 100)
-    assert min(rate for rate, _ in covered.values()) >= 0.91
+    for panel in (Panel(2, 20, "ordinal", 5, 0.2), Panel(2, 20, "ordinal", 10, 0.6, rare=True)):
+        assert min(rate for rate, _ in measure(interval_trial, panel, 100).values()) >= 0.91
     assert measure(shift_trial, Panel(5, 150, "ordinal", 4, 0.4), 30)["named"][0] >= 0.9
 
 

@@ -71,10 +71,12 @@ def terms(coefficient: Coefficient, pooled: Pooled, effect: float = 1.0) -> Term
     # Rare grades have almost the same mid-rank, and a prior spent on their splits would be lost.
     by_rank = coefficient.weighs_ratings and votes.tally.scale.ordinal
     of_split = np.tile(distance[first, second], len(said)) if by_rank else np.ones(len(split_d))
+    # A split that was not seen most likely involves a common grade, and from an end it can be wide.
+    likely = of_split * np.tile(pooled.shares[first] + pooled.shares[second], len(said))
 
-    def subjects(unanimous: Floats, split: float) -> Floats:
+    def subjects(unanimous: Floats, split: float, spread: Floats) -> Floats:
         seen = votes.subjects / effect
-        return np.concatenate([seen, unanimous, split * of_split / of_split.sum()])
+        return np.concatenate([seen, unanimous, split * spread / spread.sum()])
 
     # The upper limit must allow for agreement on the category in which it would count most.
     evenly = np.full(len(distance), 2 * UNANIMOUS_PRIOR / len(distance))
@@ -82,8 +84,8 @@ def terms(coefficient: Coefficient, pooled: Pooled, effect: float = 1.0) -> Term
     return Terms(
         np.concatenate([own_d, np.zeros(len(distance)), split_d]),
         np.concatenate([own_e, of_category, split_e]),
-        subjects(evenly, SPLIT_PRIOR_FOR_LOW),
-        subjects(UNANIMOUS_PRIOR * extremes.astype(np.float64), SPLIT_PRIOR_FOR_HIGH),
+        subjects(evenly, SPLIT_PRIOR_FOR_LOW, likely),
+        subjects(UNANIMOUS_PRIOR * extremes.astype(np.float64), SPLIT_PRIOR_FOR_HIGH, of_split),
         float(votes.subjects @ own_d / (votes.subjects @ own_e)),
     )
 
