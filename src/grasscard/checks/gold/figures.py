@@ -184,8 +184,8 @@ def _raters(sample: Sample, rarer: Bools) -> tuple[dict[str, AgainstGold], str |
     of_best, truth = calls_of(tally, best)[sample.pattern[rows.cell]], sample.truth[rows.cell]
     shared = (of_best != BLANK) & (rows.group != best)
     # A subject's difference is -1, 0 or 1, which is put on the scale from 0 to 1 and back.
-    lead = (1.0 + (value == truth) - (of_best == truth)) / 2
-    leads = sample.ratios(rows, lead * shared, shared, unseen=unseen, in_doubt=tally.split)
+    lead = (np.float32(1) + (value == truth) - (of_best == truth)) / 2 * shared
+    leads = sample.ratios(rows, lead, shared, unseen=unseen, in_doubt=tally.split)
     for j, (mean, ci) in enumerate(leads):
         if mean is not None and ci:
             behind = Difference(2 * mean - 1, (2 * ci[0] - 1, 2 * ci[1] - 1))

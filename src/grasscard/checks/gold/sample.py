@@ -129,7 +129,8 @@ class Sample:
         strata = len(self._sizes)
         place = rows.group.astype(np.int64) * strata + self.stratum[self.pattern[rows.cell]]
         count, has_labels = self.count[rows.cell].astype(np.float64), self._labels > 0
-        terms = (count * x, count * y, count * x * x, count * x * y, count * y * y)
+        # One product at a time: in a large study, each takes hundreds of megabytes.
+        terms = (count * a * b for a, b in ((x, 1), (y, 1), (x, x), (x, y), (y, y)))
         tables = (np.bincount(place, t, rows.groups * strata).reshape(-1, strata) for t in terms)
         sums = _Sums(*(np.asarray(table[:, has_labels], float) for table in tables))
         sizes, labels = self._sizes[has_labels], self._labels[has_labels]
