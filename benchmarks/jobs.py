@@ -1,5 +1,6 @@
 """One timed job a process, so that its peak memory is its own."""
 
+import importlib
 import json
 import sys
 import time
@@ -103,6 +104,12 @@ def _design(kind: str) -> Job:
     return partial(whole_card, by_name(calls), candidate="R6" if kind == "candidate" else None)
 
 
+def _file(path: str) -> Job:
+    for library in ("pandas", "polars"):  # loaded before the clock starts, as for `_read_csv`
+        importlib.import_module(library)
+    return partial(whole_card, path)
+
+
 def _read_csv(path: str) -> Job:
     import pandas as pd
 
@@ -117,7 +124,7 @@ JOBS: dict[str, Callable[..., Job]] = {
     "groups": _groups,
     "design": _design,
     "fit": lambda path, b: partial(gc.latent_class_fit, np.load(path), bootstrap=int(b)),
-    "file": lambda path: partial(whole_card, path),
+    "file": _file,
     "parquet": lambda path, scale=None: (
         lambda: whole_card(path, gold="gold", scale=scale).disputed()
     ),

@@ -17,3 +17,10 @@ def test_ids_in_runs_come_back_as_they_were(dtype, monkeypatch):
     column = vectors.column_of(series)
     assert list(column) == list(Column.of(ids))
     assert len(column.values) == 701
+
+
+def test_shuffled_ids_of_many_pieces_keep_their_cells():
+    ids = np.random.default_rng(0).integers(200_000, size=1_000_000).astype(str)
+    column = vectors.column_of(pl.Series(ids))
+    assert sorted(column.values) == sorted(set(ids.tolist()))
+    assert (np.array(column.values)[column.codes] == ids).all()

@@ -14,6 +14,7 @@ from grasscard.io.tables.text import text_of
 
 PIECE_ROWS = 200_000
 _RATINGS_EACH = 8  # a guess at how often an id repeats, to size the table of hashes
+_PARTS = 16  # of a million shuffled ids, each of which then has a table of a few megabytes
 _CACHED_CELLS = 65_536  # that stay in the processor's cache while each value is looked for
 _SAMPLE_ROWS = 1000  # enough to meet every common label
 
@@ -157,15 +158,32 @@ def _distinct(series: Any, many: bool, expected: int) -> tuple[Any, Ints]:
     if len(usual) <= COMPARED_UP_TO and (places := _by_comparing(hashes, usual)).all():
         return series.head(_SAMPLE_ROWS)[example], places - 1
     if many:
-        import pandas as pd
-
-        codes, distinct = pd.factorize(hashes, size_hint=expected)
-        codes = codes.astype(code_type(len(distinct)))  # numbered as they first come
-        firsts = np.arange(len(distinct), dtype=codes.dtype)
-        example = np.searchsorted(np.maximum.accumulate(codes), firsts)
+        shuffled_ids = len(hashes) > 2 * expected > PIECE_ROWS
+        rows, codes = (_factorized_in_parts if shuffled_ids else _factorized)(hashes, expected)
     else:
-        _, example, codes = np.unique(hashes, return_index=True, return_inverse=True)
-    return series[example], codes.astype(code_type(len(example)), copy=False)
+        _, rows, codes = np.unique(hashes, return_index=True, return_inverse=True)
+    return series[rows], codes.astype(code_type(len(rows)), copy=False)
+
+
+def _factorized(hashes: Ints, expected: int) -> tuple[Ints, Ints]:
+    """A place of each distinct hash, and each hash's number, in the order that they first come."""
+    import pandas as pd
+
+    codes, distinct = pd.factorize(hashes, size_hint=expected)
+    return np.searchsorted(np.maximum.accumulate(codes), np.arange(len(distinct))), codes
+
+
+def _factorized_in_parts(hashes: Ints, expected: int) -> tuple[Ints, Ints]:
+    """Equal hashes share a part, and a part's table stays in the processor's cache."""
+    part = hashes.astype(np.uint8) % _PARTS
+    ends = np.cumsum(np.bincount(part))[:-1]
+    examples: list[Ints] = []
+    codes = np.empty(len(hashes), code_type(len(hashes)))
+    for rows in np.split(np.argsort(part, kind="stable"), ends):
+        example, own = _factorized(hashes.take(rows), expected // _PARTS)
+        codes[rows] = own + sum(map(len, examples))
+        examples.append(rows[example])
+    return np.concatenate(examples), codes
 
 
 def _of_polars(series: Any) -> Column:
