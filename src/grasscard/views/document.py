@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
     from grasscard.views.plots.page import Plot
 
+_MOST_CHANGES_DRAWN = 10  # raters under conditions: more would not fit a page
 _MOST_GROUPS_DRAWN = 12
 _MOST_RATERS_FOLDED = 1000
 
@@ -122,7 +123,7 @@ def _comparison(result: Comparison, drawn: bool) -> Chapter:
         caption = "Each condition's differences from the baseline, with their 95% intervals."
         pictures = [Picture.of("differences", caption, result.plot())]
     raters, of_raters = compared.rater_blocks(result, None), []
-    if drawn and raters:
+    if drawn and raters and len(compared.by_rater(result)) <= _MOST_CHANGES_DRAWN:
         caption = "Each rater's differences from the baseline, with their 95% intervals."
         of_raters = [Picture.of("per_rater", caption, result.plot("per_rater"))]
     sections = [
