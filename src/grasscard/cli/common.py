@@ -126,6 +126,16 @@ def _bar() -> Iterator[None]:
             bar.stop()
 
 
+def add_paragraph(add: Callable[..., object]) -> None:
+    add(
+        "--paragraph",
+        nargs="?",
+        const="full",
+        choices=("full", "short"),
+        help="print text for a paper",
+    )
+
+
 def add_bare(add: Callable[..., object]) -> None:
     add("--bare", action="store_true", help="for a journal: draw no titles, and print the legend")
 

@@ -5,7 +5,7 @@ import sys
 
 import grasscard
 from grasscard.cli import reading
-from grasscard.cli.common import COUNT, Parser, add_bare, command, draw, emit, say
+from grasscard.cli.common import COUNT, Parser, add_bare, add_paragraph, command, draw, emit, say
 from grasscard.core.errors import InputError
 
 _SUMMARY = "Test whether agreement or accuracy changed between conditions."
@@ -27,13 +27,7 @@ def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.Argum
 
     add = parser.add_argument_group("output").add_argument
     add("--json", action="store_true", help="print the comparison as JSON")
-    add(
-        "--paragraph",
-        nargs="?",
-        const="full",
-        choices=("full", "short"),
-        help="print text for a paper",
-    )
+    add_paragraph(add)
     add("-o", "--output", metavar="OUT", help="also save a report, as for the report command")
     add("--plot", metavar="KIND", help="draw to -o (.png, .svg, .pdf): differences or per_rater")
     add_bare(add)

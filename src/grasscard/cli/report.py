@@ -6,7 +6,17 @@ from pathlib import Path
 
 import grasscard
 from grasscard.cli import reading
-from grasscard.cli.common import COUNT, NUMBER, Parser, add_bare, command, draw, emit, say
+from grasscard.cli.common import (
+    COUNT,
+    NUMBER,
+    Parser,
+    add_bare,
+    add_paragraph,
+    command,
+    draw,
+    emit,
+    say,
+)
 from grasscard.core.errors import InputError
 from grasscard.examples import EXAMPLES
 from grasscard.views.text import printable
@@ -36,13 +46,7 @@ def add_parser(commands: "argparse._SubParsersAction[Parser]") -> argparse.Argum
 
     add = parser.add_argument_group("output").add_argument
     add("--json", action="store_true", help="print the card as JSON")
-    add(
-        "--paragraph",
-        nargs="?",
-        const="full",
-        choices=("full", "short"),
-        help="print text for a paper",
-    )
+    add_paragraph(add)
     add("--summary", action="store_true", help="print the audit view, with every row and note")
     add("-o", "--output", metavar="OUT", help="also save as .html, .docx, .md, .csv, .json or .txt")
     add(
