@@ -13,12 +13,7 @@ from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Ta
 from grasscard.views.candidates import candidate_blocks
 from grasscard.views.gate import gate_blocks
 from grasscard.views.input import what_was_read
-from grasscard.views.names import (
-    answer_noun,
-    called,
-    metric_name,
-    noun,
-)
+from grasscard.views.names import answer_noun, called, metric_name, noun
 from grasscard.views.numbers import (
     UNKNOWN,
     coefficient_digits,

@@ -2,11 +2,7 @@
 
 from grasscard.card.assessment import Case, Caveat
 from grasscard.card.card import Card
-from grasscard.views.names import (
-    commonest,
-    noun,
-    rarer,
-)
+from grasscard.views.names import commonest, noun, rarer
 from grasscard.views.numbers import percent, percent_span
 
 _CASES = {

@@ -8,12 +8,7 @@ from grasscard.card.assessment import Case
 from grasscard.card.card import Card
 from grasscard.checks.contrast import Contrast
 from grasscard.checks.screening import RaterGap
-from grasscard.views.names import (
-    called,
-    metric_name,
-    noun,
-    quoted,
-)
+from grasscard.views.names import called, metric_name, noun, quoted
 from grasscard.views.numbers import counted, decimal, outer, p_value, percents, points
 from grasscard.views.verdict import MOST_NAMED, gap_answer, shifts, two_leanings
 

@@ -18,10 +18,7 @@ from grasscard.views.comparison import tables as compared
 from grasscard.views.gate import gate_blocks
 from grasscard.views.glossary import glossary
 from grasscard.views.lists import disputed_blocks
-from grasscard.views.names import (
-    noun,
-    origin,
-)
+from grasscard.views.names import noun, origin
 from grasscard.views.numbers import counted, listed
 from grasscard.views.overview import overview_blocks, set_paper
 from grasscard.views.paragraph import Paper, paper

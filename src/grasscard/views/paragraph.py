@@ -10,10 +10,7 @@ from grasscard.views import candidate_findings, one_rater
 from grasscard.views import references as cite
 from grasscard.views.brief import in_brief
 from grasscard.views.findings import findings, gives_latent_class, reported_metrics
-from grasscard.views.names import (
-    metric_name,
-    noun,
-)
+from grasscard.views.names import metric_name, noun
 from grasscard.views.numbers import counted, listed
 from grasscard.views.text import printable
 

@@ -8,10 +8,7 @@ from grasscard.checks.gold import Gold
 from grasscard.checks.pairwise import AgainstMajority, Pair
 from grasscard.views.blocks import Block, Heading, Paragraph, Table
 from grasscard.views.categories import MOST_CATEGORIES_SHOWN
-from grasscard.views.names import (
-    noun,
-    the_rater,
-)
+from grasscard.views.names import noun, the_rater
 from grasscard.views.numbers import (
     UNKNOWN,
     counted,

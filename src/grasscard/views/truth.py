@@ -5,12 +5,7 @@ from collections.abc import Mapping
 from grasscard.card.assessment import FEWEST_RARER_LABELS, Caveat
 from grasscard.card.card import Card
 from grasscard.checks.gold import Gold, Unlabelled
-from grasscard.views.names import (
-    answer,
-    called,
-    noun,
-    quoted,
-)
+from grasscard.views.names import answer, called, noun, quoted
 from grasscard.views.numbers import (
     coefficient,
     counted,

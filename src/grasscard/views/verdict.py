@@ -5,21 +5,8 @@ import numpy as np
 from grasscard.card.assessment import FEW_SUBJECTS, Case, Caveat
 from grasscard.card.card import Card
 from grasscard.checks.screening import RaterGap
-from grasscard.views.names import (
-    answer,
-    called,
-    commonest,
-    noun,
-    rarer,
-)
-from grasscard.views.numbers import (
-    coefficient,
-    counted,
-    decimal,
-    outer,
-    percent,
-    span,
-)
+from grasscard.views.names import answer, called, commonest, noun, rarer
+from grasscard.views.numbers import coefficient, counted, decimal, outer, percent, span
 
 MOST_NAMED = 4
 _SMALL_PANEL = 12  # raters; in a crowd, its worst and best are no headline

@@ -3,9 +3,7 @@
 from matplotlib.axes import Axes
 
 from grasscard.card.card import Card
-from grasscard.views.names import (
-    noun,
-)
+from grasscard.views.names import noun
 from grasscard.views.numbers import coefficient, decimal, outer
 from grasscard.views.parts import band_text
 from grasscard.views.plots.forest import GOLD, LEAD, OTHER, RANGE, ROW, Line, forest, reach

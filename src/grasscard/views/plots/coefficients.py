@@ -8,18 +8,8 @@ from matplotlib.axes import Axes
 from grasscard.agreement.definitions import ICC_FORMS
 from grasscard.card.card import Card
 from grasscard.card.records import Row
-from grasscard.views.names import (
-    called,
-    metric_name,
-    noun,
-)
-from grasscard.views.numbers import (
-    coefficient,
-    counted,
-    digits_for,
-    ordinal,
-    span,
-)
+from grasscard.views.names import called, metric_name, noun
+from grasscard.views.numbers import coefficient, counted, digits_for, ordinal, span
 from grasscard.views.parts import band_text
 from grasscard.views.plots.forest import GOLD, LEAD, OTHER, QUALITY, ROW, Line, forest, reach
 from grasscard.views.plots.lettering import SMALL, printable, width

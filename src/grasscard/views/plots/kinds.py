@@ -13,10 +13,7 @@ from grasscard.checks.screening import CAUTION, DIVERGENT
 from grasscard.core.errors import InputError, choice
 from grasscard.views.card import design, shows_raters, title
 from grasscard.views.caveats import caveat, withheld
-from grasscard.views.names import (
-    noun,
-    origin,
-)
+from grasscard.views.names import noun, origin
 from grasscard.views.numbers import listed
 from grasscard.views.plots.accuracy import accuracy
 from grasscard.views.plots.candidates import candidates

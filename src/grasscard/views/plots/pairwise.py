@@ -7,21 +7,10 @@ from matplotlib.colors import Normalize
 from grasscard.card.card import Card
 from grasscard.core.arrays import Floats, Ints
 from grasscard.core.pairs import pair_distances, sharing
-from grasscard.views.names import (
-    groups_called,
-    noun,
-)
+from grasscard.views.names import groups_called, noun
 from grasscard.views.numbers import decimal, digits_for, percent
 from grasscard.views.plots.heatmap import SMALLEST, cells, name_cells, write_cells
-from grasscard.views.plots.lettering import (
-    INK,
-    SIZE,
-    font,
-    labels,
-    printable,
-    shortened,
-    width,
-)
+from grasscard.views.plots.lettering import INK, SIZE, font, labels, printable, shortened, width
 from grasscard.views.plots.page import COLUMN, PAGE, Chart
 from grasscard.views.plots.raters import marked
 from grasscard.views.plots.style import colour_bar
