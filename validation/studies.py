@@ -3,8 +3,7 @@
 from pathlib import Path
 
 import grasscard as gc
-from grasscard.views.numbers import UNKNOWN, decimal, outer
-from grasscard.views.parts import band_text
+from grasscard.views.numbers import UNKNOWN, band_text, decimal, outer
 from validation.grid import table
 
 # Studies that hold their true labels in a column. Any NAME.csv beside a NAME.gold.csv is read too.

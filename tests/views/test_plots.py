@@ -1,6 +1,5 @@
 """What is drawn is the card's numbers, and what the card withholds is not drawn."""
 
-import io
 import re
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -14,7 +13,7 @@ from matplotlib.text import Text
 
 import grasscard as gc
 from grasscard.agreement.definitions import METRICS
-from grasscard.views.plots import KINDS, caption, groups, kinds_that_matter, pairwise, write_figure
+from grasscard.views.plots import KINDS, figure_bytes, groups, kinds_that_matter, pairwise
 from tests.support import EXPECTED, draw, panel
 
 
@@ -41,12 +40,6 @@ def words(figure):
 
 def names(figure):
     return [label.get_text() for label in figure.axes[0].get_yticklabels()]
-
-
-def written(figure, form):
-    out = io.BytesIO()
-    write_figure(figure, out, form)
-    return out.getvalue()
 
 
 def test_the_forest_and_the_panel_hold_each_row():
@@ -218,9 +211,9 @@ def test_the_page_holds_the_kinds_that_matter():
     assert kinds == ["accuracy", "intervals", "per_rater", "pairwise"]
     page = words(divergent.plot("diagnostic"))
     assert divergent.verdict in page
-    assert all(caption(divergent, kind).split(". ")[0] in page for kind in kinds)
+    assert all(divergent.plot(kind).caption.split(". ")[0] in page for kind in kinds)
     plain = set(KINDS) - {"candidates", "categories", "confusion"}
-    assert len({caption(card("symmetric"), kind) for kind in plain}) == len(plain)
+    assert len({card("symmetric").plot(kind).caption for kind in plain}) == len(plain)
 
 
 def test_groups_show_only_the_ranges_that_their_cards_give(monkeypatch):
@@ -255,16 +248,16 @@ def test_the_power_curve_marks_the_answer():
 def test_names_stay_text_in_svg():
     typed = ["$a$", "_b", "<c> & d"]
     named = gc.grass_report(dict(zip(typed, panel("three_raters").T, strict=True)), bootstrap=0)
-    tree = ElementTree.fromstring(written(named.plot("pairwise"), "svg"))
+    tree = ElementTree.fromstring(figure_bytes(named.plot("pairwise"), "svg"))
     assert set(typed) <= {text.text for text in tree.iter("{http://www.w3.org/2000/svg}text")}
 
 
 def test_files_are_the_same_from_any_thread_and_settings_are_untouched():
     forms, before, aligned = ("png", "svg", "pdf"), matplotlib.rcParams.copy(), card("symmetric")
     one = aligned.plot("panel")
-    in_turn = [written(one, form) for form in forms]
+    in_turn = [figure_bytes(one, form) for form in forms]
     with ThreadPoolExecutor(3) as pool:
-        at_once = list(pool.map(lambda form: written(aligned.plot("panel"), form), forms))
+        at_once = list(pool.map(lambda form: figure_bytes(aligned.plot("panel"), form), forms))
     assert at_once == in_turn
     assert not any(re.search(rb"CreationDate|dc:date", data) for data in in_turn)
     assert b"/CharProcs" in in_turn[2] or b"/FontFile2" in in_turn[2]

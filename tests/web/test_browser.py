@@ -11,7 +11,7 @@ from grasscard.io import Upload
 from grasscard.views import plots
 from grasscard.views.pages import html_report
 from grasscard.views.paragraph import paper
-from grasscard.views.saving import figure_bytes
+from grasscard.views.plots import figure_bytes
 from tests.support import DATA
 from tests.web.client import JUDGED
 

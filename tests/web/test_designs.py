@@ -7,7 +7,7 @@ import re
 import pytest
 
 import grasscard as gc
-from grasscard.views.saving import figure_bytes
+from grasscard.views.plots import figure_bytes
 from grasscard.web import create_app
 from tests.views.pages import Page
 from tests.web.client import JUDGED, answers, as_json, events, post

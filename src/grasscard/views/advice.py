@@ -5,8 +5,8 @@ from grasscard.card.card import Card
 from grasscard.card.disputed import disputed_count
 from grasscard.core.terms import option
 from grasscard.views.categories import mix_ups
-from grasscard.views.names import answer, called, metric_name, noun, quoted, rarer
-from grasscard.views.numbers import counted
+from grasscard.views.names import called, judged_rarer, metric_name, noun, quoted, rarer
+from grasscard.views.numbers import counted, joined
 from grasscard.views.truth import kinds_unlabelled
 from grasscard.views.verdict import MOST_NAMED, gives_best_case, reversed_raters
 
@@ -26,8 +26,7 @@ def next_step(card: Card, hints: bool = False) -> str:
     if not (found.has_signal or (found._rarer_by_truth and found.rarer_confirmed)):
         return _without_signal(card)
     if not found.rarer_confirmed:
-        by_truth = card.gold.rarer if card.gold and found._rarer_by_truth else None
-        weak = answer(by_truth or card._rarer.side, card.scale)
+        weak = judged_rarer(card)
         return (
             f"Do not report these ratings as reliable for {weak}. Report kappa and how often each "
             f"answer is confirmed. Go through {disputed} to agree on what counts as {weak}, then "
@@ -39,7 +38,7 @@ def next_step(card: Card, hints: bool = False) -> str:
     elif card.gold is None:
         shows = "who is right" if found.raters_differ else "where in its range the quality lies"
         steps.append(f"True labels for a sample{how['gold']} would show {shows}.")
-    return " ".join(filter(None, steps))
+    return joined(*steps)
 
 
 def _for_one_rater(card: Card) -> str:

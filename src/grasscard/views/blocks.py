@@ -3,8 +3,10 @@
 Blocks hold plain text. Each renderer (terminal, HTML, Markdown) does its own escaping.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+
+from grasscard.core.results import Note
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,11 @@ class Table:
     def of_columns(cls, columns: Mapping[str, Sequence[str]]) -> "Table":
         return cls(list(columns), list(zip(*columns.values(), strict=True)))
 
+    @classmethod
+    def square(cls, labels: Sequence[str], cells: Iterable[Iterable[str]]) -> "Table":
+        """A row and a column for each label."""
+        return cls(["", *labels], [[label, *row] for label, row in zip(labels, cells, strict=True)])
+
 
 @dataclass(frozen=True)
 class Facts:
@@ -53,6 +60,10 @@ Block = Title | Heading | Paragraph | Table | Facts | Bullets
 
 _LONGEST_HEAD = 11  # characters in a word, for many columns to fit a printed page
 _FEW_COLUMNS = 4
+
+
+def note_bullets(notes: Sequence[Note]) -> list[Block]:
+    return [Bullets([note.message for note in notes])] if notes else []
 
 
 def fitted(block: Block) -> list[Block]:

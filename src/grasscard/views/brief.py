@@ -3,9 +3,16 @@
 from grasscard.agreement.categories import kappa_name
 from grasscard.card.assessment import Case, Caveat
 from grasscard.card.card import Card
-from grasscard.views.findings import with_interval
-from grasscard.views.names import answer, capital, commonest, metric_name, noun, rarer
-from grasscard.views.numbers import counted, decimal, listed, percent, percent_span
+from grasscard.views.names import capital, commonest, judged_rarer, metric_name, noun, rarer
+from grasscard.views.numbers import (
+    counted,
+    decimal,
+    listed,
+    percent,
+    percent_ci,
+    percent_span,
+    with_interval,
+)
 
 
 def in_brief(card: Card) -> list[str]:
@@ -14,24 +21,18 @@ def in_brief(card: Card) -> list[str]:
         return [f"Every rating of {subjects} was {commonest(card)}, so reliability is unknown."]
     clauses = []
     if card.coefficients:
-        rows = {
-            name: card.coefficients[name]
-            for name in (card.primary, kappa_name(card._ratings.tally))
-        }
-        estimates = [
-            f"{metric_name(card, name)} {with_interval(row.observed, row.ci)}"
-            for name, row in rows.items()
-        ]
+        estimates = []
+        for name in dict.fromkeys([card.primary, kappa_name(card._ratings.tally)]):
+            row = card.coefficients[name]
+            estimates.append(f"{metric_name(card, name)} {with_interval(row.observed, row.ci)}")
         raters = counted(card.sample.k, noun(card) if card.sample.raters else "rating")
         clauses.append(
             f"across {raters} and {subjects}, agreement was {percent(card._exact_agreement)}, with "
             f"{listed(estimates)}"
         )
     if gold and gold.accuracy is not None:
-        clauses.append(
-            f"accuracy against {counted(gold.n, 'reference label')} was {percent(gold.accuracy)} "
-            f"(95% CI {percent_span(gold.accuracy_ci)})"
-        )
+        accuracy = percent_ci(gold.accuracy, gold.accuracy_ci)
+        clauses.append(f"accuracy against {counted(gold.n, 'reference label')} was {accuracy}")
     elif gold:
         clauses.append(f"accuracy could lie anywhere from {percent_span(gold.accuracy_ci)}")
     return [f"{capital('; '.join(clauses))}.", _gravest(card)]
@@ -42,8 +43,7 @@ def _gravest(card: Card) -> str:
     if Caveat.SHARED_ERROR in found.caveats:
         return f"The {who}s agreed with each other more often than with the reference."
     if gold and found._rarer_by_truth and not found.rarer_confirmed:
-        missed = answer(gold.rarer, card.scale)
-        return f"A true {missed} was poorly detected (F1 {decimal(gold.rarer_f1)})."
+        return f"A true {judged_rarer(card)} was poorly detected (F1 {decimal(gold.rarer_f1)})."
     if found.case is Case.ONE_RATER:
         return (
             "" if found._rarer_by_truth else f"The labels do not show how {rarer(card)} is rated."

@@ -1,26 +1,15 @@
-"""The candidates in a paper's text, in a frame, and over many groups."""
+"""The candidates, as sentences for a paper."""
 
 from collections.abc import Collection
-from typing import Any
 
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
-from grasscard.checks.candidates import DEFAULT_MARGIN, Candidate, Obstacle, Verdict
-from grasscard.checks.candidates.records import Accuracy, AltTest
-from grasscard.core.results import plain
+from grasscard.checks.candidates import DEFAULT_MARGIN, Candidate, Verdict
 from grasscard.views import references as cite
-from grasscard.views.blocks import Block, Heading, Table
-from grasscard.views.candidates import VERDICTS, allowed, difference_cell, signed, subject_of
+from grasscard.views.candidates import OBSTACLES, allowed, signed, subject_of
 from grasscard.views.names import called
-from grasscard.views.numbers import counted, decimal, span
+from grasscard.views.numbers import counted, decimal, with_interval
 
-_NO_VERDICT = {
-    Obstacle.NO_SUBJECTS: "shared no subject with two members of the panel",
-    Obstacle.DISPUTES_ONLY: "rated almost only subjects that the panel disputed",
-    Obstacle.COPY: "gave the same answers as one member of the panel",
-    Obstacle.MAJORITY: "never differed from the panel's majority",
-    Obstacle.PANEL_AT_CHANCE: "faced a panel that was not shown to agree beyond chance",
-}
 _CONCLUSIONS = {
     Verdict.BETTER: "agreed with the panel better than its members agreed with each other",
     Verdict.AS_GOOD: "was non-inferior to a member of the panel",
@@ -72,18 +61,19 @@ def results_by_group(cards: Cards) -> list[str]:
 def _result(name: str, one: Candidate) -> str:
     if one.obstacle or one.verdict is None:
         assert one.obstacle
-        return f"{subject_of(name)} {_NO_VERDICT[one.obstacle]}, so no conclusion was drawn."
-    difference, ci = signed(one.difference, one.ci, one.margin or 0)
+        return f"{subject_of(name)} {OBSTACLES[one.obstacle]}, so no conclusion was drawn."
+    difference, low, high = signed(one)
     text = (
         f"{subject_of(name)} {_CONCLUSIONS[one.verdict]} (kappa {decimal(one.kappa)} against the "
         f"panel's {decimal(one.panel_kappa)} on {counted(one.n, 'subject')}; difference "
-        f"{difference}, 95% CI {ci}; margin {allowed(one.margin)})."
+        f"{difference}, 95% CI {low} to {high}; margin {allowed(one.margin)})."
     )
     if gold := one.gold:
-        difference, ci = signed(gold.difference, gold.ci)
+        difference, low, high = signed(gold)
+        own, panel = with_interval(gold.accuracy, gold.accuracy_ci), decimal(gold.panel_accuracy)
         text += (
-            f" Its accuracy was {decimal(gold.accuracy)} (95% CI {span(gold.accuracy_ci)}) against "
-            f"the panel's {decimal(gold.panel_accuracy)} (difference {difference}, 95% CI {ci})."
+            f" Its accuracy was {own} against the panel's {panel} "
+            f"(difference {difference}, 95% CI {low} to {high})."
         )
     if test := one.alt_test:
         text += (
@@ -92,39 +82,3 @@ def _result(name: str, one: Candidate) -> str:
             f"{decimal(test.advantage_probability)})."
         )
     return text
-
-
-def candidate_records(result: Card | Cards) -> list[dict[str, Any]]:
-    """One record a candidate, with the figures of `gold` and `alt_test` under those prefixes."""
-    if isinstance(result, Cards):
-        each = ((group, candidate_records(card)) for group, card in result.items())
-        return [{"group": group, **row} for group, rows in each for row in rows]
-    records = []
-    for name, one in (result.candidates or {}).items():
-        row = {"candidate": name, **plain(one)}
-        del row["answers"]
-        for part, kind in (("gold", Accuracy), ("alt_test", AltTest)):
-            figures = row.pop(part) or dict.fromkeys(kind.__dataclass_fields__)
-            row |= {f"{part}_{key}": value for key, value in figures.items()}
-        records.append(row)
-    return records
-
-
-def overview_blocks(cards: Cards) -> list[Block]:
-    rows = [
-        [
-            group,
-            name,
-            f"{one.n:,}",
-            decimal(one.kappa),
-            decimal(one.panel_kappa),
-            difference_cell(one),
-            VERDICTS[one.verdict],
-        ]
-        for group, card in cards.items()
-        for name, one in (card.candidates or {}).items()
-    ]
-    header = [cards.by, "candidate", "n", "kappa", "panel", "difference (95% CI)", "verdict"]
-    if not rows:
-        return []
-    return [Heading("Can each candidate stand in?"), Table(header, rows), Heading("The panel")]

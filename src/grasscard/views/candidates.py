@@ -1,30 +1,31 @@
 """Whether each candidate can stand in for a rater, in words and tables."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from grasscard.card.assessment import FEWEST_RARER_LABELS, Caveat, is_confirmed
 from grasscard.card.candidates import shows_quality
 from grasscard.card.card import Card
+from grasscard.card.cards import Cards
 from grasscard.checks.candidates import FEWEST_SUBJECTS, Candidate, Obstacle, Verdict
-from grasscard.core.arrays import Interval
+from grasscard.checks.candidates.records import Accuracy
 from grasscard.core.terms import option
 from grasscard.views import advice
 from grasscard.views.blocks import Block, Bullets, Heading, Paragraph, Table
-from grasscard.views.gate import against
-from grasscard.views.names import answer, called, quoted, rarer
+from grasscard.views.gate import against, over_groups
+from grasscard.views.names import answer, called, kappa_noun, quoted, rarer
 from grasscard.views.numbers import (
     UNKNOWN,
     coefficient,
     counted,
     decimal,
     digits_for,
+    joined,
     listed,
     percents,
     two_figures,
 )
-from grasscard.views.verdict import reversed_raters
+from grasscard.views.verdict import MOST_NAMED, reversed_raters
 
-_MOST_NAMED = 4
 _SHORTFALL_MATTERS = 0.01  # of all subjects: an answer that costs less is no weak spot
 VERDICTS = {
     Verdict.BETTER: "better",
@@ -33,12 +34,12 @@ VERDICTS = {
     Verdict.WORSE: "worse",
     None: "no verdict",
 }
-_OBSTACLES = {
-    Obstacle.NO_SUBJECTS: "rated no subject that two of the panel rated",
+OBSTACLES = {
+    Obstacle.NO_SUBJECTS: "shared no subject with two members of the panel",
     Obstacle.DISPUTES_ONLY: "rated (almost) only subjects that the panel disputed",
-    Obstacle.COPY: "gives the very answers of one of the panel",
-    Obstacle.MAJORITY: "never goes against the panel's majority",
-    Obstacle.PANEL_AT_CHANCE: "has only a panel to match that is not shown to beat chance",
+    Obstacle.COPY: "gave the same answers as one member of the panel",
+    Obstacle.MAJORITY: "never differed from the panel's majority",
+    Obstacle.PANEL_AT_CHANCE: "faced a panel that was not shown to agree beyond chance",
 }
 
 
@@ -52,19 +53,22 @@ def subject_of(name: str) -> str:
     return called(name, "Candidate")
 
 
-def signed(difference: float | None, ci: Interval | None, margin: float = 0) -> tuple[str, str]:
-    """+0.06 and -0.03 to +0.09, with the digits that show which side of 0 and the margin it is."""
-    if difference is None or ci is None:
-        return UNKNOWN, UNKNOWN
-    digits = max(digits_for(ci[0], 0, -margin), digits_for(ci[1], 0))
-    value, low, high = (f"{x:+z.{digits}f}" for x in (difference, *ci))
-    return value, f"{low} to {high}"
+def signed(one: Candidate | Accuracy) -> tuple[str, str, str]:
+    """A difference and its limits, with the digits to show which side of 0 and any margin it is."""
+    assert one.difference is not None
+    assert one.ci
+    margin = one.margin or 0 if isinstance(one, Candidate) else 0
+    digits = max(digits_for(one.ci[0], 0, -margin), digits_for(one.ci[1], 0))
+    difference, low, high = (f"{x:+z.{digits}f}" for x in (one.difference, *one.ci))
+    return difference, low, high
 
 
-def difference_cell(one: Candidate) -> str:
-    if one.ci is None:
-        return UNKNOWN
-    return "{} ({})".format(*signed(one.difference, one.ci, one.margin or 0))
+def difference_cell(one: Candidate | Accuracy) -> str:
+    return "{} ({} to {})".format(*signed(one)) if one.ci else UNKNOWN
+
+
+def _a_difference(one: Candidate | Accuracy) -> str:
+    return "a difference of {} (95% CI {} to {})".format(*signed(one))
 
 
 def allowed(margin: float | None) -> str:
@@ -83,10 +87,10 @@ def headline(card: Card) -> str:
         return f"None of the {len(found)} candidates is shown to be as good as one of the panel."
     text = f"Each of the {len(found)} candidates can stand in for a rater."
     if len(able) < len(found):
-        who = called(able, "candidate", _MOST_NAMED)
+        who = called(able, "candidate", MOST_NAMED)
         text = f"Of the {len(found)} candidates, {who} can stand in for a rater."
     if doubted := [name for name in able if _less_accurate(found[name])]:
-        who = called(doubted, "candidate", _MOST_NAMED)
+        who = called(doubted, "candidate", MOST_NAMED)
         text += f" But against the true labels the panel is more accurate than {who}."
     return text
 
@@ -95,7 +99,7 @@ def _of_one(name: str, one: Candidate) -> str:
     who, members = subject_of(name), "its members agree with each other"
     if one.verdict is None:
         assert one.obstacle
-        return f"{who} {_OBSTACLES[one.obstacle]}, and gets no verdict."
+        return f"{who} {OBSTACLES[one.obstacle]}, and gets no verdict."
     text = {
         Verdict.BETTER: f"can stand in for a rater, agreeing with the panel more than {members}",
         Verdict.AS_GOOD: "can stand in for a rater, matching the panel about as well as a member",
@@ -113,18 +117,13 @@ def _less_accurate(one: Candidate) -> bool:
     return one.gold is not None and one.gold.ci[1] < 0
 
 
-def kappa_noun(card: Card) -> str:
-    return "weighted kappa" if card.scale.ordinal else "kappa"
-
-
 def _kappas(card: Card, name: str, one: Candidate) -> str:
     if one.ci is None:
         return ""
-    difference, ci = signed(one.difference, one.ci, one.margin or 0)
     return (
         f"On {counted(one.n, 'subject')}, the {kappa_noun(card)} of {called(name, 'candidate')} "
         f"with the panel is {decimal(one.kappa)} and the panel's own is "
-        f"{decimal(one.panel_kappa)}: a difference of {difference} (95% CI {ci})."
+        f"{decimal(one.panel_kappa)}: {_a_difference(one)}."
     )
 
 
@@ -193,11 +192,10 @@ def _errors(name: str, one: Candidate) -> str:
 def _accuracy(one: Candidate) -> str:
     if (gold := one.gold) is None:
         return ""
-    difference, ci = signed(gold.difference, gold.ci)
     return (
         f"Against the true labels of {counted(gold.n, 'subject')}, accuracy is "
         f"{coefficient(gold.accuracy, gold.accuracy_ci)} and the panel's average is "
-        f"{decimal(gold.panel_accuracy)}: a difference of {difference} (95% CI {ci})."
+        f"{decimal(gold.panel_accuracy)}: {_a_difference(gold)}."
     )
 
 
@@ -238,22 +236,15 @@ def _cautions(card: Card) -> str:
     return " ".join(said)
 
 
-def _joined(*sentences: str) -> str:
-    return " ".join(filter(None, sentences))
-
-
-def _paragraphs(card: Card, name: str, one: Candidate) -> list[str]:
-    errors = _errors(name, one)
-    parts = [_joined(_kappas(card, name, one), _meaning(one)), errors]
-    return list(filter(None, [*parts, _accuracy(one), _annotator_test(one)]))
-
-
 def reading(card: Card) -> list[str]:
     """All that is said of the candidates, without tables."""
     found, said = _found(card), []
     for name, one in found.items():
-        said += [*([_of_one(name, one)] if len(found) > 1 else []), *_paragraphs(card, name, one)]
-    return [*said, _cautions(card)]
+        if len(found) > 1:
+            said.append(_of_one(name, one))
+        said.append(joined(_kappas(card, name, one), _meaning(one)))
+        said += [_errors(name, one), _accuracy(one), _annotator_test(one)]
+    return [*filter(None, said), _cautions(card)]
 
 
 def next_step(card: Card, hints: bool = False) -> str:
@@ -321,25 +312,37 @@ def candidate_blocks(card: Card, hints: bool = False) -> list[Block]:
 def _remarks(name: str, one: Candidate) -> str:
     """What the table cannot say."""
     why = _meaning(one) if one.verdict in (None, Verdict.NOT_SHOWN) else ""
-    return _joined(_errors(name, one) or _of_one(name, one), why)
+    return joined(_errors(name, one) or _of_one(name, one), why)
 
 
 def _ranking(found: Mapping[str, Candidate]) -> Table:
-    every = found.values()
-    columns = {
-        "candidate": list(found),
+    columns = _columns(list(found), found.values())
+    if any(tests := [one.alt_test for one in found.values()]):
+        columns["wins"] = [f"{test.wins}/{test.raters}" if test else UNKNOWN for test in tests]
+        columns["advantage"] = [decimal(t.advantage_probability) if t else UNKNOWN for t in tests]
+    return Table.of_columns(columns)
+
+
+def candidates_by_group(cards: Cards) -> list[Block]:
+    """What opens an overview with candidates."""
+    rows = [(g, *each) for g, card in cards.items() for each in (card.candidates or {}).items()]
+    if not rows:
+        return []
+    groups, names, every = zip(*rows, strict=True)
+    columns = _columns(list(names), every)
+    table = Table([cards.by, *columns], list(zip(groups, *columns.values(), strict=True)))
+    return [Heading("Can each candidate stand in?"), table, Heading("The panel")]
+
+
+def _columns(names: list[str], every: Collection[Candidate]) -> dict[str, list[str]]:
+    return {
+        "candidate": names,
         "n": [f"{one.n:,}" for one in every],
         "kappa": [decimal(one.kappa) for one in every],
         "panel": [decimal(one.panel_kappa) for one in every],
         "difference (95% CI)": [difference_cell(one) for one in every],
         "verdict": [VERDICTS[one.verdict] for one in every],
     }
-    if any(tests := [one.alt_test for one in every]):
-        columns["wins"] = [f"{test.wins}/{test.raters}" if test else UNKNOWN for test in tests]
-        columns["advantage"] = [
-            decimal(test.advantage_probability if test else None) for test in tests
-        ]
-    return Table.of_columns(columns)
 
 
 def _margins(card: Card) -> str:
@@ -368,7 +371,7 @@ def _accuracy_blocks(found: Mapping[str, Candidate]) -> list[Block]:
             f"{gold.n:,}",
             coefficient(gold.accuracy, gold.accuracy_ci),
             decimal(gold.panel_accuracy),
-            "{} ({})".format(*signed(gold.difference, gold.ci)),
+            difference_cell(gold),
         ]
         for name, one in found.items()
         if (gold := one.gold)
@@ -377,19 +380,15 @@ def _accuracy_blocks(found: Mapping[str, Candidate]) -> list[Block]:
     return [Heading("The candidates against the true labels"), Table(header, rows)] if rows else []
 
 
-def _by_verdict(found: Mapping[str, Candidate]) -> str:
-    """better (a and b); worse (c)."""
-    groups = {v: [name for name, one in found.items() if one.verdict is v] for v in VERDICTS}
-    return "; ".join(f"{VERDICTS[v]} ({listed(names)})" for v, names in groups.items() if names)
-
-
 def _gate_margin(candidates: Mapping[str, Candidate]) -> str:
     if len(candidates) > 1:
-        return f"Each must be as good or better. The verdicts: {_by_verdict(candidates)}."
+        named = {v: [n for n, one in candidates.items() if one.verdict is v] for v in VERDICTS}
+        verdicts = [f"{VERDICTS[v]} ({listed(names)})" for v, names in named.items() if names]
+        return f"Each must be as good or better. The verdicts: {'; '.join(verdicts)}."
     [(name, one)] = candidates.items()
     if one.obstacle or one.ci is None:
         return _unjudged(name, one.obstacle)
-    low = signed(one.difference, one.ci, one.margin or 0)[1].partition(" ")[0]
+    _, low, _ = signed(one)
     return (
         f"For {called(name, 'candidate')}, the lower 95% limit of the difference in kappa is "
         f"{low}, {'at least' if one.stands_in else 'below'} -{allowed(one.margin)}."
@@ -397,7 +396,7 @@ def _gate_margin(candidates: Mapping[str, Candidate]) -> str:
 
 
 def _unjudged(name: str, obstacle: Obstacle | None) -> str:
-    why = _OBSTACLES[obstacle] if obstacle else "has kinds of subject with no true labels"
+    why = OBSTACLES[obstacle] if obstacle else "has kinds of subject with no true labels"
     return f"{subject_of(name)} {why}, and so cannot pass."
 
 
@@ -406,16 +405,6 @@ def _gate_quality(name: str, limit: float, q: float, by_truth: bool) -> str:
     return (
         f"For {called(name, 'candidate')}, the lower 95% limit of {figure} is "
         f"{against(limit, q, down=not by_truth)}."
-    )
-
-
-def _gate_groups(groups: int, failed: list[str], unusable: list[str]) -> str:
-    return (
-        _joined(
-            f"Not every candidate passes for {listed(failed)}." if failed else "",
-            f"There is no card for {listed(unusable)}." if unusable else "",
-        )
-        or f"Every candidate passes in every group ({groups:,} in all)."
     )
 
 
@@ -432,5 +421,7 @@ NOTES: dict[str, Callable[..., str]] = {
         f"The F1 of {called(name, 'candidate')} for {answer(side, scale)} is {decimal(f1)}, and it "
         "takes more than 0.5."
     ),
-    "gate_candidate_groups": _gate_groups,
+    "gate_candidate_groups": lambda **groups: over_groups(
+        "Every candidate passes in", "Not every candidate passes", **groups
+    ),
 }

@@ -13,20 +13,21 @@ from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Ta
 from grasscard.views.candidates import candidate_blocks
 from grasscard.views.gate import gate_blocks
 from grasscard.views.input import what_was_read
-from grasscard.views.names import answer_noun, called, metric_name, noun
+from grasscard.views.names import answer_noun, called, metric_name, noun, standing_out
 from grasscard.views.numbers import (
     UNKNOWN,
+    band_digits,
+    band_text,
     coefficient_digits,
     counted,
     decimal,
-    digits_for,
     ordinal,
     p_value,
     percent,
     points,
     span,
 )
-from grasscard.views.parts import band_text, delta_text, rater_check_text
+from grasscard.views.parts import delta_text, rater_check_text
 from grasscard.views.reading import reading
 from grasscard.views.text import render
 from grasscard.views.verdict import verdict
@@ -145,9 +146,9 @@ def coefficient_blocks(card: Card) -> list[Block]:
 
 def rest_blocks(card: Card) -> list[Block]:
     """The coefficients without those who stand out. Their band is too hopeful to print."""
-    if not (card.rater_check and (rest := card.without_stand_out)):
+    if not (rest := card.without_stand_out):
         return []
-    named = card.rater_check.stand_out
+    named = standing_out(card)
     heading = Heading(f"Without {called(named, noun(card), 5)} (chosen after the fact)")
     return [heading, _coefficients(card, rest, card.sample.k - len(named), False, None)]
 
@@ -155,15 +156,14 @@ def rest_blocks(card: Card) -> list[Block]:
 def _coefficients(
     card: Card, rows: Mapping[str, Row], k: int, placed: bool, lead: str | None
 ) -> Table:
-    bands = [(row.band.low, row.band.high) for row in rows.values() if row.band]
-    band_digits = max((digits_for(*band) for band in bands), default=2)
+    of_bands = band_digits(row.band for row in rows.values())
     table = []
     for name, row in rows.items():
         digits = coefficient_digits(row.observed, row.ci)
         value = "undefined" if row.observed is None else decimal(row.observed, digits)
         cells = [metric_name(card, name, k), value, span(row.ci, digits)]
         if placed:
-            cells += [ordinal(row.percentile), band_text(row.band, band_digits)]
+            cells += [ordinal(row.percentile), band_text(row.band, of_bands)]
         remark = "distribution-sensitive" if name in ICC_FORMS and row.observed is not None else ""
         if name == lead:
             remark = f"<- report; {remark}" if remark else "<- report this one"

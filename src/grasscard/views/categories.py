@@ -36,15 +36,16 @@ def mix_ups(card: Card) -> list[MixUp]:
     return sorted(found, key=lambda pair: -round(pair.share, 12))
 
 
-def cut_name(card: Card, label: str) -> str:
-    return label if label == card.scale.labels[-1] else f"{label} or above"
+def _named_cuts(card: Card) -> dict[str, Split]:
+    top, cuts = card.scale.labels[-1], card.cuts or {}
+    return {grade if grade == top else f"{grade} or above": cut for grade, cut in cuts.items()}
 
 
 def weakest_and_best(card: Card) -> list[tuple[str, Split]]:
     """Of the cuts or, with no order, the categories. Empty unless two can be told apart."""
     known = [
-        (cut_name(card, label) if card.cuts else label, split)
-        for label, split in (card.cuts or card.categories or {}).items()
+        (label, split)
+        for label, split in (_named_cuts(card) or card.categories or {}).items()
         if split.kappa is not None
         and card.sample.n * min(split.share, 1 - split.share) >= _FEWEST_SUBJECTS
     ]
@@ -91,29 +92,19 @@ def category_blocks(card: Card, most: int | None = MOST_CATEGORIES_SHOWN) -> lis
         return []
     blocks = _splits(f"Each {answer_noun(card)} against the rest", card.categories, most)
     if card.cuts:
-        blocks += _splits(
-            "Each cut", {cut_name(card, g): cut for g, cut in card.cuts.items()}, most
-        )
+        blocks += _splits("Each cut", _named_cuts(card), most)
     return blocks
 
 
 def _splits(title: str, splits: Mapping[str, Split], most: int | None) -> list[Block]:
-    shown = list(splits)
-    if most is not None and len(shown) > most:
-        commonest = set(sorted(shown, key=lambda label: -splits[label].share)[:most])
-        shown = [label for label in shown if label in commonest]
+    commonest = sorted(splits, key=lambda label: -splits[label].share)[:most]
+    if len(commonest) < len(splits):
         title += f" (the {most} commonest of {len(splits)}; the summary has all)"
-    rows = [
-        [
-            label,
-            percent(splits[label].share),
-            percent(splits[label].specific_agreement),
-            coefficient(splits[label].kappa, splits[label].kappa_ci)
-            if splits[label].share
-            else UNKNOWN,
-        ]
-        for label in shown
-    ]
+    rows = []
+    for label, one in splits.items():
+        if label in commonest:
+            kappa = coefficient(one.kappa, one.kappa_ci) if one.share else UNKNOWN
+            rows.append([label, percent(one.share), percent(one.specific_agreement), kappa])
     return [Heading(title), Table(["", "share", "confirmed", "kappa (95% CI)"], rows)]
 
 
@@ -126,9 +117,8 @@ def confusion_blocks(card: Card) -> list[Block]:
         pairs = mix_ups(card)[:MOST_CATEGORIES_SHOWN]
         rows = [[pair.first, pair.second, percent(pair.share)] for pair in pairs]
         return [Heading("Most often mixed up"), Table(["", "", "of disagreements"], rows)]
-    rows = [
-        [label, *(percent(share / sum(row)) if sum(row) else UNKNOWN for share in row)]
-        for label, row in zip(labels, card.confusion, strict=True)
+    given = [
+        [percent(x / sum(row)) if sum(row) else UNKNOWN for x in row] for row in card.confusion
     ]
     heading = Heading("When one rating is the row's answer, how often another is the column's")
-    return [heading, Table(["", *labels], rows)]
+    return [heading, Table.square(labels, given)]

@@ -1,9 +1,11 @@
 """A card's conclusion in a few words, for overviews, and in a few sentences, for pictures."""
 
+from collections.abc import Mapping
+
 from grasscard.card.assessment import Case, Caveat
 from grasscard.card.card import Card
 from grasscard.views.names import commonest, noun, rarer
-from grasscard.views.numbers import percent, percent_span
+from grasscard.views.numbers import listed, percent, percent_span
 
 _CASES = {
     Case.ONE_ANSWER: "one answer only",
@@ -33,6 +35,15 @@ def what_is_wrong(card: Card) -> list[str]:
     elif found.case is Case.CAUTION:
         words.append(f"{who}s may differ")
     return words
+
+
+def doubts(cards: Mapping[str, Card], most: int = 8) -> str:
+    """linked (a and b); raters differ (c). Empty if nothing is wrong with any card."""
+    groups: dict[str, list[str]] = {}
+    for name, card in cards.items():
+        for doubt in what_is_wrong(card):
+            groups.setdefault(doubt, []).append(name)
+    return "; ".join(f"{doubt} ({listed(names, most)})" for doubt, names in groups.items())
 
 
 def withheld(card: Card) -> str:

@@ -7,77 +7,71 @@ import numpy as np
 from grasscard.card.assessment import Case
 from grasscard.card.card import Card
 from grasscard.checks.contrast import Contrast
-from grasscard.checks.screening import RaterGap
-from grasscard.views.names import called, metric_name, noun, quoted
-from grasscard.views.numbers import counted, decimal, outer, p_value, percents, points
+from grasscard.checks.screening import RaterCheck, RaterGap
+from grasscard.views.names import called, metric_name, noun, quoted, standing_out
+from grasscard.views.numbers import between, counted, decimal, p_value, percents, points
 from grasscard.views.verdict import MOST_NAMED, gap_answer, shifts, two_leanings
 
 
 def how_raters_differ(card: Card) -> list[str]:
     """A paragraph or two, or none if there is no sign of a difference."""
-    case = card.assessment.case
+    case, check = card.assessment.case, card.rater_check
     if case is Case.STAND_OUT:
         return [described(card), _the_rest(card)]
+    if case is Case.TEAMS:
+        return [_teams(card)]
     words = {
         Case.TWO_DIFFER: _two_differ,
         Case.DIFFER: _throughout,
-        Case.TEAMS: _teams,
         Case.TRIVIAL: _trivial,
         Case.CAUTION: _caution,
     }
-    return [words[case](card)] if case in words else []
+    return [words[case](card, check)] if check and case in words else []
 
 
 def described(card: Card) -> str:
     """Each rater who stands out, beside the rest."""
     who, shown = noun(card), list(card.differences.items())
     sentences = [_contrast(called(name, who.title()), how) for name, how in shown[:MOST_NAMED]]
-    named = card.rater_check.stand_out if card.rater_check else ()
-    if more := [name for name in named if name not in dict(shown[:MOST_NAMED])]:
+    if more := [name for name in standing_out(card) if name not in dict(shown[:MOST_NAMED])]:
         sentences.append(f"Also standing out: {called(more, who)}.")
     return " ".join(sentences)
 
 
+def shares_contrasted(how: Contrast) -> list[str]:
+    """The rater's and the rest's: of the answer that they lean to, or else of disagreement."""
+    if how.kind == "prefers":
+        return percents(how.rate or 0, how.rest_rate or 0)
+    if how.kind in ("more_yes", "less_yes"):
+        return percents(how.yes_rate or 0, how.rest_yes_rate or 0)
+    return percents(how.disagreement, how.rest_disagreement)
+
+
 def _contrast(name: str, how: Contrast) -> str:
+    own, rest = shares_contrasted(how)
     if how.shift is not None and how.kind in ("higher", "lower"):
         text = f"{name} grades {abs(how.shift):.2f} {how.kind} than the rest on average"
-    elif how.kind == "prefers":
-        text = _prefers(name, how)
-    elif how.yes_rate is not None and how.rest_yes_rate is not None and "yes" in how.kind:
-        own, rest = percents(how.yes_rate, how.rest_yes_rate)
+    elif how.says is not None and how.others_say is not None:
+        text = (
+            f"{name} often says {quoted(how.says)} where the rest say {quoted(how.others_say)}, "
+            f"using it on {own} of subjects against {rest}"
+        )
+    elif how.kind in ("more_yes", "less_yes"):
         often = "more" if how.kind == "more_yes" else "less"
         text = f"{name} says yes {often} often than the rest: on {own} of subjects against {rest}"
     else:
-        own, rest = percents(how.disagreement, how.rest_disagreement)
-        kind = {
-            "reversed": "looks reverse-coded",
-            "both_ways": "errs both ways"
-            if how.yes_rate is not None
-            else "errs in no one direction",
-            "agrees_better": "agrees better than the rest",
-        }[how.kind]
+        errs = "errs in no one direction" if how.yes_rate is None else "errs both ways"
+        kinds = {"reversed": "looks reverse-coded", "agrees_better": "agrees better than the rest"}
         text = (
-            f"{name} {kind}, disagreeing with the others {own} of the time where they disagree "
-            f"among themselves {rest} of the time"
+            f"{name} {kinds.get(how.kind, errs)}, disagreeing with the others {own} of the time "
+            f"where they disagree among themselves {rest} of the time"
         )
     return text + (", and follows them no better than guessing would." if how.unrelated else ".")
 
 
-def _prefers(name: str, how: Contrast) -> str:
-    assert how.says is not None
-    assert how.others_say is not None
-    own, rest = percents(how.rate or 0, how.rest_rate or 0)
-    return (
-        f"{name} often says {quoted(how.says)} where the rest say {quoted(how.others_say)}, using "
-        f"it on {own} of subjects against {rest}"
-    )
-
-
 def _the_rest(card: Card) -> str:
-    who, rest = noun(card), card.without_stand_out
-    assert card.rater_check
+    who, rest, named = noun(card), card.without_stand_out, standing_out(card)
     assert rest
-    named = card.rater_check.stand_out
     metric = card.primary if rest[card.primary].observed is not None else "pabak"
     before, after = card.coefficients[metric].observed, rest[metric].observed
     text = (
@@ -86,8 +80,7 @@ def _the_rest(card: Card) -> str:
         f"{metric_name(card, metric)} goes from {decimal(before)} to {decimal(after)}"
     )
     if bounds := card._range_of_rest:
-        low, high = outer((bounds.low, bounds.high))
-        text += f" (quality between {low} and {high})."
+        text += f" (quality {between(bounds)})."
     else:
         text += ", but they are not shown to agree more than chance."
     rose = before is not None and after is not None and after > before
@@ -97,12 +90,11 @@ def _the_rest(card: Card) -> str:
     )
 
 
-def _two_differ(card: Card) -> str:
+def _two_differ(card: Card, check: RaterCheck) -> str:
     assert card.table
-    assert card.rater_check
-    text, p = _two_rates(card), p_value(card.rater_check.p_value)
+    text, p = _two_rates(card, check), p_value(check.p_value)
     high, _, _ = two_leanings(card)
-    if card.scale.binary or shifts(card, card.rater_check.per_rater[high]):
+    if card.scale.binary or shifts(card, check.per_rater[high]):
         above, below = np.tril(card.table, -1).sum(), np.triu(card.table, 1).sum()
         that_way = above if high == card.sample.raters[0] else below
         text += f" Of their {above + below:,} disagreements, {that_way:,} go that way ({p})."
@@ -111,12 +103,11 @@ def _two_differ(card: Card) -> str:
     return f"{text} Their agreement cannot show which is right."
 
 
-def _two_rates(card: Card) -> str:
-    assert card.rater_check
+def _two_rates(card: Card, check: RaterCheck) -> str:
     who, (high, low, _) = noun(card), two_leanings(card)
     first, second = called(high, who.title()), called(low, who)
     if not card.scale.binary:
-        return f"{first} {leaning(card, card.rater_check.per_rater[high], second)}."
+        return f"{first} {leaning(card, check.per_rater[high], second)}."
     rate = card._rate_of_yes
     more, fewer = percents(rate[high], rate[low])
     return (
@@ -136,13 +127,12 @@ def leaning(card: Card, gap: RaterGap, others: str = "the others", past: bool = 
     return f"{says} {said} {'more' if size > 0 else 'less'} often than {others}, by {points(size)}"
 
 
-def _throughout(card: Card) -> str:
+def _throughout(card: Card, check: RaterCheck) -> str:
     """The extremes, among the raters who rated enough to be named."""
     who = noun(card)
-    assert card.rater_check
     gaps = {
         name: gap
-        for name, gap in card.rater_check.per_rater.items()
+        for name, gap in check.per_rater.items()
         if gap.matters or 2 * gap.n >= card.sample.n
     }
     text = f"The {who}s differ, and not just one or two of them."
@@ -193,9 +183,7 @@ def _teams(card: Card) -> str:
     )
 
 
-def _trivial(card: Card) -> str:
-    check = card.rater_check
-    assert check
+def _trivial(card: Card, check: RaterCheck) -> str:
     size = "none has rated enough subjects to show a clear gap from the rest"
     if check.gap:
         size = (
@@ -205,19 +193,17 @@ def _trivial(card: Card) -> str:
     return f"A test detects that the {noun(card)}s differ, but {size}."
 
 
-def _caution(card: Card) -> str:
-    who, check = noun(card), card.rater_check
-    assert check
+def _caution(card: Card, check: RaterCheck) -> str:
+    who, how = noun(card), _two_rates(card, check) if card.table else _furthest(card, check)
     size = "A gap of that size would matter if it is real." if check.matters else "That is small."
     return (
         f"There is weak evidence that the {who}s differ: up to 1 in 10 panels of equal {who}s look "
-        f"like this. {_two_rates(card) if card.table else _furthest(card)} {size}"
+        f"like this. {how} {size}"
     )
 
 
-def _furthest(card: Card) -> str:
-    assert card.rater_check
-    name, rater = max(card.rater_check.per_rater.items(), key=lambda item: item[1].term)
+def _furthest(card: Card, check: RaterCheck) -> str:
+    name, rater = max(check.per_rater.items(), key=lambda item: item[1].term)
     how = leaning(card, rater)
     if abs(rater.error_gap) > abs(rater.yes_gap or rater.category_gap or 0):
         more = "more" if rater.error_gap > 0 else "less"

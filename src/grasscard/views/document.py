@@ -20,9 +20,9 @@ from grasscard.views.glossary import glossary
 from grasscard.views.lists import disputed_blocks
 from grasscard.views.names import noun, origin
 from grasscard.views.numbers import counted, listed
-from grasscard.views.overview import overview_blocks, set_paper
+from grasscard.views.overview import overview_blocks, overview_title, set_paper
 from grasscard.views.paragraph import Paper, paper
-from grasscard.views.saving import figure_bytes
+from grasscard.views.saving import Findings, cards_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -34,22 +34,22 @@ _MOST_GROUPS_DRAWN = 12
 _MOST_RATERS_FOLDED = 1000
 
 
-@dataclass(frozen=True)
 class Picture:
-    kind: str
-    caption: str
-    figure: "Plot"
+    """`figure` is one of ours, drawn on a page of its own."""
 
-    @classmethod
-    def of(cls, kind: str, caption: str, figure: "Figure") -> "Picture":
-        """`figure` is one of ours, drawn on a page of its own."""
-        return cls(kind, caption, cast("Plot", figure))
+    def __init__(self, kind: str, figure: "Figure") -> None:
+        self.kind, self.figure = kind, cast("Plot", figure)
+
+    def file(self, form: str, journal: bool = False) -> bytes:
+        """A `journal` sets the title and the note itself, as the figure's legend."""
+        from grasscard.views.plots import figure_bytes
+
+        return figure_bytes(self.figure.bare() if journal else self.figure, form)
 
     @property
     def source(self) -> str:
         """A data address: as an image, an SVG can run nothing and load nothing."""
-        drawn = base64.b64encode(figure_bytes(self.figure, "svg")).decode()
-        return f"data:image/svg+xml;base64,{drawn}"
+        return f"data:image/svg+xml;base64,{base64.b64encode(self.file('svg')).decode()}"
 
 
 @dataclass(frozen=True)
@@ -77,12 +77,11 @@ class Document:
     closing: Sequence[Section]
 
 
-def document(result: Card | Cards | Comparison, *, drawn: bool) -> Document:
+def document(result: Findings, *, drawn: bool) -> Document:
+    cards = cards_of(result)
     if isinstance(result, Card):
-        cards = [result]
         chapters = [Chapter(card_view.title(result), _sections(result, drawn))]
     else:
-        cards = list(result.cards.values())
         if isinstance(result, Cards):
             by, chapters = result.by, [_overview(result, drawn)]
         else:
@@ -101,54 +100,49 @@ def document(result: Card | Cards | Comparison, *, drawn: bool) -> Document:
 
 
 def _overview(cards: Cards, drawn: bool) -> Chapter:
-    title, *blocks = overview_blocks(cards)
-    assert isinstance(title, Title)
-    blocks = [Heading("Overview"), *blocks, *gate_blocks(cards.gate)]
-    caption = "The overview's figures for each group, with their 95% ranges."
-    pictures = [Picture.of("intervals", caption, cards.plot())] if drawn else []
-    if drawn and any(card.candidates for card in cards.values()):
-        caption = "Each candidate's kappa less the panel's in each group, with its 95% interval."
-        pictures.insert(0, Picture.of("candidates", caption, cards.plot("candidates")))
-    return Chapter(
-        title, [Section("overview", blocks, pictures), Section("paper", _paper(set_paper(cards)))]
-    )
+    blocks = [Heading("Overview"), *overview_blocks(cards), *gate_blocks(cards.gate)]
+    kinds = ["intervals"]
+    if any(card.candidates for card in cards.values()):
+        kinds.insert(0, "candidates")
+    overview = Section("overview", blocks, _pictures(cards, kinds) if drawn else [])
+    return Chapter(overview_title(cards), [overview, _paper(set_paper(cards))])
 
 
 def _comparison(result: Comparison, drawn: bool) -> Chapter:
-    pictures = []
+    by_rater, of_panel, of_raters = compared.rater_blocks(result, None), [], []
     if drawn and any(found.items() for found in result.differences.values()):
-        caption = "Each condition's differences from the baseline, with their 95% intervals."
-        pictures = [Picture.of("differences", caption, result.plot())]
-    raters, of_raters = compared.rater_blocks(result, None), []
-    if drawn and raters and len(compared.by_rater(result)) <= _MOST_CHANGES_DRAWN:
-        caption = "Each rater's differences from the baseline, with their 95% intervals."
-        of_raters = [Picture.of("per_rater", caption, result.plot("per_rater"))]
+        of_panel = _pictures(result, ["differences"])
+    if drawn and by_rater and len(compared.by_rater(result)) <= _MOST_CHANGES_DRAWN:
+        of_raters = _pictures(result, ["per_rater"])
     sections = [
-        Section("reading", compared.panel_blocks(result), pictures),
-        Section("raters", raters, of_raters),
-        Section("paper", _paper(compared_paragraph.paper(result))),
+        Section("reading", compared.panel_blocks(result), of_panel),
+        Section("raters", by_rater, of_raters),
+        _paper(compared_paragraph.paper(result)),
         Section("input", compared.condition_blocks(result)),
     ]
     return Chapter(compared.title(result), [section for section in sections if section.blocks])
 
 
 def _sections(card: Card, drawn: bool) -> list[Section]:
+    agreement = [
+        *card_view.coefficient_blocks(card),
+        *card_view.rest_blocks(card),
+        *category_blocks(card, None),
+        *card_view.check_blocks(card, everything=True),
+    ]
+    pictures = []
+    if drawn:
+        from grasscard.views.plots import kinds_that_matter
+
+        pictures = _pictures(card, kinds_that_matter(card))
     sections = [
         Section("reading", [*card_view.reading_blocks(card), *gate_blocks(card.gate)]),
-        Section(
-            "agreement",
-            [
-                *card_view.coefficient_blocks(card),
-                *card_view.rest_blocks(card),
-                *category_blocks(card, None),
-                *card_view.check_blocks(card, everything=True),
-            ],
-        ),
+        Section("agreement", agreement),
         Section("notes", card_view.note_blocks(card)),
-        Section("pictures", pictures=_pictures(card) if drawn else []),
+        Section("pictures", pictures=pictures),
         _raters(card),
         Section("disputed", disputed_blocks(card)),
-        Section("paper", _paper(paper(card))),
+        _paper(paper(card)),
         Section("input", card_view.input_blocks(card)),
     ]
     return [
@@ -158,13 +152,11 @@ def _sections(card: Card, drawn: bool) -> list[Section]:
     ]
 
 
-def _pictures(card: Card) -> list[Picture]:
-    from grasscard.views.plots import caption, kinds_that_matter
-
+def _pictures(result: Findings, kinds: Sequence[str]) -> list[Picture]:
     pictures = []
-    for kind in kinds_that_matter(card):
+    for kind in kinds:
         progress.report("Drawing the pictures")
-        pictures.append(Picture.of(kind, caption(card, kind), card.plot(kind)))
+        pictures.append(Picture(kind, result.plot(kind)))
     return pictures
 
 
@@ -179,9 +171,9 @@ def _raters(card: Card) -> Section:
     return Section("raters", blocks, folded=[heading, *everyone])
 
 
-def _paper(text: Paper) -> list[Block]:
+def _paper(text: Paper) -> Section:
     texts = Facts([("In brief", text.brief), ("Methods", text.methods), ("Results", text.results)])
-    return [Heading("For your paper"), texts, Bullets(text.references)]
+    return Section("paper", [Heading("For your paper"), texts, Bullets(text.references)])
 
 
 def _colophon(card: Card) -> Paragraph:

@@ -7,34 +7,34 @@ from grasscard.card.assessment import Case, Caveat
 from grasscard.card.card import Card
 from grasscard.card.records import Row
 from grasscard.checks.contrast import Contrast
-from grasscard.core.arrays import Interval
 from grasscard.views.categories import mix_ups, weakest_and_best
-from grasscard.views.differences import leaning
+from grasscard.views.differences import leaning, shares_contrasted
 from grasscard.views.names import (
-    answer,
     called,
     capital,
     commonest,
     groups_called,
+    judged_rarer,
     metric_name,
     noun,
     quoted,
     rarer,
+    standing_out,
 )
 from grasscard.views.numbers import (
-    coefficient_digits,
+    band_text,
+    between,
     counted,
     decimal,
     digits_for,
     listed,
     ordinal,
-    outer,
     p_value,
     percent,
     percent_span,
     percents,
     points,
-    span,
+    with_interval,
 )
 from grasscard.views.truth import kinds_unlabelled
 from grasscard.views.verdict import least_accurate, two_leanings
@@ -45,9 +45,9 @@ _MOST_DESCRIBED = 3
 def findings(card: Card) -> list[str]:
     found = card.assessment
     if found.case is Case.ONE_ANSWER:
-        return [_one_answer(card), _gold(card)]
+        return [_one_answer(card), against_reference(card)]
     sentences = [_rates(card), _coefficients(card), _chance(card), _categories(card)]
-    sentences += [_gold(card), _unconfirmed(card)]
+    sentences += [against_reference(card), _unconfirmed(card)]
     if not found.has_signal:
         return sentences
     sentences += [_position(card), _accuracy_range(card), _differences(card), *_stand_out(card)]
@@ -111,17 +111,12 @@ def _coefficients(card: Card) -> str:
     return text
 
 
+def _named(card: Card, metric: str, k: int | None = None) -> str:
+    return f"the {label(metric)}" if metric in ICC_FORMS else metric_name(card, metric, k)
+
+
 def _estimate(card: Card, metric: str, row: Row, k: int | None = None) -> str:
-    name = f"the {label(metric)}" if metric in ICC_FORMS else metric_name(card, metric, k)
-    return f"{name} was {with_interval(row.observed, row.ci)}"
-
-
-def with_interval(value: float | None, interval: Interval | None) -> str:
-    """0.41 (95% CI 0.35-0.48)."""
-    if value is None or interval is None:
-        return "undefined" if value is None else decimal(value)
-    digits = coefficient_digits(value, interval)
-    return f"{decimal(value, digits)} (95% CI {span(interval, digits)})"
+    return f"{_named(card, metric, k)} was {with_interval(row.observed, row.ci)}"
 
 
 def _categories(card: Card) -> str:
@@ -164,7 +159,7 @@ def _unconfirmed(card: Card) -> str:
     if Caveat.RARER_UNCONFIRMED not in card.assessment.caveats:
         return ""
     if card.gold and card.assessment._rarer_by_truth:
-        missed, f1 = answer(card.gold.rarer, card.scale), decimal(card.gold.rarer_f1)
+        missed, f1 = judged_rarer(card), decimal(card.gold.rarer_f1)
         return f"The F1 for {missed} was only {f1}, so that accuracy does not show its detection."
     return (
         f"Only {percent(card._rarer.confirmed)} of ratings of {rarer(card)} were "
@@ -179,10 +174,10 @@ def _position(card: Card) -> str:
     if card.band is None:
         return ""
     metric = card._reads_metric(card.coefficients)
-    name = f"the {label(metric)}" if metric in ICC_FORMS else metric_name(card, metric)
+    row = card.coefficients[metric]
     text = (
-        f"{capital(name)} lay {_at_percentile(card.coefficients[metric].percentile)} for this "
-        f"design, with a consistency band of {span((card.band.low, card.band.high))}"
+        f"{capital(_named(card, metric))} lay {_at_percentile(row.percentile)} for this design, "
+        f"with a consistency band of {band_text(card.band)}"
     )
     if Caveat.CLUSTERED_DISAGREEMENT in caveats:
         text += f" (widened for a dispersion of {card.dispersion:.2f})"
@@ -194,10 +189,8 @@ def _position(card: Card) -> str:
 
 def _accuracy_range(card: Card) -> str:
     assert card.accuracy_range
-    low, high = outer((card.accuracy_range.low, card.accuracy_range.high))
-    text = (
-        f"Without a model, agreement placed the share of correct ratings between {low} and {high}"
-    )
+    limits = between(card.accuracy_range)
+    text = f"Without a model, agreement placed the share of correct ratings {limits}"
     if Caveat.RARE_ANSWER in card.assessment.caveats:
         rare, common = rarer(card), commonest(card)
         return f"{text}; as {rare} was rare, this mostly reflects the ratings of {common}."
@@ -231,10 +224,11 @@ def _differences(card: Card) -> str:
             f"{called(name, who)} and {elsewhere} on the rest, so these figures are only averages."
         )
     if found is Case.TRIVIAL:
+        threshold = points(check.matters_from).replace("points", "percentage points")
         return (
             f"The {who}s differed detectably {evidence}, but none was clearly apart from the "
-            f"others by {_points(check.matters_from)} or more, the software's threshold for "
-            "a difference that matters."
+            f"others by {threshold} or more, the software's threshold for a difference that "
+            "matters."
         )
     rates = f" {_yes_rates(card)}" if card.table or found is Case.DIFFER else ""
     if found is Case.CAUTION:
@@ -242,10 +236,6 @@ def _differences(card: Card) -> str:
         return f"There was some evidence that the {who}s differed {evidence}{caution}.{rates}"
     withheld = ", so no consistency band is given" if card.scale.binary else ""
     return f"The {who}s differed {evidence}{withheld}.{rates}"
-
-
-def _points(gap: float) -> str:
-    return points(gap).replace("points", "percentage points")
 
 
 def _yes_rates(card: Card) -> str:
@@ -277,9 +267,9 @@ def _leanings(card: Card) -> str:
 
 def _stand_out(card: Card) -> list[str]:
     rest, who = card.without_stand_out, noun(card)
-    if not (rest and card.rater_check and card.assessment.case is Case.STAND_OUT):
+    if not (rest and card.assessment.case is Case.STAND_OUT):
         return []
-    named = card.rater_check.stand_out
+    named = standing_out(card)
     if len(named) > _MOST_DESCRIBED:
         them = f"the {len(named):,} {who}s who stood out most"
         described = []
@@ -289,8 +279,7 @@ def _stand_out(card: Card) -> list[str]:
     estimate = _estimate(card, card.primary, rest[card.primary], card.sample.k - len(named))
     text = f"In a post hoc analysis without {them}, {estimate}"
     if bounds := card._range_of_rest:
-        low, high = outer((bounds.low, bounds.high))
-        text += f" and the share of correct ratings lay between {low} and {high}"
+        text += f" and the share of correct ratings lay {between(bounds)}"
     return [*described, f"{text}; selecting {who}s on the same data may make this optimistic."]
 
 
@@ -299,14 +288,10 @@ def _contrast(name: str, how: Contrast) -> str:
         return (
             f"Grades from {name} were on average {abs(how.shift):.2f} {how.kind} than the rest's."
         )
-    if how.kind == "prefers":
-        own, rest = percents(how.rate or 0, how.rest_rate or 0)
-        said = quoted(str(how.says))
+    own, rest = shares_contrasted(how)
+    if how.kind in ("prefers", "more_yes", "less_yes"):
+        said = "yes" if how.says is None else quoted(how.says)
         return f"The share rated {said} was {own} for {name}, against {rest} for the rest."
-    if how.yes_rate is not None and how.rest_yes_rate is not None and "yes" in how.kind:
-        own, rest = percents(how.yes_rate, how.rest_yes_rate)
-        return f"The share rated yes was {own} for {name}, against {rest} for the rest."
-    own, rest = percents(how.disagreement, how.rest_disagreement)
     return (
         f"Ratings from {name} disagreed with the rest in {own} of comparisons, against {rest} "
         f"among the rest{', which suggests reversed coding' if how.kind == 'reversed' else ''}."
@@ -349,7 +334,7 @@ def _linked(card: Card) -> str:
     )
 
 
-def _gold(card: Card) -> str:
+def against_reference(card: Card) -> str:
     if not (gold := card.gold):
         return ""
     labelled = f"reference labels for {counted(gold.n, 'subject')}"

@@ -6,7 +6,7 @@ from grasscard.card.assessment import FEWEST_RARER_LABELS, Case
 from grasscard.card.gate import Gate
 from grasscard.views.blocks import Block, Heading, Paragraph
 from grasscard.views.names import answer, called, groups_called
-from grasscard.views.numbers import counted, decimal, digits_for, listed, outer, percent
+from grasscard.views.numbers import at_worst, counted, decimal, digits_for, joined, listed, percent
 
 
 def gate_text(gate: Gate) -> str:
@@ -22,7 +22,7 @@ def gate_blocks(gate: Gate | None) -> list[Block]:
 def against(limit: float, q: float, down: bool) -> str:
     """0.848, below 0.85. The card rounds a worst case `down`, and so does this."""
     digits = digits_for(limit, q)
-    shown = outer((limit, 1), digits)[0] if down else decimal(limit, digits)
+    shown = at_worst(limit, digits) if down else decimal(limit, digits)
     return f"{shown}, {'at least' if limit >= q else 'below'} {q:g}"
 
 
@@ -62,13 +62,12 @@ def _chance(case: Case) -> str:
     return f"The raters are not shown to agree more than chance. {remedy}"
 
 
-def _groups(q: float, groups: int, failed: Sequence[str], unusable: Sequence[str]) -> str:
-    parts = []
-    if failed:
-        parts.append(f"Quality {q:g} is not shown for {listed(failed)}.")
-    if unusable:
-        parts.append(f"There is no card for {listed(unusable)}.")
-    return " ".join(parts) or f"Quality {q:g} is shown for every group ({groups:,} in all)."
+def over_groups(met: str, unmet: str, groups: int, failed: list[str], unusable: list[str]) -> str:
+    shortfalls = joined(
+        f"{unmet} for {listed(failed)}." if failed else "",
+        f"There is no card for {listed(unusable)}." if unusable else "",
+    )
+    return shortfalls or f"{met} every group ({groups:,} in all)."
 
 
 NOTES: dict[str, Callable[..., str]] = {
@@ -108,5 +107,7 @@ NOTES: dict[str, Callable[..., str]] = {
         f"The raters differ, so each must pass alone, and the F1 of {called(raters)} for "
         f"{answer(side, scale)} is not above 0.5. Find out why they miss or over-call it."
     ),
-    "gate_groups": _groups,
+    "gate_groups": lambda q, **groups: over_groups(
+        f"Quality {q:g} is shown for", f"Quality {q:g} is not shown", **groups
+    ),
 }

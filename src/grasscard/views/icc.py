@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from grasscard.views.blocks import Block, Bullets, Facts, Title
-from grasscard.views.numbers import decimal, listed, span
+from grasscard.views.blocks import Block, Facts, Title, note_bullets
+from grasscard.views.numbers import decimal, listed, with_interval
 
 if TYPE_CHECKING:
     from grasscard.models.icc import Icc
@@ -52,13 +52,9 @@ _FITS = {
 def icc_blocks(result: "Icc") -> list[Block]:
     named = {"mean": result.mu, "subjects' variance": result.tau2, "raters' variance": result.s2}
     model = [f"{name} {decimal(value, 2)}" for name, value in named.items() if value is not None]
-    value = "undefined"
-    if result.observed is not None:
-        value = f"{decimal(result.observed)} (95% CI {span(result.ci)})"
+    value = with_interval(result.observed, result.ci)
     facts = [("ICC", value), ("Suits", _SUITS[result.form]), ("Fit", _FITS[result.method])]
     if model:
         facts.append(("Logit scale", listed(model)))
-    blocks: list[Block] = [Title("Intraclass correlation", f"form {result.form}"), Facts(facts)]
-    if result.notes:
-        blocks.append(Bullets([note.message for note in result.notes]))
-    return blocks
+    title = Title("Intraclass correlation", f"form {result.form}")
+    return [title, Facts(facts), *note_bullets(result.notes)]

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 from grasscard.checks.latent_class import LatentClassFit
 from grasscard.core.results import plain
-from grasscard.views.blocks import Block, Bullets, Facts, Paragraph, Table, Title
+from grasscard.views.blocks import Block, Facts, Paragraph, Table, Title, note_bullets
 from grasscard.views.frames import keyed_frame
-from grasscard.views.numbers import counted, decimal, estimate, listed, percent
+from grasscard.views.numbers import counted, decimal, listed, percent
+from grasscard.views.raters import accuracy_columns
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,37 +67,27 @@ NOTES: dict[str, Callable[..., str]] = {
 def latent_blocks(fit: LatentClassFit) -> list[Block]:
     blocks: list[Block] = [Title("Latent-class fit", counted(len(fit.per_rater), "rater"))]
     if fit.identified:
-        blocks += [*_raters(fit), _facts(fit)]
-        blocks.append(
-            Paragraph(
-                "These figures are judged from agreement alone, and assume that raters err "
-                "independently of each other."
-            )
+        assumed = (
+            "These figures are judged from agreement alone, and assume that raters err "
+            "independently of each other."
         )
-    if fit.notes:
-        blocks.append(Bullets([note.message for note in fit.notes]))
-    return blocks
+        blocks += [*_raters(fit), _facts(fit), Paragraph(assumed)]
+    return [*blocks, *note_bullets(fit.notes)]
 
 
 def _raters(fit: LatentClassFit) -> list[Block]:
     """All the raters or, of a crowd, those who are most clearly inaccurate."""
-    fitted = {name: r for name, r in fit.per_rater.items() if r.accuracy is not None}
-    shown, rest = list(fitted.items()), []
-    if len(shown) > _MOST_ROWS:
-        shown.sort(
-            key=lambda row: row[1].accuracy_ci[1] if row[1].accuracy_ci else row[1].accuracy or 0
-        )
+    at_most = {
+        name: r.accuracy_ci[1] if r.accuracy_ci else r.accuracy
+        for name, r in fit.per_rater.items()
+        if r.accuracy is not None
+    }
+    names, rest = list(at_most), []
+    if len(names) > _MOST_ROWS:
+        names = sorted(names, key=at_most.__getitem__)[:_MOST_ROWS]
         rest = [Paragraph(f"The {_MOST_ROWS} least accurate are shown; to_frame() has them all.")]
-    rows = [
-        [
-            name,
-            estimate(r.se, r.se_ci),
-            estimate(r.sp, r.sp_ci),
-            estimate(r.accuracy, r.accuracy_ci),
-        ]
-        for name, r in shown[:_MOST_ROWS]
-    ]
-    return [Table(["rater", "sensitivity", "specificity", "accuracy"], rows), *rest]
+    columns = accuracy_columns([fit.per_rater[name] for name in names])
+    return [Table.of_columns({"rater": names, **columns}), *rest]
 
 
 def _facts(fit: LatentClassFit) -> Facts:

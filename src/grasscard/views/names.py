@@ -31,9 +31,8 @@ def origin(card: Card, group: bool = True) -> str:
     return ", ".join(filter(None, parts))
 
 
-def the_rater(card: Card) -> str:
-    """The one rater of a card."""
-    return called(card.sample.raters) if card.sample.raters else "the rater"
+def standing_out(card: Card) -> Sequence[str]:
+    return card.rater_check.stand_out if card.rater_check else ()
 
 
 def groups_called(groups: Sequence[Sequence[str]]) -> str:
@@ -49,6 +48,15 @@ def answer_noun(card: Card, count: int = 1) -> str:
 def metric_name(card: Card, metric: str, k: int | None = None) -> str:
     """A coefficient's name on this card's scale, for its raters or for `k` of them."""
     return label(metric, k or card.sample.k, card.scale)
+
+
+def kappa_noun(card: Card) -> str:
+    return "weighted kappa" if card.scale.ordinal else "kappa"
+
+
+def with_weights(scale: Scale) -> str:
+    """What follows a coefficient's name in a paper's methods."""
+    return f" with {scale.weights} weights" if scale.ordinal else ""
 
 
 def quoted(text: str) -> str:
@@ -70,6 +78,12 @@ def answer(side: Sequence[str], scale: Scale) -> str:
 
 def rarer(card: Card) -> str:
     return answer(card._rarer.side, card.scale)
+
+
+def judged_rarer(card: Card) -> str:
+    """The answer that `rarer_confirmed` is about: the rarer true label, if it goes by those."""
+    by_truth = card.gold.rarer if card.gold and card.assessment._rarer_by_truth else None
+    return answer(by_truth or card._rarer.side, card.scale)
 
 
 def commoner(card: Card) -> str:

@@ -1,9 +1,14 @@
 """Numbers and lists as people read them. Digits follow the need."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from grasscard.core.arrays import Interval
+
+if TYPE_CHECKING:
+    from grasscard.agreement.accuracy import AccuracyRange
+    from grasscard.models.reference.sweep import Band
 
 UNKNOWN = "-"
 _MOST_DIGITS = 7
@@ -53,6 +58,23 @@ def outer(limits: Interval, digits: int | None = None) -> tuple[str, str]:
     return decimal(low, digits), decimal(high, digits)
 
 
+def at_worst(limit: float, digits: int | None = None) -> str:
+    return outer((limit, 1), digits)[0]
+
+
+def between(bounds: "AccuracyRange") -> str:
+    return "between {} and {}".format(*outer((bounds.low, bounds.high)))
+
+
+def band_text(band: "Band | None", digits: int | None = None) -> str:
+    return span((band.low, band.high), digits) if band else UNKNOWN
+
+
+def band_digits(bands: Iterable["Band | None"]) -> int:
+    """The same for a whole column."""
+    return max((digits_for(band.low, band.high) for band in bands if band), default=2)
+
+
 def coefficient_digits(value: float | None, interval: Interval | None) -> int:
     return max(digits_for(*interval or ()), digits_for(value or 0))
 
@@ -61,6 +83,11 @@ def coefficient(value: float | None, interval: Interval | None) -> str:
     """0.992 (0.983-0.997), to the digits of the card's table."""
     digits = coefficient_digits(value, interval)
     return decimal(value, digits) + (f" ({span(interval, digits)})" if interval else "")
+
+
+def with_interval(value: float | None, interval: Interval | None) -> str:
+    """0.41 (95% CI 0.35-0.48), for a sentence."""
+    return "undefined" if value is None else coefficient(value, interval).replace("(", "(95% CI ")
 
 
 def estimate(value: float | None, interval: Interval | None) -> str:
@@ -88,6 +115,11 @@ def percent_span(interval: Interval) -> str:
     """79% to 85%."""
     digits = digits_for(*interval) - 2
     return " to ".join(f"{100 * end:.{digits}f}%" for end in interval)
+
+
+def percent_ci(share: float | None, interval: Interval) -> str:
+    """82% (95% CI 79% to 85%)."""
+    return f"{percent(share)} (95% CI {percent_span(interval)})"
 
 
 def ordinal(percentile: float | None) -> str:
@@ -119,6 +151,11 @@ def listed(names: Sequence[str], most: int = 8) -> str:
     if len(names) > most:
         return f"{', '.join(names[: most - 1])} and {len(names) - most + 1:,} more"
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def joined(*sentences: str) -> str:
+    """An empty sentence is one that does not apply."""
+    return " ".join(filter(None, sentences))
 
 
 def percents(*shares: float) -> list[str]:

@@ -2,10 +2,9 @@
 
 from grasscard.card.card import Card
 from grasscard.views import references as cite
-from grasscard.views.findings import with_interval
-from grasscard.views.names import quoted
-from grasscard.views.numbers import counted, listed, percent, percent_span
-from grasscard.views.truth import kinds_unlabelled
+from grasscard.views.findings import against_reference
+from grasscard.views.names import quoted, with_weights
+from grasscard.views.numbers import counted, listed, percent, percent_ci, with_interval
 
 _MOST_REPORTED = 5  # categories whose recall and precision fit a paragraph
 
@@ -13,7 +12,7 @@ _MOST_REPORTED = 5  # categories whose recall and precision fit a paragraph
 def methods(card: Card) -> list[str]:
     gold, n = card.gold, card.sample.n
     assert gold
-    weights = f" with {card.scale.weights} weights" if card.scale.ordinal else ""
+    weights = with_weights(card.scale)
     sentences = [
         f"The ratings were compared with reference labels for {counted(gold.n, 'subject')}, by "
         f"accuracy, recall, precision and Cohen's kappa{weights} ({cite.COHEN}), with 95% "
@@ -31,13 +30,9 @@ def findings(card: Card) -> list[str]:
     gold = card.gold
     assert gold
     if gold.accuracy is None:
-        return [
-            f"On the labelled subjects, accuracy was {percent(gold.plain_accuracy)}. There were no "
-            f"labels for {kinds_unlabelled(card)}, so overall accuracy could lie anywhere from "
-            f"{percent_span(gold.accuracy_ci)}."
-        ]
+        return [against_reference(card)]
     sentences = [
-        f"Accuracy was {percent(gold.accuracy)} (95% CI {percent_span(gold.accuracy_ci)}) and "
+        f"Accuracy was {percent_ci(gold.accuracy, gold.accuracy_ci)} and "
         f"kappa was {with_interval(gold.kappa, gold.kappa_ci)}."
     ]
     found = {label: one for label, one in gold.categories.items() if one.n}
@@ -53,7 +48,7 @@ def findings(card: Card) -> list[str]:
         yes = gold.shares["yes"]
         sentences.append(
             f"The share rated yes was {percent(card.sample.pi_hat)}; corrected for errors, the "
-            f"true share was {percent(yes.estimate)} (95% CI {percent_span(yes.ci)})."
+            f"true share was {percent_ci(yes.estimate, yes.ci)}."
         )
     if not card.assessment._rarer_by_truth:
         sentences.append("Too few reference labels were of the rarer kind to judge its detection.")

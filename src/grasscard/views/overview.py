@@ -12,13 +12,23 @@ from grasscard.views import candidate_findings
 from grasscard.views import card as card_view
 from grasscard.views import references as cite
 from grasscard.views.blocks import Block, Bullets, Heading, Paragraph, Table, Title
-from grasscard.views.caveats import what_is_wrong
+from grasscard.views.candidates import candidates_by_group
+from grasscard.views.caveats import doubts, what_is_wrong
 from grasscard.views.comparison.reading import pointer
 from grasscard.views.gate import gate_blocks
 from grasscard.views.names import noun
-from grasscard.views.numbers import UNKNOWN, coefficient, counted, decimal, listed, outer, percent
+from grasscard.views.numbers import (
+    UNKNOWN,
+    coefficient,
+    counted,
+    decimal,
+    joined,
+    listed,
+    outer,
+    percent,
+)
 from grasscard.views.paragraph import Paper
-from grasscard.views.text import printable, render
+from grasscard.views.text import render
 
 _MOST_PRINTED_WHOLE = 12
 _REPORTED = {
@@ -54,6 +64,10 @@ def _figures(card: Card) -> dict[str, Any]:
     }
 
 
+def overview_title(cards: Cards) -> Title:
+    return Title(f"Report Cards by {cards.by}", f"{len(cards) + len(cards.errors):,} in all")
+
+
 def overview_blocks(cards: Cards) -> list[Block]:
     rows = overview_records(cards)
     columns = {
@@ -71,8 +85,7 @@ def overview_blocks(cards: Cards) -> list[Block]:
     if cards.gate is not None:
         gated = "candidates' gate" if any(card.candidates for card in cards.values()) else "gate"
         columns[gated] = ["passed" if card.gate else "not met" for card in cards.values()]
-    title = Title(f"Report Cards by {cards.by}", f"{len(cards) + len(cards.errors):,} in all")
-    blocks: list[Block] = [title, *candidate_findings.overview_blocks(cards)]
+    blocks = candidates_by_group(cards)
     blocks += [Table.of_columns(columns), Paragraph(_legend(cards)), *pointer(cards)]
     if cards.errors:
         lines = [f"{group}: {message}" for group, message in cards.errors.items()]
@@ -102,16 +115,11 @@ def _legend(cards: Cards) -> str:
 
 
 def _kappas(cards: Cards, cited: bool) -> str:
-    owners = {"cohen_kappa": ("Cohen's", cite.COHEN), "fleiss_kappa": ("Fleiss'", cite.FLEISS)}
-    used = sorted(
-        {
-            kappa_name(card._ratings.tally) if card.sample.k > 1 else "cohen_kappa"
-            for card in cards.values()
-        }
-    )
-    names = [
-        f"{name} ({source})" if cited else name for name, source in map(owners.__getitem__, used)
-    ]
+    owners = {"cohen_kappa": "Cohen's", "fleiss_kappa": "Fleiss'"}
+    sources = {"cohen_kappa": cite.COHEN, "fleiss_kappa": cite.FLEISS}
+    tallies = [card._ratings.tally for card in cards.values()]
+    used = {kappa_name(tally) if tally.k > 1 else "cohen_kappa" for tally in tallies}
+    names = [owners[one] + (f" ({sources[one]})" if cited else "") for one in sorted(used)]
     text = f"{names[0]} for two raters and {names[1]} for more" if names[1:] else names[0]
     weights = {card.scale.weights for card in cards.values()} - {None}
     return f"{text}, with {weights.pop()} weights for grades" if weights else text
@@ -131,7 +139,7 @@ def _raters(cards: Cards) -> str:
 
 
 def groups_blocks(cards: Cards) -> list[Block]:
-    blocks = overview_blocks(cards)
+    blocks = [overview_title(cards), *overview_blocks(cards)]
     if len(cards) > _MOST_PRINTED_WHOLE:
         blocks.append(Paragraph("The summary, the JSON and a saved report give every card."))
     else:
@@ -141,7 +149,7 @@ def groups_blocks(cards: Cards) -> list[Block]:
 
 
 def summary(cards: Cards) -> str:
-    blocks = overview_blocks(cards)
+    blocks = [overview_title(cards), *overview_blocks(cards)]
     for group, card in cards.items():
         blocks += [_title(cards, group), *card_view.audit_blocks(card)[1:]]
     stamp = card_view.stamp_blocks(next(iter(cards.values())))
@@ -168,39 +176,26 @@ def set_paper(cards: Cards) -> Paper:
         f"{reported}. Kappa was {_kappas(cards, cited=True)}. "
         f"Analyses used grasscard {first.version} (random seed {first.settings.seed})."
     )
-    methods = f"{methods} {candidate_findings.methods(every)}".strip()
+    methods = joined(methods, candidate_findings.methods(every))
     if clustered := next((card.cluster for card in every if card.cluster), None):
         methods += f" Intervals and tests took clusters ({clustered.column}) as the units."
-    figures, cautions = _figures_found(cards), _cautions(cards)
+    figures, caution = _figures_found(cards), "No check called for caution."
+    if found := doubts(cards):
+        caution = f"The checks called for caution as follows: {found}."
+    results = [*figures.values(), caution]
+    if cards.errors:
+        results.append(f"Agreement could not be assessed for {listed(list(cards.errors))}.")
+    brief = [figures.get("kappa", ""), figures.get("gold_accuracy", ""), caution]
     of_candidates = candidate_findings.results_by_group(cards)
-    results = " ".join([*figures.values(), *cautions, *of_candidates])
-    chief = [figures[key] for key in ("kappa", "gold_accuracy") if key in figures]
-    brief = " ".join([*chief, cautions[0], *of_candidates])
-    return Paper(printable(methods), printable(results), cite.cited_in(methods), printable(brief))
+    return Paper.of([methods], [*results, *of_candidates], [*brief, *of_candidates])
 
 
 def _figures_found(cards: Cards) -> dict[str, str]:
     """A sentence for each figure that some card has."""
-    rows = overview_records(cards)
-    known = {key: {r["group"]: r[key] for r in rows if r[key] is not None} for key in _REPORTED}
-    return {
-        key: _extremes(_REPORTED[key], values, len(rows)) for key, values in known.items() if values
-    }
-
-
-def _cautions(cards: Cards) -> list[str]:
-    sentences = []
-    by_remark: dict[str, list[str]] = {}
-    for group, card in cards.items():
-        for remark in what_is_wrong(card):
-            by_remark.setdefault(remark, []).append(group)
-    if by_remark:
-        found = "; ".join(f"{remark} ({listed(groups)})" for remark, groups in by_remark.items())
-        sentences.append(f"The checks called for caution as follows: {found}.")
-    else:
-        sentences.append("No check called for caution.")
-    if cards.errors:
-        sentences.append(f"Agreement could not be assessed for {listed(list(cards.errors))}.")
+    rows, sentences = overview_records(cards), {}
+    for key, name in _REPORTED.items():
+        if known := {row["group"]: row[key] for row in rows if row[key] is not None}:
+            sentences[key] = _extremes(name, known, len(rows))
     return sentences
 
 

@@ -1,19 +1,17 @@
 """The report as one file: self-contained HTML, or Markdown without the pictures."""
 
-from grasscard.card.card import Card
-from grasscard.card.cards import Cards
-from grasscard.card.comparison import Comparison
 from grasscard.views.document import document
 from grasscard.views.html import render
 from grasscard.views.markdown import markdown
+from grasscard.views.saving import Findings
 
 
-def html_report(result: Card | Cards | Comparison) -> str:
+def html_report(result: Findings) -> str:
     """A page that loads nothing, runs nothing and prints well."""
     return render("report.html", document=document(result, drawn=True))
 
 
-def markdown_report(result: Card | Cards | Comparison) -> str:
+def markdown_report(result: Findings) -> str:
     """The same sections as Markdown."""
     report = document(result, drawn=False)
     parts = []

@@ -1,5 +1,6 @@
 """Text for a paper: the methods, the results (from `findings`) and the references."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from grasscard.agreement.definitions import ICC_FORMS, label
@@ -10,13 +11,17 @@ from grasscard.views import candidate_findings, one_rater
 from grasscard.views import references as cite
 from grasscard.views.brief import in_brief
 from grasscard.views.findings import findings, gives_latent_class, reported_metrics
-from grasscard.views.names import metric_name, noun
-from grasscard.views.numbers import counted, listed
+from grasscard.views.names import metric_name, noun, with_weights
+from grasscard.views.numbers import counted, joined, listed
 from grasscard.views.text import printable
 
 _SMALL_NUMBERS = ("Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten")
 _ICC_MODELS = {"icc": "", "icc_2_1": " and random {}s", "icc_3_1": " and fixed {}s"}
 _ICC_METHODS = {"quadrature": "numerical integration", "laplace": "the Laplace approximation"}
+WEIGHTED = (
+    " (weighted to the whole study within strata of the ratings, assuming that subjects were not "
+    "selected by their true label)"
+)
 
 
 class Paper(NamedTuple):
@@ -25,6 +30,12 @@ class Paper(NamedTuple):
     references: list[str]
     brief: str  # the results in one or two sentences
 
+    @classmethod
+    def of(cls, methods: Sequence[str], results: Sequence[str], brief: Sequence[str]) -> "Paper":
+        """From their sentences. The references are those that the methods cite."""
+        how, found, short = (printable(joined(*part)) for part in (methods, results, brief))
+        return cls(how, found, cite.cited_in(how), short)
+
     def __str__(self) -> str:
         """As plain text to paste."""
         parts = [f"Methods. {self.methods}", "", f"Results. {self.results}", "", "References"]
@@ -32,16 +43,16 @@ class Paper(NamedTuple):
 
 
 def paper(card: Card) -> Paper:
+    methods = [_design(card), _coding(card), _exclusions(card)]
     if card.assessment.case is Case.ONE_RATER:
-        analysis, results = _joined(one_rater.methods(card)), one_rater.findings(card)
+        methods += one_rater.methods(card)
+        results = one_rater.findings(card)
     else:
-        analysis = _joined([*_coefficients(card), *_grass(card), _additions(card)])
+        methods += [*_coefficients(card), *_grass(card), _additions(card)]
         results = findings(card)
-    analysis = _joined([analysis, _clusters(card), candidate_findings.methods([card])])
+    methods += [_clusters(card), candidate_findings.methods([card])]
     of_candidates = candidate_findings.results(card)
-    results, brief = ([*said, *of_candidates] for said in (results, in_brief(card)))
-    design = _joined([_design(card), _coding(card), _exclusions(card)])
-    return Paper(f"{design} {analysis}", _joined(results), cite.cited_in(analysis), _joined(brief))
+    return Paper.of(methods, [*results, *of_candidates], [*in_brief(card), *of_candidates])
 
 
 def _clusters(card: Card) -> str:
@@ -51,10 +62,6 @@ def _clusters(card: Card) -> str:
         f"Subjects came in {counted(cluster.n, 'cluster')} ({cluster.column}), which all intervals "
         f"and tests took as the independent units (design effect {cluster.design_effect:.1f})."
     )
-
-
-def _joined(sentences: list[str]) -> str:
-    return printable(" ".join(filter(None, sentences)))
 
 
 def _design(card: Card) -> str:
@@ -159,10 +166,9 @@ def _introduced(card: Card, metric: str) -> str:
     """A coefficient's full name and source."""
     name, k = metric_name(card, metric), card.sample.k
     if card.scale.ordinal and metric != "krippendorff_a":
-        name = f"{label(metric, k)} with {card.scale.weights} weights"
+        name = label(metric, k) + with_weights(card.scale)
     if metric == "pabak" and not card.scale.binary:
-        weights = f" with {card.scale.weights} weights" if card.scale.ordinal else ""
-        return f"the Brennan-Prediger coefficient{weights} ({cite.BRENNAN})"
+        return f"the Brennan-Prediger coefficient{with_weights(card.scale)} ({cite.BRENNAN})"
     if metric in ICC_FORMS:
         return (
             f"the latent-scale intraclass correlation ({name}; {cite.ICC}) of a logistic model "
@@ -232,12 +238,8 @@ def _additions(card: Card) -> str:
         if Caveat.CLUSTERED_DISAGREEMENT in card.assessment.caveats and card.band:
             parts.append("a widening of the band when disagreement clusters on some subjects")
     if card.gold:
-        weighted = (
-            " (weighted to the whole study within strata of the ratings, assuming that subjects "
-            "were not selected by their true label)"
-        )
         partly = card.gold.n < card.sample.n and card.gold.accuracy is not None
-        parts.append(f"a comparison with reference labels{weighted if partly else ''}")
+        parts.append(f"a comparison with reference labels{WEIGHTED if partly else ''}")
     if card.sample.ratings < card.sample.k * card.sample.n and found is not Case.ONE_ANSWER:
         parts.append("the handling of incomplete designs")
     if not card.scale.binary:

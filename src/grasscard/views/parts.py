@@ -1,13 +1,14 @@
 """The results of the single methods, laid out for reading."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
-
 from grasscard.agreement.definitions import label
-from grasscard.core.results import Note
-from grasscard.views.blocks import Block, Bullets, Facts, Paragraph, Table, Title
+from grasscard.agreement.estimates import Coefficients
+from grasscard.checks.asymmetry import Asymmetry, Thresholds
+from grasscard.checks.pairwise import PairwiseAgreement
+from grasscard.checks.screening import RaterCheck
+from grasscard.models.reference.position import Position
+from grasscard.views.blocks import Block, Facts, Paragraph, Table, Title, note_bullets
 from grasscard.views.numbers import (
-    UNKNOWN,
+    band_text,
     counted,
     decimal,
     listed,
@@ -19,30 +20,19 @@ from grasscard.views.numbers import (
     span,
     two_figures,
 )
-
-if TYPE_CHECKING:
-    from grasscard.agreement.estimates import Coefficients
-    from grasscard.checks.asymmetry import Asymmetry, Thresholds
-    from grasscard.checks.pairwise import PairwiseAgreement
-    from grasscard.checks.screening import RaterCheck
-    from grasscard.models.reference.position import Position
-    from grasscard.models.reference.sweep import Band
+from grasscard.views.raters import majority_blocks, pair_blocks
 
 _MOST_ROWS = 40
 
 
-def band_text(band: "Band | None", digits: int | None = None) -> str:
-    return span((band.low, band.high), digits) if band else UNKNOWN
-
-
-def rater_check_text(check: "RaterCheck") -> str:
+def rater_check_text(check: RaterCheck) -> str:
     return (
         f"{p_value(check.p_value)} ({check.flag}); largest gap {points(check.gap)}, "
         f"matters from {points(check.matters_from)}"
     )
 
 
-def delta_text(delta: "Asymmetry") -> str:
+def delta_text(delta: Asymmetry) -> str:
     return (
         f"{two_figures(delta.delta_hat)} points, {ordinal(delta.percentile)} percentile "
         f"({delta.flag}); cuts {two_figures(delta.caution_cut)} and "
@@ -50,11 +40,7 @@ def delta_text(delta: "Asymmetry") -> str:
     )
 
 
-def _notes(notes: Sequence[Note]) -> list[Block]:
-    return [Bullets([note.message for note in notes])] if notes else []
-
-
-def coefficients_blocks(result: "Coefficients") -> list[Block]:
+def coefficients_blocks(result: Coefficients) -> list[Block]:
     rows = [
         [label(name, result.k, result.scale), name, decimal(observed), span(ci)]
         for name, (observed, ci) in result.items()
@@ -65,10 +51,10 @@ def coefficients_blocks(result: "Coefficients") -> list[Block]:
     ]
     table = Table(["", "metric", "value", "95% CI"], rows)
     facts = [Facts(specific)] if result.scale.binary else []
-    return [Title("Agreement coefficients"), table, *facts, *_notes(result.notes)]
+    return [Title("Agreement coefficients"), table, *facts, *note_bullets(result.notes)]
 
 
-def position_blocks(at: "Position") -> list[Block]:
+def position_blocks(at: Position) -> list[Block]:
     design = (
         f"{counted(at.k, 'rater')}, {counted(at.n, 'subject')}, {percent(at.pi_hat)} of ratings yes"
     )
@@ -91,20 +77,20 @@ def position_blocks(at: "Position") -> list[Block]:
                 "worst case."
             )
         )
-    return [*blocks, *_notes(at.notes)]
+    return [*blocks, *note_bullets(at.notes)]
 
 
-def asymmetry_blocks(result: "Asymmetry") -> list[Block]:
+def asymmetry_blocks(result: Asymmetry) -> list[Block]:
     rows = [
         [label(name), decimal(m.observed), decimal(m.q_hat, 5), "clamped" * m.clamped]
         for name, m in result.panel.items()
     ]
     text = "Not applicable to two raters." if result.delta_hat is None else delta_text(result)
     table = Table(["", "value", "implied quality", ""], rows)
-    return [Title("delta_hat", result.flag), Paragraph(text), table, *_notes(result.notes)]
+    return [Title("delta_hat", result.flag), Paragraph(text), table, *note_bullets(result.notes)]
 
 
-def thresholds_blocks(cuts: "Thresholds") -> list[Block]:
+def thresholds_blocks(cuts: Thresholds) -> list[Block]:
     design = (
         f"{counted(cuts.k, 'rater')}, {counted(cuts.n, 'subject')}, quality {cuts.q:g}, "
         f"prevalence {cuts.prevalence:g}"
@@ -116,7 +102,7 @@ def thresholds_blocks(cuts: "Thresholds") -> list[Block]:
     return [Title("Cuts of delta_hat", design), Facts(facts)]
 
 
-def rater_check_blocks(check: "RaterCheck") -> list[Block]:
+def rater_check_blocks(check: RaterCheck) -> list[Block]:
     raters = list(check.per_rater.items())
     rest: list[Block] = []
     if len(raters) > _MOST_ROWS:
@@ -137,9 +123,7 @@ def rater_check_blocks(check: "RaterCheck") -> list[Block]:
     return [Title("Rater check", check.flag), Facts(facts), Table(header, rows), *rest]
 
 
-def pairwise_blocks(result: "PairwiseAgreement") -> list[Block]:
-    from grasscard.views.raters import majority_blocks, pair_blocks
-
+def pairwise_blocks(result: PairwiseAgreement) -> list[Block]:
     blocks = [Title("Pairwise agreement"), *pair_blocks(result.pairs, result.raters)]
     if result.majority:
         blocks += majority_blocks(dict(list(result.majority.items())[:_MOST_ROWS]), "rater")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from grasscard.agreement.definitions import label
 from grasscard.core.arrays import Interval
-from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Table, Title
+from grasscard.views.blocks import Block, Facts, Heading, Paragraph, Table, Title, note_bullets
 from grasscard.views.numbers import UNKNOWN, counted, decimal, digits_for, percent
 
 if TYPE_CHECKING:
@@ -165,9 +165,7 @@ def _details(plan: "Plan") -> list[Block]:
         own = [option.k for option in plan.trade].index(plan.k or 0)
         blocks.append(Heading(f"More raters or more subjects, for {_power(plan)} power"))
         blocks.append(Table(["raters", "subjects", "ratings"], rows, own))
-    if plan.notes:
-        blocks.append(Bullets([note.message for note in plan.notes]))
-    return blocks
+    return [*blocks, *note_bullets(plan.notes)]
 
 
 def _facts(plan: "Plan") -> Facts:

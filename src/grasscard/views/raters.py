@@ -5,17 +5,18 @@ from collections.abc import Mapping, Sequence
 from grasscard.card.card import Card
 from grasscard.card.records import Rater
 from grasscard.checks.gold import Gold
+from grasscard.checks.latent_class import RaterAccuracy
 from grasscard.checks.pairwise import AgainstMajority, Pair
 from grasscard.views.blocks import Block, Heading, Paragraph, Table
 from grasscard.views.categories import MOST_CATEGORIES_SHOWN
-from grasscard.views.names import noun, the_rater
+from grasscard.views.names import called, noun, standing_out
 from grasscard.views.numbers import (
     UNKNOWN,
+    at_worst,
     counted,
     decimal,
     estimate,
     ordinal,
-    outer,
     percent,
     span,
 )
@@ -52,7 +53,7 @@ def rater_blocks(
     fit = card._fit if intervals else card._fit_without_intervals
     per_rater = card.per_rater if intervals else card._raters_with(fit)
     raters = [per_rater[name] for name in names]
-    marked = card.rater_check.stand_out if card.rater_check else ()
+    marked = standing_out(card)
     columns = {who: [f"{name} *" if name in marked else name for name in names]}
     if not card._ratings.tally.complete:
         columns["subjects"] = [f"{r.n:,}" for r in raters]
@@ -68,9 +69,7 @@ def rater_blocks(
     remarks = ["* stands out."] if marked else []
     remarks.append(f"Agreement is with the other {who}s, with its lower 95% limit.")
     if fit and fit.identified:
-        columns["sensitivity"] = [estimate(r.se, r.se_ci) for r in raters]
-        columns["specificity"] = [estimate(r.sp, r.sp_ci) for r in raters]
-        columns["accuracy"] = [estimate(r.accuracy, r.accuracy_ci) for r in raters]
+        columns |= accuracy_columns(raters)
         with_intervals = ", 95% intervals" if fit.interval_method else ""
         remarks.append(
             f"The last three columns assume that {who}s err independently (latent-class fit"
@@ -89,10 +88,18 @@ def rater_blocks(
     return [Heading(f"Each {who}"), Table.of_columns(columns), Paragraph(" ".join(remarks))]
 
 
+def accuracy_columns(raters: Sequence[Rater | RaterAccuracy]) -> dict[str, list[str]]:
+    return {
+        "sensitivity": [estimate(r.se, r.se_ci) for r in raters],
+        "specificity": [estimate(r.sp, r.sp_ci) for r in raters],
+        "accuracy": [estimate(r.accuracy, r.accuracy_ci) for r in raters],
+    }
+
+
 def _at_least(value: float | None, limit: float | None) -> str:
     if value is None or limit is None:
         return UNKNOWN
-    low = outer((limit, 1))[0]
+    low = at_worst(limit)
     return f"{decimal(value, len(low) - 2)} ({low})"
 
 
@@ -126,14 +133,8 @@ def calls_blocks(card: Card) -> list[Block]:
             [f"{first}: {labels[a]}", *(f"{card.table[a][b]:,}" for b in (1, 0))] for a in (1, 0)
         ]
         return [Heading("Their calls"), Table(["", f"{second}: yes", f"{second}: no"], rows)]
-    rows = [
-        [label, *(f"{count:,}" for count in row)]
-        for label, row in zip(labels, card.table, strict=True)
-    ]
-    return [
-        Heading(f"Their calls: {first} in rows, {second} in columns"),
-        Table(["", *labels], rows),
-    ]
+    heading = Heading(f"Their calls: {first} in rows, {second} in columns")
+    return [heading, Table.square(labels, ([f"{n:,}" for n in row] for row in card.table))]
 
 
 def bounds_blocks(card: Card) -> list[Block]:
@@ -231,10 +232,8 @@ def gold_blocks(card: Card, most: int | None = MOST_IN_TABLE) -> list[Block]:
         columns["sensitivity"] = [*(estimate(r.se, r.se_ci) for _, r in scored), ""]
         columns["specificity"] = [*(estimate(r.sp, r.sp_ci) for _, r in scored), ""]
     columns["accuracy"] = [*(estimate(r.accuracy, r.accuracy_ci) for _, r in scored), panel]
-    blocks: list[Block] = [
-        Heading("Against the true labels (95% intervals)"),
-        Table.of_columns(columns),
-    ]
+    heading = Heading("Against the true labels (95% intervals)")
+    blocks: list[Block] = [heading, Table.of_columns(columns)]
     if remarks:
         blocks.append(Paragraph(" ".join(remarks)))
     return blocks if card.scale.binary else [*blocks, *_true_categories(gold, most)]
@@ -264,6 +263,6 @@ def _against_truth(card: Card) -> list[Block]:
     if tally.gold is None or len(labels) > MOST_CATEGORIES_SHOWN:
         return []
     counts = tally.gold.T @ tally.votes
-    rows = [[label, *(f"{n:,}" for n in row)] for label, row in zip(labels, counts, strict=True)]
-    heading = Heading(f"The labelled subjects: true label in rows, {the_rater(card)} in columns")
-    return [heading, Table(["", *labels], rows)]
+    rater = called(card.sample.raters) if card.sample.raters else "the rater"
+    heading = Heading(f"The labelled subjects: true label in rows, {rater} in columns")
+    return [heading, Table.square(labels, ([f"{n:,}" for n in row] for row in counts))]

@@ -14,7 +14,7 @@ from grasscard.views.names import (
     noun,
     rarer,
 )
-from grasscard.views.numbers import counted, p_value, percent, span
+from grasscard.views.numbers import band_text, counted, p_value, percent
 from grasscard.views.truth import against_truth
 from grasscard.views.verdict import gives_best_case, quality, reversed_raters
 
@@ -97,7 +97,7 @@ def _quality(card: Card) -> str:
         f"No truth could put it above that range, and the lower end needs only that {mistakes}."
     )
     if card.band:
-        best = f"The GRASS band, {span((card.band.low, card.band.high))}, is the best case"
+        best = f"The GRASS band, {band_text(card.band)}, is the best case"
         if Caveat.BAND_ABOVE_RANGE in caveats:
             sentences.append(
                 f"{best} of calls that are all equally easy. These are not: too many of them are "

@@ -1,6 +1,5 @@
 """Results as files. A save that fails leaves an earlier file whole."""
 
-import io
 import json
 import os
 import secrets
@@ -21,16 +20,21 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+Findings = Card | Cards | Comparison
 Where = str | os.PathLike[str]
 REPORT_FORMATS = ("html", "docx", "md", "csv", "json", "txt")
 FIGURE_FORMATS = ("png", "svg", "pdf")
+
+
+def cards_of(result: Findings) -> list[Card]:
+    return [result] if isinstance(result, Card) else list(result.cards.values())
 
 
 def json_text(result: Result) -> str:
     return json.dumps(result.to_dict(), indent=2, allow_nan=False)
 
 
-def report_bytes(result: Card | Cards | Comparison, form: str) -> bytes:
+def report_bytes(result: Findings, form: str) -> bytes:
     if form == "csv":
         if isinstance(result, Comparison):
             records = comparison_records(result)
@@ -50,15 +54,7 @@ def report_bytes(result: Card | Cards | Comparison, form: str) -> bytes:
     return ((json_text(result) if form == "json" else str(result)) + "\n").encode()
 
 
-def figure_bytes(figure: "Figure", form: str) -> bytes:
-    from grasscard.views.plots import write_figure
-
-    out = io.BytesIO()
-    write_figure(figure, out, form)
-    return out.getvalue()
-
-
-def save_report(result: Card | Cards | Comparison, path: Where) -> None:
+def save_report(result: Findings, path: Where) -> None:
     form = checked_target(path, REPORT_FORMATS, _sources(result))
     write_whole(path, report_bytes(result, form))
 
@@ -69,6 +65,8 @@ def save_list(result: Card | Cards, name: str, path: Where, limit: int | None = 
 
 
 def save_figure(figure: "Figure", path: Where) -> None:
+    from grasscard.views.plots import figure_bytes
+
     write_whole(path, figure_bytes(figure, checked_target(path, FIGURE_FORMATS)))
 
 
@@ -101,6 +99,5 @@ def write_whole(path: Where, data: bytes) -> None:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
-def _sources(result: Card | Cards | Comparison) -> set[Where]:
-    cards = [result] if isinstance(result, Card) else result.cards.values()
-    return {path for card in cards for path in card._ratings.files}
+def _sources(result: Findings) -> set[Where]:
+    return {path for card in cards_of(result) for path in card._ratings.files}

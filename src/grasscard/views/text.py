@@ -9,7 +9,7 @@ from grasscard.core.terms import DIRECTION_MARKS
 from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Table, Title
 
 WIDTH = 100
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _INDENT = "  "
 _NARROWEST_COLUMN = 8
 
@@ -24,7 +24,7 @@ def render(blocks: Sequence[Block]) -> str:
 
 
 def printable(text: str) -> str:
-    """Users' text cannot steer the terminal: control characters become spaces."""
+    """One line, without what would steer a terminal or what XML (Word, SVG) cannot hold."""
     return _CONTROL.sub(" ", DIRECTION_MARKS.sub("", text))
 
 

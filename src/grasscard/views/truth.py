@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from grasscard.card.assessment import FEWEST_RARER_LABELS, Caveat
 from grasscard.card.card import Card
 from grasscard.checks.gold import Gold, Unlabelled
-from grasscard.views.names import answer, called, noun, quoted
+from grasscard.views.names import answer, called, capital, kappa_noun, noun, quoted
 from grasscard.views.numbers import (
     coefficient,
     counted,
     decimal,
+    joined,
     listed,
     percent,
     percent_span,
@@ -25,9 +26,8 @@ def against_truth(card: Card) -> list[str]:
         return []
     if gold.accuracy is None:
         return [_labels_lacking(card, gold)]
-    first = [_accuracy(card, gold), _detection(card, gold), _beside_agreement(card)]
-    second = [_who_is_behind(card, gold), _sampling(card, gold)]
-    return [" ".join(filter(None, sentences)) for sentences in (first, second)]
+    first = joined(_accuracy(card, gold), _detection(card, gold), _beside_agreement(card))
+    return [first, joined(_who_is_behind(card, gold), _sampling(card, gold))]
 
 
 def _accuracy(card: Card, gold: Gold) -> str:
@@ -64,8 +64,7 @@ def _detection(card: Card, gold: Gold) -> str:
 
 def _most_missed(card: Card, gold: Gold, recall: Mapping[str, float]) -> str:
     """Of the categories with enough true labels to tell, the one that is found least often."""
-    kappa = f"{'Weighted kappa' if card.scale.ordinal else 'Kappa'} against them is "
-    kappa += f"{coefficient(gold.kappa, gold.kappa_ci)}."
+    kappa = f"{capital(kappa_noun(card))} against them is {coefficient(gold.kappa, gold.kappa_ci)}."
     enough = [name for name in recall if gold.categories[name].n >= FEWEST_RARER_LABELS]
     worst = min(enough, key=recall.__getitem__, default=None)
     if worst is None or recall[worst] == 1:

@@ -5,8 +5,27 @@ import numpy as np
 from grasscard.card.assessment import FEW_SUBJECTS, Case, Caveat
 from grasscard.card.card import Card
 from grasscard.checks.screening import RaterGap
-from grasscard.views.names import answer, called, commonest, noun, rarer
-from grasscard.views.numbers import coefficient, counted, decimal, outer, percent, span
+from grasscard.views.names import (
+    answer,
+    called,
+    capital,
+    commonest,
+    judged_rarer,
+    kappa_noun,
+    noun,
+    rarer,
+    standing_out,
+)
+from grasscard.views.numbers import (
+    at_worst,
+    band_text,
+    between,
+    coefficient,
+    counted,
+    decimal,
+    outer,
+    percent,
+)
 
 MOST_NAMED = 4
 _SMALL_PANEL = 12  # raters; in a crowd, its worst and best are no headline
@@ -21,24 +40,25 @@ def verdict(card: Card) -> str:
         return _by_truth(card)
     if not found.has_signal:
         return _without_signal(card)
+    assert card.accuracy_range
     if not found.rarer_confirmed:
-        return f"{_unconfirmed(card)}, so a quality {_between(card)} says little."
+        return f"{_unconfirmed(card)}, so a quality {between(card.accuracy_range)} says little."
     if Caveat.LINKED in found.caveats and not found.raters_differ:
         return f"Quality {quality(card)}, but some {noun(card)}s are linked, so it may be lower."
     if card.scale.binary:
         return f"Quality {quality(card)}{_on_raters(card)}"
-    kappa = f"{'Weighted kappa' if card.scale.ordinal else 'Kappa'} {decimal(card._kappa.observed)}"
-    return f"{kappa} and quality {_between(card)}{_on_raters(card)}"
+    kappa = f"{capital(kappa_noun(card))} {decimal(card._kappa.observed)}"
+    return f"{kappa} and quality {between(card.accuracy_range)}{_on_raters(card)}"
 
 
 def quality(card: Card) -> str:
     """The best and the worst case or, where no band can stand for the best, the range."""
     assert card.accuracy_range
     if not gives_best_case(card):
-        return _between(card) + (" on average" if card.assessment.raters_differ else "")
-    assert card.band
-    best = (card.band.low, card.band.high)
-    return f"{span(best)} at best and {outer((card.accuracy_range.low, 1))[0]} at worst"
+        return between(card.accuracy_range) + (
+            " on average" if card.assessment.raters_differ else ""
+        )
+    return f"{band_text(card.band)} at best and {at_worst(card.accuracy_range.low)} at worst"
 
 
 def gives_best_case(card: Card) -> bool:
@@ -48,12 +68,6 @@ def gives_best_case(card: Card) -> bool:
 
 def reversed_raters(card: Card) -> list[str]:
     return [name for name, how in card.differences.items() if how.kind == "reversed"]
-
-
-def _between(card: Card) -> str:
-    assert card.accuracy_range
-    low, high = outer((card.accuracy_range.low, card.accuracy_range.high))
-    return f"between {low} and {high}"
 
 
 def _unconfirmed(card: Card) -> str:
@@ -84,8 +98,7 @@ def _by_truth(card: Card) -> str:
     if not found.rarer_confirmed:
         weak = _unconfirmed(card)
         if found._rarer_by_truth:
-            missed = answer(gold.rarer, card.scale)
-            weak = f"A true {missed} is poorly detected (F1 {decimal(gold.rarer_f1)})"
+            weak = f"A true {judged_rarer(card)} is poorly detected (F1 {decimal(gold.rarer_f1)})"
         return f"{weak}, so an accuracy of {decimal(gold.accuracy)} says little."
     if Caveat.SHARED_ERROR in found.caveats:
         return f"{accuracy}: the ratings agree more than they are right."
@@ -142,8 +155,7 @@ def _on_raters(card: Card) -> str:
     """The end of the opening line."""
     who, case = noun(card), card.assessment.case
     if case is Case.STAND_OUT:
-        assert card.rater_check
-        names = card.rater_check.stand_out
+        names = standing_out(card)
         few = len(names) <= MOST_NAMED
         named = called(names, who.title()) if few else counted(len(names), who)
         return f". {named} {'stand' if names[1:] else 'stands'} out from the other {who}s."

@@ -12,7 +12,7 @@ from docx.shared import Mm, Pt, RGBColor
 
 from grasscard.views.blocks import Block, Bullets, Facts, Heading, Paragraph, Table, Title
 from grasscard.views.document import Document, Picture, Section
-from grasscard.views.saving import figure_bytes
+from grasscard.views.plots import figure_bytes
 from grasscard.views.text import printable
 
 _TEXT_WIDTH, _FIGURE_HEIGHT = Mm(170), Mm(215)  # within the margins of A4, and of US Letter
@@ -152,5 +152,5 @@ def _add_picture(word: Any, picture: Picture) -> None:
     paragraph.paragraph_format.keep_with_next = True
     paragraph.paragraph_format.space_before = Pt(12)
     shape = paragraph.add_run().add_picture(io.BytesIO(figure_bytes(figure, "png")), width)
-    shape._inline.docPr.set("descr", printable(picture.caption))
-    word.add_paragraph(printable(picture.figure.caption), "Caption")
+    shape._inline.docPr.set("descr", printable(figure.caption))
+    word.add_paragraph(printable(figure.caption), "Caption")

@@ -11,8 +11,7 @@ from grasscard.views.document import Picture
 from grasscard.views.glossary import PERCENTILE
 from grasscard.views.html import render
 from grasscard.web.controls import AIMS, FIELDS, read_number
-from grasscard.web.downloads import figure_file, file_event
-from grasscard.web.jobs import Event
+from grasscard.web.jobs import Event, file_event
 
 _UNKNOWNS = ("n", "k", "power", "q", "prevalence")
 
@@ -21,11 +20,10 @@ def position(form: Mapping[str, str]) -> Iterator[Event]:
     given = _numbers(form, "observed", "pi_hat", "k", "n")
     found = grasscard.position_on_surface(metric=form.get("metric", ""), **given)
     figure = grasscard.plot_surface(found.metric, **given)
-    caption = "What raters of each quality would give at this design, and the published value."
     blocks = as_blocks(found)
     if found.percentile is not None:
         blocks.append(Paragraph(f"Percentile: {PERCENTILE[0].lower()}{PERCENTILE[1:]}"))
-    yield _answer(form, f"published-{found.metric}", blocks, Picture.of("surface", caption, figure))
+    yield _answer(form, f"published-{found.metric}", blocks, Picture("surface", figure))
 
 
 def plan(form: Mapping[str, str]) -> Iterator[Event]:
@@ -34,8 +32,7 @@ def plan(form: Mapping[str, str]) -> Iterator[Event]:
     given = _numbers(form, "value", *(name for name in _UNKNOWNS if name != unknown))
     given[aim] = given.pop("value")
     found = grasscard.grass_power(form.get("metric", "pabak"), **given)
-    picture = Picture.of("power", "The chance that the study meets its aim.", found.plot())
-    yield _answer(form, "study-plan", as_blocks(found), picture)
+    yield _answer(form, "study-plan", as_blocks(found), Picture("power", found.plot()))
 
 
 def _answer(form: Mapping[str, str], name: str, blocks: Sequence[Block], drawn: Picture) -> Event:
@@ -43,7 +40,7 @@ def _answer(form: Mapping[str, str], name: str, blocks: Sequence[Block], drawn: 
     if "download" not in form:
         return {"result": render("page/answer.html", blocks=blocks, drawn=drawn)}
     ending, journal = form["download"].partition(".")[2], bool(form.get("journal"))
-    data = figure_file(drawn.figure, ending, journal)
+    data = drawn.file(ending, journal)
     return file_event(f"{name}-{drawn.kind}".replace("_", "-"), ending, data, journal)
 
 

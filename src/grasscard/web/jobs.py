@@ -4,6 +4,7 @@ An event is one of {"task", "done"}, {"read": html, "choices"}, {"result": html}
 {"file", "data"}, {"error": text} and, last of all, {"end": true}.
 """
 
+import base64
 import json
 import queue
 import threading
@@ -18,6 +19,11 @@ from grasscard.web.guards import own_fault
 
 Event = dict[str, Any]
 _TICK_SECONDS = 0.25
+
+
+def file_event(stem: str, form: str, data: bytes, journal: bool) -> Event:
+    name = f"{stem}-journal.{form}" if journal else f"{stem}.{form}"
+    return {"file": name, "data": base64.b64encode(data).decode()}
 
 
 class _Abandoned(BaseException):

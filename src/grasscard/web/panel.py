@@ -13,10 +13,11 @@ from grasscard.io.encoding import labels
 from grasscard.views.html import render
 from grasscard.views.input import what_was_read
 from grasscard.views.numbers import listed
+from grasscard.views.saving import Findings, cards_of
 from grasscard.web import questions
 from grasscard.web.controls import CONTROLS, MEANINGS, control_of, without
 from grasscard.web.questions import MOST_COLUMNS, Button, Field, Question
-from grasscard.web.study import Findings, Submission, cards_of
+from grasscard.web.study import Submission
 
 Outcome = Findings | InputError
 

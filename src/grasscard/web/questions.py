@@ -94,8 +94,11 @@ def kind_of_scale(found: Sequence[str], study: Submission) -> Question:
 
 
 def label_name(text: str, count: int | None = None) -> str:
-    name = f"“{text}”" if text else "An empty cell"
-    return f"{name} ({count:,})" if count else name
+    return _counted(f"“{text}”" if text else "An empty cell", count)
+
+
+def _counted(text: str, count: int | None) -> str:
+    return f"{text} ({count:,})" if count else text
 
 
 def meaning_field(text: str, meaning: str | None = None, count: int | None = None) -> Field:
@@ -213,10 +216,6 @@ def _about_labels(remedies: Sequence[Remedy], study: Submission) -> tuple[str, l
     if not text:
         return "What does an empty cell mean?", [Way(buttons=buttons)]
     return f"What does “{text}” mean?", [Way(_MEND, buttons), *scales]
-
-
-def _counted(text: str, count: int | None) -> str:
-    return f"{text} ({count:,})" if count else text
 
 
 def _means(meaning: str, text: str, words: str, study: Submission) -> Button:

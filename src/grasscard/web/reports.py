@@ -9,14 +9,13 @@ from grasscard.card.cards import Cards
 from grasscard.card.comparison import Comparison
 from grasscard.core import progress
 from grasscard.core.errors import InputError, choice
-from grasscard.views.document import document
+from grasscard.views.document import Picture, document
 from grasscard.views.html import render
 from grasscard.views.lists import LISTS, list_bytes
-from grasscard.views.saving import REPORT_FORMATS, report_bytes
-from grasscard.web.downloads import figure_file, file_event
-from grasscard.web.jobs import Event
+from grasscard.views.saving import REPORT_FORMATS, Findings, cards_of, report_bytes
+from grasscard.web.jobs import Event, file_event
 from grasscard.web.panel import panel
-from grasscard.web.study import Findings, Submission, cards_of
+from grasscard.web.study import Submission
 
 _LONGEST_PART = 60  # of a file's name, which may have 255 characters in all
 
@@ -63,4 +62,4 @@ def _file(result: Findings, name: str, form: str, group: str | None, journal: bo
         if group not in result.cards:
             raise InputError("That group has no card.")
         result = result.cards[group]
-    return figure_file(result.plot(name), form, journal)
+    return Picture(name, result.plot(name)).file(form, journal)

@@ -12,17 +12,14 @@ from werkzeug.exceptions import BadRequest
 
 from grasscard.api.compare import grass_compare
 from grasscard.api.report import grass_report, grass_report_by
-from grasscard.card.card import Card
-from grasscard.card.cards import Cards
-from grasscard.card.comparison import Comparison
 from grasscard.core.errors import InputError, Remedy
 from grasscard.io import Preview, ReadOptions, Upload, asks_several, preview
 from grasscard.io.conditions import baseline_of
 from grasscard.io.options import several
+from grasscard.views.saving import Findings, cards_of
 from grasscard.web.controls import MEANINGS, ON, read_number, term
 
 Choices = Mapping[str, Sequence[str]]
-Findings = Card | Cards | Comparison
 # What the page sets beside the reading options.
 _OF_CARDS = ("by", "occasion", "axis", "metric", "candidate", "margin", "epsilon")
 _SETTINGS = (*_OF_CARDS, "condition", "baseline")
@@ -102,10 +99,6 @@ class Submission:
         if options.get("scale") == "binary":
             del options["scale"]
         return options
-
-
-def cards_of(result: Findings) -> list[Card]:
-    return [result] if isinstance(result, Card) else list(result.cards.values())
 
 
 def _findings(source: Upload | list[Upload], options: dict[str, Any]) -> Findings:

@@ -7,21 +7,19 @@ from grasscard.checks.change import MEASURES, Measure
 from grasscard.views import references as cite
 from grasscard.views.comparison.reading import finding, pairing, under
 from grasscard.views.comparison.tables import cluster_column, measure_name
-from grasscard.views.names import called, capital
+from grasscard.views.names import called, capital, with_weights
 from grasscard.views.numbers import counted, listed
-from grasscard.views.paragraph import Paper
-from grasscard.views.text import printable
+from grasscard.views.paragraph import WEIGHTED, Paper
 
 # Notes that a reader of the paper needs, and that the methods do not give in their own words.
 _LIMITS = ("compare_other_raters", "compare_no_kappa", "compare_few_subjects")
 
 
 def paper(result: Comparison) -> Paper:
-    methods = " ".join([_design(result), _measures(result), _inference(result)])
+    methods = [_design(result), _measures(result), _inference(result)]
     limits = [note.message for note in result.notes if note.code in _LIMITS]
-    results = " ".join([*_results(result, MEASURES), *limits])
-    brief = " ".join(_results(result, ("kappa", "accuracy")) or _results(result, MEASURES))
-    return Paper(printable(methods), printable(results), cite.cited_in(methods), printable(brief))
+    brief = _results(result, ("kappa", "accuracy")) or _results(result, MEASURES)
+    return Paper.of(methods, [*_results(result, MEASURES), *limits], brief)
 
 
 def _results(result: Comparison, measures: Collection[Measure]) -> list[str]:
@@ -50,21 +48,14 @@ def _design(result: Comparison) -> str:
 
 
 def _measures(result: Comparison) -> str:
-    scale = result.cards[result.baseline].scale
+    weights = with_weights(result.cards[result.baseline].scale)
     kappa = f"Fleiss' kappa ({cite.FLEISS})"
     if result.kappa == "cohen_kappa":
         kappa = f"Cohen's kappa ({cite.COHEN})"
     accuracy = "accuracy against the reference labels"
     if any(card.gold and card.gold.n < card.sample.n for card in result.cards.values()):
-        accuracy += (
-            " (weighted to all subjects within strata of the ratings, assuming that subjects were "
-            "not selected by their true label)"
-        )
-    names = {
-        "agreement": "exact agreement",
-        "kappa": f"{kappa} with {scale.weights} weights" if scale.ordinal else kappa,
-        "accuracy": accuracy,
-    }
+        accuracy += WEIGHTED
+    names = {"agreement": "exact agreement", "kappa": kappa + weights, "accuracy": accuracy}
     used = [names[m] for m in MEASURES if any(getattr(d, m) for d in result.differences.values())]
     return (
         f"Each condition was compared with {called(result.baseline, 'condition')} on "

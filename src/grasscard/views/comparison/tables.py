@@ -45,7 +45,8 @@ def panel_blocks(result: Comparison) -> list[Block]:
         named = measure_name(result, measure)
         for name, found in result.differences.items():
             if change := getattr(found, measure):
-                rows.append([named, name, *levels(measure, change), *_cells(measure, change)])
+                cells = change_cells(change, measure != "kappa")
+                rows.append([named, name, *levels(measure, change), *cells])
                 named = ""
     header = ["", result.condition, "baseline", "its own", "difference (95% CI)", "p"]
     if len(result.differences) == 1:
@@ -64,15 +65,13 @@ def panel_blocks(result: Comparison) -> list[Block]:
     return [Heading(first), *more, Table(header, rows), Paragraph(legend), notes]
 
 
-def _cells(measure: Measure, change: Change) -> list[str]:
-    difference, interval = signed(change, measure != "kappa")
+def change_cells(change: Change, in_points: bool) -> list[str]:
+    """The difference with its interval, and p."""
+    difference, interval = signed(change, in_points)
     if interval is None or change.p_value is None:
         return [difference, UNKNOWN]
-    return [f"{difference} ({interval})", p_cell(change.p_value)]
-
-
-def p_cell(p: float) -> str:
-    return p_value(p).removeprefix("p ").removeprefix("= ")
+    p = p_value(change.p_value).removeprefix("p ").removeprefix("= ")
+    return [f"{difference} ({interval})", p]
 
 
 def by_rater(result: Comparison) -> list[tuple[str, str, Changes]]:
@@ -116,17 +115,16 @@ def _least_p(changes: Changes) -> float:
 def _marked(measure: Measure, change: Change | None) -> str:
     if change is None:
         return UNKNOWN
-    return _cells(measure, change)[0] + (" *" if change.clear else "")
+    return change_cells(change, measure != "kappa")[0] + (" *" if change.clear else "")
 
 
 def condition_blocks(result: Comparison) -> list[Block]:
     """Each condition's design, what its own card warns of, and what was read."""
     facts = []
+    read: dict[str, list[str]] = {}
     for name, card in result.cards.items():
         wrong = ", ".join(what_is_wrong(card))
         facts.append((name, f"{design(card)}." + (f" Take care: {wrong}." if wrong else "")))
-    read: dict[str, list[str]] = {}
-    for name, card in result.cards.items():
         for text in (what_was_read(card._ratings), *map(str, card._ratings.notes)):
             read.setdefault(text, []).append(name)
     lines = [

@@ -1,14 +1,11 @@
 """How good the raters are: the accuracy range, the best case, and each rater's agreement."""
 
-from matplotlib.axes import Axes
-
 from grasscard.card.card import Card
 from grasscard.views.names import noun
-from grasscard.views.numbers import coefficient, decimal, outer
-from grasscard.views.parts import band_text
-from grasscard.views.plots.forest import GOLD, LEAD, OTHER, RANGE, ROW, Line, forest, reach
-from grasscard.views.plots.page import PAGE, Chart
-from grasscard.views.plots.raters import MOST_ROWS, marked
+from grasscard.views.numbers import at_worst, band_text, coefficient, decimal, outer
+from grasscard.views.plots.forest import GOLD, LEAD, OTHER, RANGE, Line, forest, reach
+from grasscard.views.plots.page import Chart
+from grasscard.views.plots.raters import MOST_ROWS, marked, who_is_shown
 from grasscard.views.plots.style import padded
 from grasscard.views.raters import shown_raters
 from grasscard.views.verdict import gives_best_case
@@ -23,20 +20,14 @@ def accuracy(card: Card, most: int = MOST_ROWS) -> Chart:
     if names:
         lines.append(Line("", heading=f"Each {who}'s agreement with the others"))
         note.append(f"each {who}'s line reaches down to their lower 95% limit")
+        note += who_is_shown(card, names)
     for name, shown in zip(names, marked(card, names, 110), strict=True):
         own = card._agreement[name]
-        cell = f"{decimal(own.agreement)} (at least {outer((own.agreement_low, 1), 2)[0]})"
+        cell = f"{decimal(own.agreement)} (at least {at_worst(own.agreement_low, 2)})"
         lines.append(Line(shown, [cell], own.agreement, (own.agreement_low, own.agreement), OTHER))
-    if names and card.differences:
-        note.append("* stands out from the rest")
-    if 0 < len(names) < card.sample.k:
-        note.append(f"of {card.sample.k:,} {who}s, these {len(names)} differ most from the rest")
-
-    def draw(ax: Axes, room: float) -> None:
-        forest(ax, room, lines, [""], "Share of calls", padded(reach(lines), 0, 1))
-
-    title = "Quality: the share of calls that are right"
-    return Chart(title, "; ".join(note) + ".", draw, PAGE, ROW * max(len(lines), 2))
+    title, said = "Quality: the share of calls that are right", "; ".join(note) + "."
+    limits = padded(reach(lines), 0, 1)
+    return forest(title, said, lines, [""], "Share of calls", limits, fewest_rows=2)
 
 
 def range_line(name: str, card: Card, cells: list[str]) -> Line:

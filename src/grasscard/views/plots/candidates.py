@@ -6,10 +6,11 @@ from matplotlib.axes import Axes
 
 from grasscard.card.card import Card
 from grasscard.checks.candidates import Candidate
-from grasscard.views.candidates import VERDICTS, difference_cell, kappa_noun
-from grasscard.views.plots.forest import LEAD, OTHER, ROW, Line, forest, reach
+from grasscard.views.candidates import VERDICTS, difference_cell
+from grasscard.views.names import kappa_noun
+from grasscard.views.plots.forest import LEAD, OTHER, Line, forest, reach
 from grasscard.views.plots.lettering import INK, labels
-from grasscard.views.plots.page import PAGE, Chart
+from grasscard.views.plots.page import Chart
 from grasscard.views.plots.style import ORANGE, padded
 
 _MOST_ROWS = 60
@@ -26,10 +27,7 @@ def candidates_chart(found: Mapping[str, Candidate], kappa: str) -> Chart:
     lines = list(map(_line, labels(shown, list(found), 130), every))
     margins = {y: -(one.margin or 0) for y, one in enumerate(every) if lines[y].look}
 
-    def draw(ax: Axes, room: float) -> None:
-        limits = padded([*reach(lines), *margins.values(), 0], -2, 2)
-        axis = f"{kappa.capitalize()} with the panel, less the panel's own"
-        forest(ax, room, lines, ["verdict", "difference (95% CI)"], axis, limits)
+    def guides(ax: Axes) -> None:
         ax.axvline(0, color=INK, linewidth=0.8, gid="panel")
         for y, x in margins.items():
             ax.plot((x, x), (y - 0.5, y + 0.5), color=ORANGE, ls="--", lw=1, gid=f"row{y}-margin")
@@ -41,9 +39,10 @@ def candidates_chart(found: Mapping[str, Candidate], kappa: str) -> Chart:
     )
     if len(shown) < len(found):
         note += f" These are the first {len(shown)} of {len(found):,}."
-    return Chart(
-        "Can a candidate stand in for a rater?", note, draw, PAGE, ROW * max(len(lines), 2)
-    )
+    title, header = "Can a candidate stand in for a rater?", ["verdict", "difference (95% CI)"]
+    axis = f"{kappa.capitalize()} with the panel, less the panel's own"
+    limits = padded([*reach(lines), *margins.values(), 0], -2, 2)
+    return forest(title, note, lines, header, axis, limits, guides=guides, fewest_rows=2)
 
 
 def _line(name: str, one: Candidate) -> Line:

@@ -11,7 +11,7 @@ from grasscard.card.card import Card
 from grasscard.core.arrays import Interval
 from grasscard.views.names import answer_noun, noun
 from grasscard.views.numbers import coefficient, estimate, percent
-from grasscard.views.plots.forest import GOLD, LEAD, OTHER, ROW, Line, forest, reach
+from grasscard.views.plots.forest import GOLD, LEAD, OTHER, Line, forest, reach
 from grasscard.views.plots.heatmap import cells, name_cells, write_cells
 from grasscard.views.plots.lettering import INK, font, labels
 from grasscard.views.plots.page import COLUMN, PAGE, Chart
@@ -57,17 +57,13 @@ def categories(card: Card) -> Chart:
     if card.cuts:
         cuts = {label: card.cuts[label] for label in shown if label in card.cuts}
         lines += [Line("", heading="Each cut"), *_lines(cuts, " or above", lead=True)]
-
-    def draw(ax: Axes, room: float) -> None:
-        header, limits = ["kappa (95% CI)", "share", "confirmed"], padded([*reach(lines), 1], -1, 1)
-        forest(ax, room, lines, header, "Kappa", limits)
-
+    header, limits = ["kappa (95% CI)", "share", "confirmed"], padded([*reach(lines), 1], -1, 1)
     note = (
         f"Kappa of each {'split' if card.cuts else one} as a yes/no question, with its 95% "
         f"confidence interval. Confirmed is how often another {noun(card)} gives the same answer."
     )
     title = f"Agreement on each {one}{' and cut' if card.cuts else ''}"
-    return Chart(title, note + _left_off(card), draw, PAGE, ROW * len(lines))
+    return forest(title, note + _left_off(card), lines, header, "Kappa", limits)
 
 
 def _against_truth(card: Card) -> Chart:
@@ -86,32 +82,20 @@ def _against_truth(card: Card) -> Chart:
         Line("", heading="Right, if it is given (precision)"),
         *(line(name, one.precision, one.precision_ci) for name, one in found.items()),
     ]
-
-    def draw(ax: Axes, room: float) -> None:
-        forest(ax, room, lines, [""], "Share", padded([*reach(lines), 1], 0, 1))
-
+    limits = padded([*reach(lines), 1], 0, 1)
     note = "Lines are 95% intervals."
     if gold.accuracy is None:
         note += " Recall and precision are those of the labelled subjects only."
-    return Chart("Against the true labels", note + _left_off(card), draw, PAGE, ROW * len(lines))
+    return forest("Against the true labels", note + _left_off(card), lines, [""], "Share", limits)
 
 
 def _lines(splits: Mapping[str, Split], suffix: str, lead: bool) -> list[Line]:
-    names = labels(list(splits), list(splits), 100)
-    return [
-        Line(
-            name + suffix,
-            [
-                coefficient(one.kappa, one.kappa_ci),
-                percent(one.share),
-                percent(one.specific_agreement),
-            ],
-            one.kappa,
-            one.kappa_ci,
-            LEAD if lead else OTHER,
-        )
-        for name, one in zip(names, splits.values(), strict=True)
-    ]
+    lines = []
+    for name, one in zip(labels(list(splits), list(splits), 100), splits.values(), strict=True):
+        kappa = coefficient(one.kappa, one.kappa_ci)
+        figures = [kappa, percent(one.share), percent(one.specific_agreement)]
+        lines.append(Line(name + suffix, figures, one.kappa, one.kappa_ci, LEAD if lead else OTHER))
+    return lines
 
 
 def _commonest(card: Card) -> list[int]:

@@ -3,18 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from matplotlib.axes import Axes
-
 from grasscard.agreement.definitions import ICC_FORMS
 from grasscard.card.card import Card
 from grasscard.card.records import Row
-from grasscard.views.names import called, metric_name, noun
-from grasscard.views.numbers import coefficient, counted, digits_for, ordinal, span
-from grasscard.views.parts import band_text
-from grasscard.views.plots.forest import GOLD, LEAD, OTHER, QUALITY, ROW, Line, forest, reach
-from grasscard.views.plots.lettering import SMALL, printable, width
-from grasscard.views.plots.page import COLUMN, PAGE, Chart
+from grasscard.views.names import called, metric_name, noun, standing_out
+from grasscard.views.numbers import band_digits, band_text, coefficient, counted, ordinal, span
+from grasscard.views.plots.forest import GOLD, LEAD, OTHER, QUALITY, Line, forest, reach
+from grasscard.views.plots.lettering import SMALL, width
+from grasscard.views.plots.page import COLUMN, Chart
 from grasscard.views.plots.style import padded
+from grasscard.views.text import printable
 
 VALUE = "value (95% CI)"
 
@@ -28,23 +26,16 @@ def panel(card: Card) -> Chart:
         replace(line, cells=[ordinal(row.percentile)], value=row.percentile, interval=None)
         for line, row in zip(_lines(card), card.coefficients.values(), strict=True)
     ]
-
-    def draw(ax: Axes, room: float) -> None:
-        forest(ax, room, lines, [""], "Percentile at this study's design", (-2, 102))
-
     read = card._reads_metric(card.coefficients)
     rank = ordinal(card.coefficients[read].percentile)
-    return Chart(
-        f"{metric_name(card, read)} is at the {rank} percentile",
-        f"Where each coefficient stands among what a study like this can produce{_marks(card)}.",
-        draw,
-        COLUMN,
-        ROW * len(lines),
-    )
+    title = f"{metric_name(card, read)} is at the {rank} percentile"
+    note = f"Where each coefficient stands among what a study like this can produce{_marks(card)}."
+    chart = forest(title, note, lines, [""], "Percentile at this study's design", (-2, 102))
+    return replace(chart, width=COLUMN)
 
 
 def _bands(card: Card) -> Chart:
-    digits = _band_digits(card.coefficients)
+    digits = band_digits(row.band for row in card.coefficients.values())
     lines = [
         replace(
             line,
@@ -58,31 +49,17 @@ def _bands(card: Card) -> Chart:
     if gold := card.gold:
         cells = [span(gold.accuracy_ci), "", ""]
         lines.append(Line("Against true labels", cells, gold.accuracy, gold.accuracy_ci, GOLD))
-
-    def draw(ax: Axes, room: float) -> None:
-        forest(
-            ax,
-            room,
-            lines,
-            ["at best", VALUE, "percentile"],
-            QUALITY,
-            padded(reach(lines), 0, 1, 0.6),
-        )
-
-    return Chart(
-        "Quality at best, as each coefficient reads it",
-        f"The quality that each coefficient implies, with its 95% band{_marks(card)}.",
-        draw,
-        PAGE,
-        ROW * len(lines),
-    )
+    title = "Quality at best, as each coefficient reads it"
+    note = f"The quality that each coefficient implies, with its 95% band{_marks(card)}."
+    header, limits = ["at best", VALUE, "percentile"], padded(reach(lines), 0, 1, 0.6)
+    return forest(title, note, lines, header, QUALITY, limits)
 
 
 def _values(card: Card) -> Chart:
     lines = _lines(card)
     note = f"Each coefficient with its 95% confidence interval{_marks(card)}."
-    if card.rater_check and (rest := card.without_stand_out):
-        named, who = card.rater_check.stand_out, noun(card)
+    if rest := card.without_stand_out:
+        named, who = standing_out(card), noun(card)
         them = printable(called(named, who))
         if width(them, SMALL, True) > 85:
             them = counted(len(named), who)
@@ -93,11 +70,8 @@ def _values(card: Card) -> Chart:
             Line("", heading=f"Without {them} (chosen after the fact)"),
             *others,
         ]
-
-    def draw(ax: Axes, room: float) -> None:
-        forest(ax, room, lines, [VALUE], "Value of the coefficient", padded(reach(lines), -1, 1))
-
-    return Chart("Agreement coefficients", note, draw, PAGE, ROW * len(lines))
+    axis, limits = "Value of the coefficient", padded(reach(lines), -1, 1)
+    return forest("Agreement coefficients", note, lines, [VALUE], axis, limits)
 
 
 def _lines(card: Card) -> list[Line]:
@@ -117,10 +91,6 @@ def _rows(card: Card, table: Mapping[str, Row], k: int, lead: str | None) -> lis
         )
         for name, row in table.items()
     ]
-
-
-def _band_digits(table: Mapping[str, Row]) -> int:
-    return max((digits_for(r.band.low, r.band.high) for r in table.values() if r.band), default=2)
 
 
 def _marks(card: Card) -> str:

@@ -3,7 +3,7 @@
 import hashlib
 import io
 import threading
-from typing import Any, BinaryIO
+from typing import Any
 
 from matplotlib import rc_context
 from matplotlib.backends.backend_mixed import MixedModeRenderer
@@ -16,16 +16,17 @@ DPI = 300
 _SETTINGS = threading.Lock()
 
 
-def write_figure(figure: Figure, out: BinaryIO, form: str) -> None:
-    """Write a 300 dpi PNG, an SVG whose text stays text, or a PDF with its fonts embedded."""
-    form = choice("format", form, ("png", "svg", "pdf"))
+def figure_bytes(figure: Figure, form: str) -> bytes:
+    """A 300 dpi PNG, an SVG whose text stays text, or a PDF with its fonts embedded."""
+    form, out = choice("format", form, ("png", "svg", "pdf")), io.BytesIO()
     if form == "svg":
-        out.write(_svg(figure).encode())
-    elif form == "png":
+        return _svg(figure).encode()
+    if form == "png":
         figure.savefig(out, format=form, dpi=DPI)
     else:  # many journals refuse the default Type 3 fonts, and only a global setting changes them
         with _SETTINGS, rc_context({"pdf.fonttype": 42}):
             figure.savefig(out, format=form, dpi=DPI, metadata={"CreationDate": None})
+    return out.getvalue()
 
 
 class _SvgWithText(RendererSVG):

@@ -1,6 +1,6 @@
 """A forest plot: one interval a row, with its figures in columns at the right."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,10 +8,11 @@ from matplotlib.axes import Axes
 
 from grasscard.core.arrays import Interval
 from grasscard.views.plots.lettering import GREY, SIZE, SMALL, width
+from grasscard.views.plots.page import PAGE, Chart
 from grasscard.views.plots.style import BLUE, ORANGE, PALE, RULE, STRIPE, name_ticks, scale, write
 
 QUALITY = "Quality (share of calls that are right)"
-ROW, _NARROWEST = 14.0, 110.0  # points
+_ROW, _NARROWEST = 14.0, 110.0  # points
 LEAD: dict[str, Any] = {"color": BLUE, "marker": "o", "markerfacecolor": BLUE}
 OTHER: dict[str, Any] = {"color": BLUE, "marker": "o", "markerfacecolor": "white"}
 RANGE: dict[str, Any] = {"color": BLUE}
@@ -58,6 +59,27 @@ def rows(ax: Axes, names: Sequence[str], size: float = SIZE) -> None:
 
 
 def forest(
+    title: str,
+    note: str,
+    lines: Sequence[Line],
+    header: Sequence[str],
+    axis: str,
+    limits: Interval,
+    *,
+    guides: Callable[[Axes], object] | None = None,
+    fewest_rows: int = 1,
+) -> Chart:
+    """`header` names the lines' cells, and `guides` draws any lines to read them against."""
+
+    def draw(ax: Axes, room: float) -> None:
+        _draw(ax, room, lines, header, axis, limits)
+        if guides:
+            guides(ax)
+
+    return Chart(title, note, draw, PAGE, _ROW * max(len(lines), fewest_rows))
+
+
+def _draw(
     ax: Axes, room: float, lines: Sequence[Line], header: Sequence[str], axis: str, limits: Interval
 ) -> None:
     """Columns that would leave the plot too little of its `room` are dropped, the last first."""

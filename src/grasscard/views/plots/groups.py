@@ -6,16 +6,15 @@ from matplotlib.figure import Figure
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
 from grasscard.core.errors import InputError, choice
-from grasscard.views.caveats import what_is_wrong
+from grasscard.views.caveats import doubts, what_is_wrong
 from grasscard.views.names import origin
-from grasscard.views.numbers import UNKNOWN, coefficient, listed
-from grasscard.views.parts import band_text
+from grasscard.views.numbers import UNKNOWN, band_text, coefficient
 from grasscard.views.plots.accuracy import range_line
 from grasscard.views.plots.candidates import candidates_chart
-from grasscard.views.plots.forest import LEAD, QUALITY, ROW, Line, forest, reach
+from grasscard.views.plots.forest import LEAD, QUALITY, Line, forest, reach
 from grasscard.views.plots.kinds import KINDS
-from grasscard.views.plots.lettering import GREY, labels, printable, shortened
-from grasscard.views.plots.page import PAGE, Chart, show
+from grasscard.views.plots.lettering import GREY, labels, shortened
+from grasscard.views.plots.page import show
 from grasscard.views.plots.style import padded
 
 MOST_GROUPS = 60
@@ -38,34 +37,30 @@ def plot_groups(cards: Cards, kind: str = "intervals", *, ax: Axes | None = None
         )
     every = [*cards, *cards.errors]
     ranged = any(card.accuracy_range for card in cards.values())
-    shown = every
+    kept = every
     if len(every) > MOST_GROUPS:
         ranked = sorted(every, key=lambda name: _rank(cards.get(name), ranged))
-        shown = ranked[: MOST_GROUPS // 2] + ranked[-(MOST_GROUPS // 2) :]
-    names = labels(shown, every, 100)
-    lines = [
-        _line(name, cards.get(group), ranged) for name, group in zip(names, shown, strict=True)
-    ]
+        kept = ranked[: MOST_GROUPS // 2] + ranked[-(MOST_GROUPS // 2) :]
+    shown = dict(zip(labels(kept, every, 100), map(cards.get, kept), strict=True))
+    lines = [_line(name, card, ranged) for name, card in shown.items()]
     minimum = cards.gate.min_quality if cards.gate is not None and ranged and not found else None
+    limits = padded([*reach(lines), *filter(None, [minimum])] or [0, 1], -1, 1)
 
-    def draw(ax: Axes, room: float) -> None:
-        limits = padded([*reach(lines), *filter(None, [minimum])] or [0, 1], -1, 1)
-        if ranged:
-            forest(ax, room, lines, ["range", "at best", _KAPPA], QUALITY, limits)
-        else:
-            forest(ax, room, lines, ["remarks", _KAPPA], "Kappa", limits)
+    def guides(ax: Axes) -> None:
         if minimum:
             ax.axvline(minimum, color=GREY, linestyle="--", linewidth=0.9, gid="minimum")
 
+    header, axis = ["remarks", _KAPPA], "Kappa"
     note = ["Each group's kappa, with its 95% confidence interval."]
     if ranged:
+        header, axis = ["range", "at best", _KAPPA], QUALITY
         note = [
             "Each group's range of quality, from agreement alone. The pale bar runs from the "
             "plain agreement to the most that any truth would allow; its line adds the 95% limits."
         ]
-        note += _doubted(
-            {name: cards[g] for name, g in zip(names, shown, strict=True) if g in cards}
-        )
+        with_range = {name: card for name, card in shown.items() if card and card.accuracy_range}
+        if doubted := doubts(with_range, 4):
+            note.append(f"Take care: {doubted}.")
     if source := origin(next(iter(cards.values())), group=False):
         note.append(f"From {source}.")
     if minimum:
@@ -75,8 +70,8 @@ def plot_groups(cards: Cards, kind: str = "intervals", *, ax: Axes | None = None
             f"Of {len(every):,} groups, these are the {len(shown) // 2} lowest "
             f"(counting any with nothing to draw) and the {len(shown) // 2} highest."
         )
-    title = f"{'Quality' if ranged else 'Agreement'} by {shortened(printable(cards.by), 200)}"
-    return show(Chart(title, " ".join(note), draw, PAGE, ROW * len(lines)), ax)
+    title = f"{'Quality' if ranged else 'Agreement'} by {shortened(cards.by, 200)}"
+    return show(forest(title, " ".join(note), lines, header, axis, limits, guides=guides), ax)
 
 
 def _rank(card: Card | None, ranged: bool) -> tuple[bool, float]:
@@ -97,12 +92,3 @@ def _line(name: str, card: Card | None, ranged: bool) -> Line:
     if card.accuracy_range is None:
         return Line(name, [UNKNOWN, UNKNOWN, value], instead=wrong)
     return range_line(name, card, [band_text(card.band), value])
-
-
-def _doubted(cards: dict[str, Card]) -> list[str]:
-    by_doubt: dict[str, list[str]] = {}
-    for name, card in cards.items():
-        for doubt in what_is_wrong(card) if card.accuracy_range else ():
-            by_doubt.setdefault(doubt, []).append(name)
-    found = "; ".join(f"{doubt} ({listed(names, 4)})" for doubt, names in by_doubt.items())
-    return [f"Take care: {found}."] if found else []

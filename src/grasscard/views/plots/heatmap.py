@@ -50,11 +50,5 @@ def write_cells(ax: Axes, texts: Sequence[Sequence[str]], depth: Floats, cell: f
     for y, row in enumerate(texts):
         for x, text in enumerate(row):
             if text:
-                write(
-                    ax,
-                    text,
-                    (x, y),
-                    size,
-                    ha="center",
-                    color="white" if depth[y, x] > _DARK else INK,
-                )
+                ink = "white" if depth[y, x] > _DARK else INK
+                write(ax, text, (x, y), size, ha="center", color=ink)

@@ -11,7 +11,7 @@ from grasscard.card.assessment import Case
 from grasscard.card.card import Card
 from grasscard.checks.screening import CAUTION, DIVERGENT
 from grasscard.core.errors import InputError, choice
-from grasscard.views.card import design, shows_raters, title
+from grasscard.views.card import design, shows_raters
 from grasscard.views.caveats import caveat, withheld
 from grasscard.views.names import noun, origin
 from grasscard.views.numbers import listed
@@ -19,7 +19,7 @@ from grasscard.views.plots.accuracy import accuracy
 from grasscard.views.plots.candidates import candidates
 from grasscard.views.plots.categories import categories, confusion
 from grasscard.views.plots.coefficients import intervals, panel
-from grasscard.views.plots.lettering import printable, shortened
+from grasscard.views.plots.lettering import shortened
 from grasscard.views.plots.page import PAGE, Chart, page, show
 from grasscard.views.plots.pairwise import pairwise
 from grasscard.views.plots.raters import per_rater
@@ -47,7 +47,10 @@ KINDS = (*_CHARTS, "diagnostic")
 
 def plot_card(card: Card, kind: str = "diagnostic", *, ax: Axes | None = None) -> Figure:
     """One of `KINDS`. A kind that does not apply to this card raises `InputError`, saying why."""
-    kind = _checked(card, kind)
+    kind = choice("plot", kind, KINDS)
+    if why := _obstacle(card, kind):
+        others = [one for one in KINDS if not _obstacle(card, one)]
+        raise InputError(f"There is no {kind} plot for this card: {why}. It has {listed(others)}.")
     if kind != "diagnostic":
         chart = _CHARTS[kind](card)
         return show(replace(chart, note=f"{chart.note} {_context(card, kind)}"), ax)
@@ -84,15 +87,6 @@ def _kinds_for_the_panel(card: Card) -> list[str]:
     return [kind for kind in wanted if not _obstacle(card, kind)][:4]
 
 
-def caption(card: Card, kind: str) -> str:
-    """Words for a figure's legend, or to stand in for the figure."""
-    kind = _checked(card, kind)
-    if kind == "diagnostic":
-        return f"{title(card).text} for {design(card)}. {card.verdict}"
-    chart = _CHARTS[kind](card)
-    return f"{chart.title}. {chart.note}"
-
-
 def _context(card: Card, kind: str) -> str:
     """The design, and the caveat unless it is about a band that this kind does not show."""
     idle = card.band is not None and kind in ("thermometer", "pairwise", "per_rater")
@@ -100,14 +94,6 @@ def _context(card: Card, kind: str) -> str:
     if card.candidates:
         idle, study = idle or kind == "candidates", f"{study} (the panel alone)"
     return f"{study}. {'' if idle else caveat(card)}".strip()
-
-
-def _checked(card: Card, kind: str) -> str:
-    kind = choice("plot", kind, KINDS)
-    if why := _obstacle(card, kind):
-        others = [one for one in KINDS if not _obstacle(card, one)]
-        raise InputError(f"There is no {kind} plot for this card: {why}. It has {listed(others)}.")
-    return kind
 
 
 def _obstacle(card: Card, kind: str) -> str | None:
@@ -153,6 +139,4 @@ def _diagnostic(card: Card) -> Figure:
         rows.append([chart])
     if len(rows[-1]) == 1 and rows[-1][0].width < PAGE and card.sample.k > MOST_IN_TABLE:
         rows[-1] = [replace(rows[-1][0], height=220)]
-    return page(
-        rows, PAGE, shortened(printable(card.verdict), 2 * PAGE), _context(card, "diagnostic")
-    )
+    return page(rows, PAGE, shortened(card.verdict, 2 * PAGE), _context(card, "diagnostic"))

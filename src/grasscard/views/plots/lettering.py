@@ -1,6 +1,5 @@
 """Text that fits and is drawn as typed, whatever script it is in. Widths are in points."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
@@ -9,21 +8,17 @@ from typing import Any
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.textpath import text_to_path
 
+from grasscard.views.text import printable
+
 SIZE, SMALL, LEADING = 8.0, 7.0, 1.3
 INK, GREY = "#1a1a1a", "#595959"
 FONT = "DejaVu Sans"  # comes with matplotlib, so a figure is the same on every machine
 _BOXES = "Last Resort High-Efficiency"  # has a placeholder for every character
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
-
-
-def printable(text: str) -> str:
-    """One line, without the control characters that an SVG file cannot hold."""
-    return _UNPRINTABLE.sub(" ", text)
 
 
 def font(text: str, size: float = SIZE, bold: bool = False) -> dict[str, Any]:
     """The properties that draw `text` literally, in fonts that have its characters."""
-    others = sorted({_family(character) for character in text} - {FONT}, key=_boxes_last)
+    others = sorted(set(map(_family, text)) - {FONT}, key=lambda name: (name == _BOXES, name))
     return {
         "fontfamily": [FONT, *others, "sans-serif"],
         "fontsize": size,
@@ -42,6 +37,7 @@ def width(text: str, size: float = SIZE, bold: bool = False) -> float:
 
 def shortened(text: str, room: float, size: float = SIZE, bold: bool = False) -> str:
     """`text`, less as much of its middle as it takes to fit."""
+    text = printable(text)
     kept, shown = min(len(text), int(room)), text
     while kept > 2 and (len(shown) > room or width(shown, size, bold) > room):
         kept = kept * 19 // 20
@@ -67,7 +63,7 @@ def labels(
     names: Sequence[str], among: Sequence[str], room: float, size: float = SIZE
 ) -> list[str]:
     """Names that fit. One that could be taken for another gets its place `among` them all."""
-    shown = [shortened(printable(name), room, size) for name in names]
+    shown = [shortened(name, room, size) for name in names]
     times = Counter(shown)
     return [
         f"{label} (#{among.index(name) + 1})"
@@ -75,10 +71,6 @@ def labels(
         else label
         for name, label in zip(names, shown, strict=True)
     ]
-
-
-def _boxes_last(family: str) -> tuple[bool, str]:
-    return family == _BOXES, family
 
 
 @lru_cache(maxsize=4096)

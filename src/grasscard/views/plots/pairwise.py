@@ -10,10 +10,11 @@ from grasscard.core.pairs import pair_distances, sharing
 from grasscard.views.names import groups_called, noun
 from grasscard.views.numbers import decimal, digits_for, percent
 from grasscard.views.plots.heatmap import SMALLEST, cells, name_cells, write_cells
-from grasscard.views.plots.lettering import INK, SIZE, font, labels, printable, shortened, width
+from grasscard.views.plots.lettering import INK, SIZE, font, labels, shortened, width
 from grasscard.views.plots.page import COLUMN, PAGE, Chart
 from grasscard.views.plots.raters import marked
 from grasscard.views.plots.style import colour_bar
+from grasscard.views.text import printable
 
 MOST_IN_HEATMAP, MOST_NAMED = 300, 45
 
@@ -52,7 +53,7 @@ def pairwise(card: Card, most_named: int = MOST_NAMED) -> Chart:
     if card.differences and k <= most_named:
         said.append("* stands out from the rest")
     if card.linked_raters:
-        said.append(f"linked: {shortened(printable(groups_called(card.linked_raters)), 600)}")
+        said.append(f"linked: {shortened(groups_called(card.linked_raters), 600)}")
     large = k > 12 and most_named > 12
     title = f"Agreement of each pair of {who}s"
     return Chart(

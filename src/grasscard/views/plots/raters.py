@@ -8,6 +8,7 @@ from matplotlib.patches import Patch, Rectangle
 
 from grasscard.card.card import Card
 from grasscard.views.names import noun
+from grasscard.views.numbers import counted
 from grasscard.views.plots.forest import GOLD, LEAD, rows, whisker
 from grasscard.views.plots.lettering import SIZE, labels
 from grasscard.views.plots.page import PAGE, Chart
@@ -32,6 +33,15 @@ def marked(card: Card, names: list[str], room: float, size: float = SIZE) -> lis
     ]
 
 
+def who_is_shown(card: Card, names: list[str]) -> list[str]:
+    """The clauses of a note that explain the stars, and the choice of these raters."""
+    said = ["* stands out from the rest"] if card.differences else []
+    if len(names) < card.sample.k:
+        every = counted(card.sample.k, noun(card))
+        said.append(f"of {every}, these {len(names)} differ most from the rest")
+    return said
+
+
 def per_rater(card: Card, most: int = MOST_ROWS) -> Chart:
     names, who = shown_raters(card, most), noun(card)
     estimated = bool(card.table or card.latent_class)
@@ -40,13 +50,8 @@ def per_rater(card: Card, most: int = MOST_ROWS) -> Chart:
         rows(ax, marked(card, names, 0.27 * room))
         ax.set_xticks([])
         ax.spines["bottom"].set_visible(False)
-        gap: dict[str, Any] = {
-            "transform": ax.transAxes,
-            "color": "white",
-            "linewidth": 0,
-            "zorder": 0.5,
-        }
-        ax.add_artist(Rectangle((0.46, 0), 0.08, 1, **gap))
+        gap = Rectangle((0.46, 0), 0.08, 1, transform=ax.transAxes, color="white", lw=0, zorder=0.5)
+        ax.add_artist(gap)
         lowest: dict[Axes, float] = {}
         for left, part, name in ((0, "se", "Sensitivity"), (0.54, "sp", "Specificity")):
             pane = ax.inset_axes((left, 0, 0.46, 1), gid=part)
@@ -113,8 +118,4 @@ def _note(card: Card, names: list[str]) -> str:
             said.append(f"some {who}s are linked, so a ranking by these estimates is unsafe")
         if fit and any(None in (card.per_rater[n].se, card.per_rater[n].sp) for n in names):
             said.append("a missing point could not be estimated")
-    if card.differences:
-        said.append("* stands out from the rest")
-    if len(names) < card.sample.k:
-        said.append(f"of {card.sample.k:,} {who}s, these {len(names)} differ most from the rest")
-    return "; ".join(said) + "."
+    return "; ".join([*said, *who_is_shown(card, names)]) + "."

@@ -19,8 +19,7 @@ from grasscard.models.reference.icc_curve import expected_icc
 from grasscard.models.reference.model import implied_prevalence, yes_rate
 from grasscard.models.reference.position import Position
 from grasscard.models.reference.sweep import Band
-from grasscard.views.numbers import counted, decimal, percent
-from grasscard.views.parts import band_text
+from grasscard.views.numbers import band_text, counted, decimal, percent
 from grasscard.views.plots.lettering import INK
 from grasscard.views.plots.page import COLUMN, Chart, show
 from grasscard.views.plots.style import BLUES, colour_bar, key, scale
@@ -162,14 +161,9 @@ def _pin(ax: Axes, scene: Scene) -> None:
     ax.plot(*rate, color=INK, linestyle="--", linewidth=0.9, label=named, gid="rate")
     if band := scene.band:
         named = f"95% band, {band_text(band)}"
-        look: dict[str, Any] = {
-            "linewidth": 3.5,
-            "solid_capstyle": "butt",
-            "clip_on": False,
-            "zorder": 3,
-        }
-        ax.plot(*path(band.low, band.high), color="white", **{**look, "linewidth": 6})
-        ax.plot(*path(band.low, band.high), color=_RUST, label=named, gid="band", **look)
+        look: dict[str, Any] = {"solid_capstyle": "butt", "clip_on": False, "zorder": 3}
+        ax.plot(*path(band.low, band.high), color="white", lw=6, **look)
+        ax.plot(*path(band.low, band.high), color=_RUST, lw=3.5, label=named, gid="band", **look)
     if scene.q_hat is not None:
         ax.plot(
             implied_prevalence(scene.q_hat, pi_hat),

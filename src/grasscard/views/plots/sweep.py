@@ -6,8 +6,7 @@ from matplotlib.axes import Axes
 from grasscard.agreement.definitions import label
 from grasscard.card.card import Card
 from grasscard.models.reference.sweep import AVERAGED_FROM, AVERAGED_TO
-from grasscard.views.numbers import decimal
-from grasscard.views.parts import band_text
+from grasscard.views.numbers import band_text, decimal
 from grasscard.views.plots.forest import QUALITY
 from grasscard.views.plots.page import COLUMN, Chart
 from grasscard.views.plots.style import BLUE, PALE, key, scale

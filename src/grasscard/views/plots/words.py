@@ -10,7 +10,8 @@ from matplotlib.text import Text
 from matplotlib.transforms import Bbox, IdentityTransform
 
 from grasscard.core.arrays import Floats
-from grasscard.views.plots.lettering import GREY, INK, LEADING, SMALL, font, printable, wrapped
+from grasscard.views.plots.lettering import GREY, INK, LEADING, SMALL, font, wrapped
+from grasscard.views.text import printable
 
 _TITLE, _CLEAR = 9.0, 5.0  # points
 
