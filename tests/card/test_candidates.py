@@ -83,7 +83,7 @@ def test_a_glob_passes_over_remarks_and_scores():
 
 def test_the_majority_is_read_and_gets_no_verdict():
     card = alone("vote", FRAME.assign(vote=FRAME[PANEL].median(axis=1)), margin=0.1)
-    assert card.verdict == "vote never goes against the panel's majority, and gets no verdict."
+    assert card.verdict == "vote never differed from the panel's majority, and gets no verdict."
     assert not card.gate
     assert not card.meets(0.5)
 

@@ -159,3 +159,9 @@ def test_the_command_saves_a_report_and_spares_its_input(table, tmp_path, capsys
     assert main([*command, "-o", str(files[1])]) == 2
     assert main([*command, "--baseline", "x"]) == 2
     assert "Give one of them to --baseline" in capsys.readouterr().err
+
+
+def test_the_past_tense_leaves_a_conditions_name_alone(table):
+    renamed = table.drop(columns="truth").replace({"mode": {"alone": "rater has no aid"}})
+    found = gc.grass_compare(renamed, condition="mode", baseline="rater has no aid", bootstrap=0)
+    assert "Each condition and rater has no aid had all 150 subjects" in found.paragraph()

@@ -276,3 +276,12 @@ def test_a_bare_figure_leaves_its_words_to_the_caption():
         assert set(drawn(bare)) == set(drawn(figure))
         assert bare.get_figheight() < figure.get_figheight()
     assert own.verdict in own.plot().caption
+
+
+def test_rows_that_lack_some_answers_are_not_said_to_be_whole():
+    def caption(categories):
+        calls = np.random.default_rng(1).integers(categories, size=(300, 2))
+        return gc.grass_report(calls, scale="nominal", bootstrap=0).plot("confusion").caption
+
+    assert "Each row sums to 100%. " in caption(4)
+    assert "Each row sums to 100% with the answers that are left off. " in caption(32)

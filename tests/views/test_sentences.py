@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -354,3 +355,19 @@ def test_the_readmes_card_is_real_output(capsys):
     shown = re.search(r"```\n(GRASS Report Card.*?)```", README.read_text(), re.S)[1]
     main(["report", "--example"])
     assert capsys.readouterr().out.startswith(shown)
+
+
+def test_few_clusters_are_not_called_few_ratings():
+    calls, _ = draw(np.random.default_rng(1), 60, [0.65] * 2)
+    table = {"patient": np.arange(60) // 12, "Ann": calls[:, 0], "Bo": calls[:, 1]}
+    card = gc.grass_report(table, cluster="patient", bootstrap=0)
+    assert card.verdict == "Too few clusters to tell whether agreement is better than chance."
+
+
+def test_named_extremes_may_both_lie_above_the_others(monkeypatch):
+    card = card_of("ordinal_throughout")
+    gaps = card.rater_check.per_rater
+    assert f"R1 lowest ({-gaps['R1'].grade_gap:.2f} below)" in card.reading
+    too_few_to_name = {name: replace(gaps[name], n=10, matters=False) for name in ("R1", "R2")}
+    monkeypatch.setattr(type(card.rater_check), "per_rater", gaps | too_few_to_name)
+    assert f"R3 lowest ({gaps['R3'].grade_gap:.2f} above)" in card.reading

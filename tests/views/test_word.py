@@ -43,7 +43,7 @@ def test_control_characters_in_a_name_do_not_break_the_file(monkeypatch):
     monkeypatch.setattr("grasscard.views.plots.kinds_that_matter", lambda card: [])
     first, second = panel("two_raters").T
     sites = ["a\x01", "b"] * (len(first) // 2)
-    word = opened(gc.grass_report_by({"site": sites, "A\x0b": first, "B": second}, by="site"))
+    word = opened(gc.grass_report_by({"site": sites, "A\x0b": first, "B\uffff": second}, by="site"))
     assert [row[0].strip() for row in cells(word.tables[0])] == ["site", "a", "b"]
 
 

@@ -57,7 +57,7 @@ def signed(one: Candidate | Accuracy) -> tuple[str, str, str]:
     """A difference and its limits, with the digits to show which side of 0 and any margin it is."""
     assert one.difference is not None
     assert one.ci
-    margin = one.margin or 0 if isinstance(one, Candidate) else 0
+    margin = (one.margin or 0) if isinstance(one, Candidate) else 0
     digits = max(digits_for(one.ci[0], 0, -margin), digits_for(one.ci[1], 0))
     difference, low, high = (f"{x:+z.{digits}f}" for x in (one.difference, *one.ci))
     return difference, low, high

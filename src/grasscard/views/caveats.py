@@ -47,7 +47,7 @@ def doubts(cards: Mapping[str, Card], most: int = 8) -> str:
 
 
 def withheld(card: Card) -> str:
-    """Why a card has no band, as a clause."""
+    """Why a card has no quality or, of yes and no, no band, as a clause."""
     found = card.assessment
     if found.case is Case.ONE_RATER:
         return "there is one rater"
@@ -55,8 +55,6 @@ def withheld(card: Card) -> str:
         return f"every rating is {commonest(card)}"
     if not found.has_signal:
         return "chance is not beaten"
-    if not card.scale.binary:
-        return "GRASS is defined for yes and no"
     if Caveat.NO_QUALITY_FITS in found.caveats:
         return "no quality fits"
     return f"the {noun(card)}s differ"

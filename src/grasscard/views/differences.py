@@ -156,18 +156,20 @@ def _extremes(card: Card, gaps: Mapping[str, RaterGap]) -> str:
     lean = {name: gap.yes_gap or gap.grade_gap or 0.0 for name, gap in gaps.items()}
     low, *_, high = sorted(lean, key=lean.__getitem__)
     first, last = called(high, who.title()), called(low, who)
+    # Only some of a crowd are named, and those may all lean the same way.
+    top, bottom = ("above" if lean[name] > 0 else "below" for name in (high, low))
     if card.scale.ordinal:
         return (
-            f"{first} grades highest ({lean[high]:.2f} above others on the same subjects) and "
-            f"{last} lowest ({-lean[low]:.2f} below)."
+            f"{first} grades highest ({abs(lean[high]):.2f} {top} others on the same subjects) "
+            f"and {last} lowest ({abs(lean[low]):.2f} {bottom})."
         )
     if card._ratings.tally.complete:
         more, fewer = percents(card._rate_of_yes[high], card._rate_of_yes[low])
         return f"{first} says yes most readily ({more} of subjects) and {last} least ({fewer})."
     # They saw different subjects, so their own rates are not comparable.
     return (
-        f"{first} says yes most readily ({points(lean[high])} above others on the same subjects) "
-        f"and {last} least ({points(lean[low])} below)."
+        f"{first} says yes most readily ({points(lean[high])} {top} others on the same subjects) "
+        f"and {last} least ({points(lean[low])} {bottom})."
     )
 
 

@@ -87,7 +87,10 @@ def coefficient(value: float | None, interval: Interval | None) -> str:
 
 def with_interval(value: float | None, interval: Interval | None) -> str:
     """0.41 (95% CI 0.35-0.48), for a sentence."""
-    return "undefined" if value is None else coefficient(value, interval).replace("(", "(95% CI ")
+    if value is None:
+        return "undefined"
+    digits = coefficient_digits(value, interval)
+    return decimal(value, digits) + (f" (95% CI {span(interval, digits)})" if interval else "")
 
 
 def estimate(value: float | None, interval: Interval | None) -> str:

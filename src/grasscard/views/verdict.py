@@ -79,7 +79,9 @@ def _without_signal(card: Card) -> str:
     if case is Case.ONE_ANSWER:
         return f"Every rating is {commonest(card)}: quality cannot be judged."
     if case is Case.TOO_FEW:
-        few = "subjects" if card.sample.n < FEW_SUBJECTS else f"ratings of {rarer(card)}"
+        units = "clusters" if card.cluster else "subjects"
+        enough = (card.cluster or card.sample).n >= FEW_SUBJECTS
+        few = f"ratings of {rarer(card)}" if enough else units
         return f"Too few {few} to tell whether agreement is better than chance."
     if case is Case.BELOW_CHANCE:
         return "Agreement is worse than chance."

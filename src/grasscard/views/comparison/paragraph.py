@@ -43,8 +43,7 @@ def _design(result: Comparison) -> str:
             who = "unidentified raters"
         by_size.setdefault(f"{who} rated {counted(card.sample.n, 'subject')}", []).append(name)
     sizes = listed([f"{size} {under(names)}" for size, names in by_size.items()])
-    shared = pairing(result).replace(" have ", " had ").replace(" has ", " had ")
-    return f"There were {len(result.cards)} conditions: {sizes}. {shared}"
+    return f"There were {len(result.cards)} conditions: {sizes}. {pairing(result, past=True)}"
 
 
 def _measures(result: Comparison) -> str:

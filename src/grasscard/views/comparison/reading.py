@@ -172,17 +172,18 @@ def finding(measure: Measure, change: Change) -> str:
     return f"{against(measure, change)} ({text})"
 
 
-def pairing(result: Comparison) -> str:
+def pairing(result: Comparison, past: bool = False) -> str:
     """Which subjects and raters the conditions share with the baseline."""
     by_design: dict[str, list[str]] = {}
     for name, found in result.differences.items():
         by_design.setdefault(_shared(result, name, found), []).append(name)
     base = called(result.baseline, "condition")
+    has, have = ("had", "had") if past else ("has", "have")
     if len(by_design) == 1:
         whose = "The conditions" if len(result.cards) == 2 else f"Each condition and {base}"
-        return f"{whose} have {next(iter(by_design))}."
+        return f"{whose} {have} {next(iter(by_design))}."
     return " ".join(
-        f"With {base}, {called(names, 'condition')} {'have' if names[1:] else 'has'} {design}."
+        f"With {base}, {called(names, 'condition')} {have if names[1:] else has} {design}."
         for design, names in by_design.items()
     )
 

@@ -41,7 +41,8 @@ def confusion(card: Card) -> Chart:
         ax.set_ylabel(row, color=INK, **font(""))
         ax.set_xlabel(column, color=INK, **font(""))
 
-    note = f"Each row sums to 100%. The diagonal is how often {diagonal}." + _left_off(card)
+    rest = " with the answers that are left off" if np.delete(pairs, kept, axis=1).any() else ""
+    note = f"Each row sums to 100%{rest}. The diagonal is how often {diagonal}." + _left_off(card)
     small = len(kept) <= _FIT_A_COLUMN
     title = f"Which {answer_noun(card, 2)} are confused"
     return Chart(title, note, draw, COLUMN if small else PAGE, 150 if small else 330)
