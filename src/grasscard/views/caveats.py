@@ -1,13 +1,11 @@
 """A card's conclusion in a few words, for overviews, and in a few sentences, for pictures."""
 
+from collections.abc import Mapping
+
 from grasscard.card.assessment import Case, Caveat
 from grasscard.card.card import Card
-from grasscard.views.names import (
-    commonest,
-    noun,
-    rarer,
-)
-from grasscard.views.numbers import percent, percent_span
+from grasscard.views.names import commonest, noun, rarer
+from grasscard.views.numbers import listed, percent, percent_span
 
 _CASES = {
     Case.ONE_ANSWER: "one answer only",
@@ -39,8 +37,17 @@ def what_is_wrong(card: Card) -> list[str]:
     return words
 
 
+def doubts(cards: Mapping[str, Card], most: int = 8) -> str:
+    """linked (a and b); raters differ (c). Empty if nothing is wrong with any card."""
+    groups: dict[str, list[str]] = {}
+    for name, card in cards.items():
+        for doubt in what_is_wrong(card):
+            groups.setdefault(doubt, []).append(name)
+    return "; ".join(f"{doubt} ({listed(names, most)})" for doubt, names in groups.items())
+
+
 def withheld(card: Card) -> str:
-    """Why a card has no band, as a clause."""
+    """Why a card has no quality or, of yes and no, no band, as a clause."""
     found = card.assessment
     if found.case is Case.ONE_RATER:
         return "there is one rater"
@@ -48,8 +55,6 @@ def withheld(card: Card) -> str:
         return f"every rating is {commonest(card)}"
     if not found.has_signal:
         return "chance is not beaten"
-    if not card.scale.binary:
-        return "GRASS is defined for yes and no"
     if Caveat.NO_QUALITY_FITS in found.caveats:
         return "no quality fits"
     return f"the {noun(card)}s differ"
