@@ -263,3 +263,9 @@ def test_preview_shows_what_reading_refuses():
     assert (shown.header, shown.rows[0]) == (("film", "Ann", "Bo"), ("P1", "torn", "torn"))
     shown = preview(saved(workbook(about=[["Knees"]], data=wide_rows())))
     assert (shown.sheets, shown.sheet, len(shown.rows)) == (("about", "data"), "data", 8)
+
+
+def test_very_short_rows_under_a_wide_header_are_refused_before_they_fill_the_memory():
+    header = ",".join(f"r{j}" for j in range(1000))
+    full = ",".join("01" * 500)
+    refusal(upload("\n".join([header, *[full] * 30, *["1"] * 500_000])), "missing cells")

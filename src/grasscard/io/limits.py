@@ -30,8 +30,12 @@ def check(found: int, limit: int, what: str, advice: str | Remedy = "") -> None:
 def check_sheet(cells: int, filled: int) -> None:
     advice = "Look for a stray cell far below or beside the table, or save as CSV."
     check(cells, SHEET_CELLS, "cells in a sheet", advice)
+    check_empty(cells, filled, "empty cells in a sheet", advice)
+
+
+def check_empty(cells: int, filled: int, what: str, advice: str) -> None:
     if cells > EMPTY_PER_FILLED * filled:
-        check(cells - filled, EMPTY_CELLS, "empty cells in a sheet", advice)
+        check(cells - filled, EMPTY_CELLS, what, advice)
 
 
 def check_columns(found: int) -> None:

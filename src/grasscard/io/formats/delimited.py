@@ -34,6 +34,7 @@ _SAMPLE_BYTES = 3_000_000  # the separator is chosen on so many...
 _SAMPLE_CELLS, _SAMPLE_ROWS = 30_000, 20  # ...and a sample ends once it has both of these
 _BATCH_CELLS = 500_000  # held as Python strings at one time
 BLOCK_BYTES = 1 << 22
+_CACHED_BYTES = 1 << 19  # that stay in the processor's cache
 _LABEL = r"(?:[01]|yes|no|true|false|y|n|pass|fail|include|exclude)"  # shows a swallowed row
 
 
@@ -126,7 +127,15 @@ def _regular_columns(data: bytes, separator: str, skip: int, width: int) -> list
 
     Polars must be spared any other: it would lose its place, or fill a short row in silence.
     """
-    if len(data) < _LARGE_BYTES or separator == " " or b"\n" * _SAMPLE_ROWS in data:
+    if len(data) < _LARGE_BYTES or separator == " ":
+        return None
+    body = np.frombuffer(data, np.uint8, offset=sum(map(len, islice(io.BytesIO(data), skip))))
+    blocks = np.array_split(body, len(body) // _CACHED_BYTES + 1)  # far quicker than bytes.count
+    lines, written = np.sum(
+        [[np.count_nonzero(block == ord(mark)) for mark in ("\n", separator)] for block in blocks],
+        axis=0,
+    )
+    if lines * max(width, 2) > len(body):  # rows so short would fill the memory with empty cells
         return None
     import polars as pl
 
@@ -158,11 +167,8 @@ def _regular_columns(data: bytes, separator: str, skip: int, width: int) -> list
                 column.add(cells)
     except pl.exceptions.PolarsError:  # a row with too many cells
         return None
-    above = sum(map(len, islice(io.BytesIO(data), skip)))
     # A short row shows here, and so does an early stop, which Polars 1.35 makes without an error.
-    body = np.frombuffer(data, np.uint8, offset=above)
-    blocks = np.array_split(body, len(body) // BLOCK_BYTES + 1)  # three times as quick as count()
-    if sum(np.count_nonzero(block == ord(separator)) for block in blocks) != separators:
+    if separators != written:
         return None
     return [columns.pop(0).column() for _ in range(width)]
 
@@ -189,10 +195,12 @@ def _any_table(
     """The table below the first `skip` rows, whose own rows may be uneven."""
     rows = ((line, row) for line, row in _rows(data, separator) if line > skip)
     pieces, facts = [], []
+    spanned = written = 0
     while batch := list(islice(rows, max(_BATCH_CELLS // width, _SAMPLE_ROWS))):
         progress.report("Reading")
         facts.append(np.array([(n, *_checked(row, n, separator, width)) for n, row in batch]))
-        limits.check(int((width - facts[-1][:, 1]).sum()), limits.SHEET_CELLS, "missing cells")
+        spanned, written = spanned + width * len(batch), written + int(facts[-1][:, 1].sum())
+        limits.check_empty(spanned, written, "missing cells", "Most rows end far too early.")
         even = (row if len(row) == width else (row + [""] * width)[:width] for _, row in batch)
         pieces.append([Column.of(cells) for cells in zip(*even, strict=True)])
     lines, cells, has_gap, ends_empty = np.concatenate(facts).T
