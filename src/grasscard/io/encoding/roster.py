@@ -55,7 +55,7 @@ def alike_ids(ids: Sequence[str]) -> dict[str, str]:
     padded = ".0" in joined or bool(_LEADING_ZERO.search(joined))
     if padded:  # but ids of one width are all padded alike
         padded = len(set(map(len, ids))) > 1
-    if not padded and joined in (joined.lower(), joined.upper()):
+    if not padded and (joined == joined.lower() or joined == joined.upper()):
         return {}
     keys = id_keys(ids)
     if len(set(keys)) >= len(ids):

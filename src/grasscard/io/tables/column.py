@@ -14,6 +14,7 @@ from grasscard.io import limits
 from grasscard.io.tables.text import text_of, tidy
 
 COMPARED_UP_TO = 24  # values, among which one comparison each is faster than sorting or indexing
+_SHORT = 2000  # cells, up to which it is not
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,12 @@ class Column:
         return cls.of_texts(texts, merged[codes])
 
     @classmethod
-    def of_texts(cls, texts: list[str], codes: Ints) -> "Column":
-        """From distinct texts that may need tidying."""
+    def of_texts(cls, texts: list[str], codes: Ints, longest: int | None = None) -> "Column":
+        """From distinct texts that may need tidying. `longest` saves measuring them."""
         joined = "".join(texts)
         if len(joined) > limits.CELL_CHARACTERS:
-            limits.check(max(map(len, texts)), limits.CELL_CHARACTERS, "characters in a cell")
+            longest = longest or max(map(len, texts))
+            limits.check(longest, limits.CELL_CHARACTERS, "characters in a cell")
         column = cls(texts, codes.astype(code_type(len(texts)), copy=False))
         if joined.isascii() and joined.isprintable() and " " not in joined:
             return column
@@ -84,7 +86,7 @@ class Column:
     def counts(self) -> Ints:
         """How many cells hold each value."""
         size = len(self.values)
-        if size <= COMPARED_UP_TO:
+        if size <= COMPARED_UP_TO and len(self) > _SHORT:
             return np.array([np.count_nonzero(self.codes == i) for i in range(size)], np.int64)
         return np.bincount(self.codes, minlength=size)
 

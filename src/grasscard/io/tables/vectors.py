@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from grasscard.core.arrays import Ints
 from grasscard.core.errors import InputError
+from grasscard.core.tally import spans
 from grasscard.io.tables.column import COMPARED_UP_TO, Column, code_type
 from grasscard.io.tables.text import text_of
 
 PIECE_ROWS = 200_000
 _RATINGS_EACH = 8  # a guess at how often an id repeats, to size the table of hashes
-_PARTS = 16  # of a million shuffled ids, each of which then has a table of a few megabytes
+_PARTS = 32  # of a million shuffled ids, each of which then has a table of about a megabyte
 _CACHED_CELLS = 65_536  # that stay in the processor's cache while each value is looked for
 _SAMPLE_ROWS = 1000  # enough to meet every common label
 
@@ -137,7 +138,8 @@ class PolarsColumn:
             values = values.cast(pl.String)
         if values.dtype != pl.String or (values.has_nulls() and (values == "").any()):
             return Column.merging(map(text_of, values.to_list()), codes)
-        return Column.of_texts(values.fill_null("").to_list(), codes)
+        longest = values.str.len_chars().max()
+        return Column.of_texts(values.fill_null("").to_list(), codes, longest)
 
 
 def _runs(series: Any) -> tuple[Any, Ints]:
@@ -149,40 +151,57 @@ def _runs(series: Any) -> tuple[Any, Ints]:
 def _distinct(series: Any, many: bool, expected: int) -> tuple[Any, Ints]:
     """The distinct cells, and each cell's place among them.
 
-    Cells are told apart by their 64-bit hashes, which is several times faster than by their text.
     Only a column of `many` pieces repays the time to import pandas, whose table of hashes starts
     with room for the `expected` number.
     """
-    hashes = series.hash().to_numpy().view(np.int64)
-    usual, example = np.unique(hashes[:_SAMPLE_ROWS], return_index=True)
-    if len(usual) <= COMPARED_UP_TO and (places := _by_comparing(hashes, usual)).all():
-        return series.head(_SAMPLE_ROWS)[example], places - 1
-    if many:
-        shuffled_ids = len(hashes) > 2 * expected > PIECE_ROWS
-        rows, codes = (_factorized_in_parts if shuffled_ids else _factorized)(hashes, expected)
+    if many and len(series) > 2 * expected > PIECE_ROWS:
+        rows, codes = _factorized_in_parts(series, expected)
     else:
-        _, rows, codes = np.unique(hashes, return_index=True, return_inverse=True)
+        hashes = _hashes(series)
+        usual, rows = np.unique(hashes[:_SAMPLE_ROWS], return_index=True)
+        if len(usual) <= COMPARED_UP_TO and (places := _by_comparing(hashes, usual)).all():
+            return series.head(_SAMPLE_ROWS)[rows], places - 1
+        if many:
+            rows, codes = _factorized(hashes, expected)
+        else:
+            _, rows, codes = np.unique(hashes, return_index=True, return_inverse=True)
     return series[rows], codes.astype(code_type(len(rows)), copy=False)
 
 
+def _hashes(series: Any) -> Ints:
+    """Cells are told apart by 64-bit hashes, which is several times faster than by their text."""
+    hashes: Ints = series.hash().to_numpy().view(np.int64)
+    return hashes
+
+
 def _factorized(hashes: Ints, expected: int) -> tuple[Ints, Ints]:
-    """A place of each distinct hash, and each hash's number, in the order that they first come."""
+    """The first place of each distinct hash, and each hash's number in that order."""
     import pandas as pd
 
     codes, distinct = pd.factorize(hashes, size_hint=expected)
-    return np.searchsorted(np.maximum.accumulate(codes), np.arange(len(distinct))), codes
+    first = np.empty(len(distinct), np.int64)
+    first[codes[::-1]] = np.arange(len(codes))[::-1]
+    return first, codes
 
 
-def _factorized_in_parts(hashes: Ints, expected: int) -> tuple[Ints, Ints]:
-    """Equal hashes share a part, and a part's table stays in the processor's cache."""
-    part = hashes.astype(np.uint8) % _PARTS
-    ends = np.cumsum(np.bincount(part))[:-1]
+def _factorized_in_parts(series: Any, expected: int) -> tuple[Ints, Ints]:
+    """For shuffled ids: equal hashes share a part, whose table stays in the processor's cache."""
+    hashes = np.empty(len(series), np.int64)
+    rows, numbers, codes = (np.empty(len(series), code_type(len(series))) for _ in range(3))
+    sizes = []
+    for start in range(0, len(series), PIECE_ROWS):  # each piece is put in the order of the parts
+        own, piece = _hashes(series.slice(start, PIECE_ROWS)), slice(start, start + PIECE_ROWS)
+        part = own.astype(np.uint8) & (_PARTS - 1)
+        order = np.argsort(part, kind="stable")
+        hashes[piece], rows[piece] = own.take(order), start + order
+        sizes.append(np.bincount(part, minlength=_PARTS))
+    starts = np.cumsum(sizes).reshape(-1, _PARTS) - sizes
     examples: list[Ints] = []
-    codes = np.empty(len(hashes), code_type(len(hashes)))
-    for rows in np.split(np.argsort(part, kind="stable"), ends):
-        example, own = _factorized(hashes.take(rows), expected // _PARTS)
-        codes[rows] = own + sum(map(len, examples))
-        examples.append(rows[example])
+    for held in map(spans, starts.T, np.transpose(sizes)):
+        first, own = _factorized(hashes.take(held), expected // _PARTS)
+        numbers[held] = own + sum(map(len, examples))
+        examples.append(rows[held[first]])
+    codes[rows] = numbers
     return np.concatenate(examples), codes
 
 
