@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grasscard.agreement.definitions import Coefficient, disagreement
-from grasscard.core.arrays import Floats, Interval
+from grasscard.core.arrays import Floats, Interval, ranked
 from grasscard.core.progress import batches
 from grasscard.core.randomness import stream
 from grasscard.core.tally import Tally
@@ -43,9 +43,10 @@ class Draws(NamedTuple):
         def arm(means: Floats, side: int) -> float:
             # With many raters the prior drags the draws off the observed value, and would cut an
             # arm short. So an arm is never shorter than it is from the middle of the draws.
-            values = np.sort(side * pooled(means))
-            start = min(side * pooled(self.seen), values[_DRAWS // 2])
-            return float(values[-round(TAIL * _DRAWS)] - start)
+            values, start = side * pooled(means), side * pooled(self.seen)
+            if np.count_nonzero(values < start) > _DRAWS // 2:
+                start = ranked(values, _DRAWS // 2)
+            return ranked(values, -round(TAIL * _DRAWS)) - float(start)
 
         return around(observed, arm(self.for_low, -1), arm(self.for_high, 1))
 

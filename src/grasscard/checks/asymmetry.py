@@ -9,7 +9,7 @@ from grasscard.agreement.definitions import COEFFICIENTS, mean_disagreement
 from grasscard.checks.exchange import Exchange
 from grasscard.checks.screening import ALIGNED, CAUTION, DIVERGENT, NOT_APPLICABLE, Flag
 from grasscard.core import progress
-from grasscard.core.arrays import Floats
+from grasscard.core.arrays import Floats, ranked
 from grasscard.core.randomness import stream
 from grasscard.core.results import Note, Result, Tabular
 from grasscard.core.tally import Tally
@@ -145,6 +145,5 @@ def _percentile(null: Floats, seen: float) -> float:
 
 
 def _cuts(null: Floats) -> tuple[float, float]:
-    ordered = np.sort(null)
-    caution, divergent = (ordered[cut * len(null) // 100] for cut in (CAUTION_FROM, DIVERGENT_FROM))
-    return float(caution), float(divergent)
+    caution, divergent = (cut * len(null) // 100 for cut in (CAUTION_FROM, DIVERGENT_FROM))
+    return ranked(null, caution), ranked(null, divergent)

@@ -20,3 +20,8 @@ def clip(values: Any, low: Any, high: Any) -> Any:
 def dense(matrix: Any) -> Floats:
     """An array, from an array or a sparse matrix."""
     return np.asarray(matrix if isinstance(matrix, np.ndarray) else matrix.toarray())
+
+
+def ranked(values: Floats, place: int) -> float:
+    """The value that would stand at this place if all were sorted."""
+    return float(np.partition(values, place)[place])

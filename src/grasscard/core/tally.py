@@ -33,15 +33,15 @@ class Design:
         sizes = np.flatnonzero(subjects)
         return cls(tuple(sizes.tolist()), tuple(int(c) for c in subjects[sizes]))
 
-    @property
+    @cached_property
     def n(self) -> int:
         return sum(self.count)
 
-    @property
+    @cached_property
     def ratings(self) -> int:
         return sum(size * count for size, count in self.groups)
 
-    @property
+    @cached_property
     def groups(self) -> list[tuple[int, int]]:
         return list(zip(self.size, self.count, strict=True))
 
@@ -131,7 +131,7 @@ class Tally:
     clusters: Clusters | None = None
     _known: dict[Any, Any] = field(default_factory=dict, init=False)
 
-    @property
+    @cached_property
     def raters(self) -> tuple[str, ...]:
         """The raters' names in the order that the user knows; none if the tally is anonymous."""
         return () if self.anonymous else tuple(self.names[j] for j in self.shown)

@@ -1,7 +1,7 @@
 """The totals of disagreement, sum(d_i), that a design can produce."""
 
-from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from math import ceil, floor, gcd, lcm, log2
 from typing import NamedTuple
 
@@ -36,6 +36,7 @@ def largest_total(design: Design) -> float:
     return float(sum(count * disagreement(size, size // 2) for size, count in design.groups))
 
 
+@lru_cache(maxsize=16)  # a card's coefficients mostly share one total
 def place(design: Design, total: float) -> Lattice:
     """Move `total` to the nearest that the design can produce.
 
@@ -49,7 +50,7 @@ def place(design: Design, total: float) -> Lattice:
     splits = [count * (1 - q**size - (1 - q) ** size) for size, count in groups]
     off_lattice = 0.0
     for (size, _), split in zip(groups, splits, strict=True):
-        if lattice_steps([*kept, size]) <= _LONGEST_LATTICE / extent:
+        if lattice_steps((*kept, size)) <= _LONGEST_LATTICE / extent:
             kept.append(size)
         else:
             off_lattice += split + 1e-9
@@ -58,12 +59,12 @@ def place(design: Design, total: float) -> Lattice:
     fine = (
         design.n >= 5
         and design.ratings * (1 - q) > 2 * _SMOOTH_FROM
-        and spread * lattice_steps([groups[0][0]]) > _FINE_FROM
+        and spread * lattice_steps((groups[0][0],)) > _FINE_FROM
     )
     if mixed or fine or total > _LONGEST_LATTICE or off_lattice > _MOST_ROUNDED:
         steps = float(min(lattice_steps(design.size), Fraction(2**44 / extent)))
         return Lattice(steps, _nearest(total * steps), _nearest(total * steps), False)
-    steps, slack = float(lattice_steps(kept or [2])), 0
+    steps, slack = float(lattice_steps(tuple(kept) or (2,))), 0
     if off_lattice:
         steps *= 2 ** max(floor(log2(_LONGEST_LATTICE / (steps * extent))), 0)
         slack = min(ceil(off_lattice / 2), 1 if sum(splits) > _SMOOTH_FROM else 4)
@@ -93,7 +94,8 @@ def _attainable(design: Design, steps: float, target: float) -> int:
     return above if higher and above - target < target - below - 1e-6 else below
 
 
-def lattice_steps(sizes: Sequence[int]) -> Fraction:
+@lru_cache(maxsize=16)
+def lattice_steps(sizes: tuple[int, ...]) -> Fraction:
     """The fewest steps a unit that put the d_i of all these sizes on one lattice."""
     # r (k - r) is always a multiple of the divisor that it has in common at r = 1 and r = 2.
     each = [Fraction(k * (k - 1) // 2, gcd(k - 1, 2 * (k - 2))) for k in sizes]
