@@ -133,12 +133,12 @@ JOBS: dict[str, Callable[..., Job]] = {
 
 
 def main(name: str, *args: str) -> None:
-    """The best of as many runs as fit in three seconds, once the libraries are loaded."""
+    """The best of the runs that fill three seconds, or of five if they fit in about ten."""
     job = JOBS[name](*args)
     if name != "read_csv":
         whole_card(panel(50, 4))
     times: list[float] = []
-    while sum(times) < 3:
+    while sum(times) < 3 or (len(times) < 5 and sum(times) < 10):
         forget()
         start = time.perf_counter()
         job()
