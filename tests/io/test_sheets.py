@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import xlwt
 
 from grasscard import Ratings, grass_report, read_ratings
 from grasscard.io import Upload, limits
@@ -96,6 +97,33 @@ def test_a_formula_with_no_stored_value_is_no_blank():
     calls = CALLS.copy()
     calls[7, 1] = np.nan
     assert patterns(read_ratings(text)) == expected(calls)
+
+
+def old_workbook(rows, hidden=()):
+    book = xlwt.Workbook()
+    book.add_sheet("cover").write(0, 0, "A study")
+    sheet = book.add_sheet("reads")
+    for i, row in enumerate(rows):
+        for j, cell in enumerate(row):
+            sheet.write(i, j, xlwt.Formula(cell[1:]) if str(cell).startswith("=") else cell)
+    for j in hidden:
+        sheet.col(j).hidden = True
+    book.save(out := io.BytesIO())
+    return Upload("study.xls", out.getvalue())
+
+
+def test_an_old_workbook_hides_columns_and_omits_values_too():
+    hiding = old_workbook(kit.with_column(wide_rows(), "Zed", ["yes", "no"]), hidden=[4])
+    refusal(hiding, "'Zed'", "hidden")
+    assert patterns(read_ratings(hiding, columns=NAMES)) == expected()
+    rows = wide_rows()
+    rows[8][2] = "=B9"
+    refusal(old_workbook(rows), "Row 9", "'Bo'", "formula")
+
+
+def test_a_far_off_cell_of_an_old_workbook_is_refused():
+    rows = [*wide_rows(), *[[]] * 60_000, [*[None] * 200, "checked"]]
+    refusal(old_workbook(rows), "5,000,000 empty cells", "stray cell")
 
 
 def test_a_rater_who_is_all_formulas_is_not_left_aside():

@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks, as the raw rows of their sheets."""
 
 import io
+import struct
 import zipfile
 import zlib
 from bisect import bisect
@@ -14,6 +15,7 @@ import python_calamine as calamine
 
 from grasscard.core.errors import InputError, Remedy
 from grasscard.io import limits
+from grasscard.io.formats.sheet_records import xls_sheets
 from grasscard.io.formats.sheet_xml import Markup, inspected, with_short_gaps
 from grasscard.io.formats.sheets import from_grid
 from grasscard.io.formats.unseen import UNCOMPUTED
@@ -28,7 +30,7 @@ class Workbook:
     def __init__(self, name: str, data: bytes) -> None:
         self._name = name
         with self._readable():
-            data, markup = inspected(data) if data.startswith(b"PK") else (data, [])
+            data, markup = inspected(data) if data.startswith(b"PK") else (data, xls_sheets(data))
             self._book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         self._markup = dict(zip(self._book.sheet_names, markup, strict=False))
         self._all: dict[str, str] = {}  # each name as it is shown, and as it is stored
@@ -98,18 +100,21 @@ class Workbook:
     def _readable(self) -> Iterator[None]:
         try:
             yield
+        except InputError:
+            raise
         except calamine.PasswordError:
             raise InputError(f"{self._name} has a password. Save a copy without one.") from None
         except (
             calamine.CalamineError,
             zipfile.BadZipFile,
             zlib.error,
+            struct.error,
             ParseError,
             KeyError,
             OSError,
             EOFError,
             RuntimeError,
-            UnicodeError,
+            ValueError,
         ) as error:
             raise InputError(
                 f"{self._name} cannot be read as a workbook ({error}). If it is a zip archive, "
