@@ -224,9 +224,12 @@ def test_groups_of_very_different_agreement_lead_the_reading(grades):
     assert not read_groups(frame, by="Aspekt", **options)["facts"].notes
 
 
-def test_sorted_groups_are_found_in_a_sample():
+@pytest.mark.parametrize("lazy", [False, True])
+@pytest.mark.parametrize("long", [False, True])
+def test_sorted_groups_are_found_in_a_sample(lazy, long):
     frame = two_aspects(2).loc[np.repeat(range(80), 300)].assign(id=range(24_000))
-    (note,) = read_ratings(frame.reset_index(drop=True)).notes
+    frame = melted(frame, "Aspekt") if long else frame.reset_index(drop=True)
+    (note,) = read_ratings(pl.from_pandas(frame).lazy() if lazy else frame).notes
     assert note.fields["agreement"] == pytest.approx({"tone": 1, "facts": 0.5}, abs=0.03)
     assert "sample" in note.message
 

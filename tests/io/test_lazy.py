@@ -147,7 +147,7 @@ def test_the_subjects_of_the_largest_panel_are_found_in_the_engine(monkeypatch):
 def test_a_large_parquet_file_is_counted_where_it_lies(tmp_path, monkeypatch):
     WIDE[NAMES].to_parquet(tmp_path / "wide.parquet")
     wanted = outcome(tmp_path / "wide.parquet")
-    monkeypatch.setattr(parquet, "_ROWS_HELD", 10)
+    monkeypatch.setattr(parquet, "_CELLS_HELD", 10)
     monkeypatch.delattr(lazy.LazyTable, "held")
     assert outcome(tmp_path / "wide.parquet") == wanted
 

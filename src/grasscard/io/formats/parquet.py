@@ -15,7 +15,7 @@ from grasscard.io.tables.table import Source
 from grasscard.io.tables.text import text_of
 
 # A file past either of these is counted where it lies, and only the columns in use are loaded.
-_ROWS_HELD, _BYTES_HELD = 2_000_000, 30_000_000
+_CELLS_HELD, _BYTES_HELD = 2_000_000, 30_000_000
 _UNNAMED_LEVEL = "__index_level_0__"
 
 
@@ -26,7 +26,8 @@ def read_parquet(name: str, data: bytes, path: Path | None, options: Options) ->
         rows = frame.select(pl.len()).collect().item()
         pandas = pl.read_parquet_metadata(path or io.BytesIO(data)).get("pandas")
         frame = _with_index(_without_payloads(frame, options), _index_of(pandas), rows)
-        large = rows > _ROWS_HELD or (path.stat().st_size if path else len(data)) > _BYTES_HELD
+        cells = rows * len(frame.collect_schema())
+        large = cells > _CELLS_HELD or (path.stat().st_size if path else len(data)) > _BYTES_HELD
         return from_object(frame if large else frame.collect(), Options())
     except pl.exceptions.PolarsError as error:
         raise InputError(f"{name} cannot be read as Parquet: {error}") from None

@@ -36,15 +36,9 @@ def samples(parts: Sequence[tuple[Source, Schema]]) -> list[Sample]:
 
 def _sample(table: Source, schema: Schema, alone: bool) -> Table:
     """Whole subjects at random where that is cheap, as rows often come sorted by criterion."""
-    if not isinstance(table, Table) or not alone or len(table) <= rules.SAMPLED_ROWS:
+    if not alone:
         return table.head(rules.SAMPLED_ROWS)
-    rng = np.random.default_rng(0)
-    if schema.layout != "long":
-        return table.take(rng.choice(len(table), rules.SAMPLED_ROWS, replace=False))
-    ids = table.columns[schema.subject[0]]
-    chosen = rng.random(len(ids.values)) < rules.SAMPLED_ROWS / len(table)
-    chosen[ids.codes[0]] = True
-    return table.take(np.flatnonzero(ids.mapped(chosen)))
+    return table.sample(rules.SAMPLED_ROWS, schema.subject if schema.layout == "long" else ())
 
 
 def _unused(table: Source, schema: Schema) -> list[int]:

@@ -11,6 +11,7 @@ from importlib.util import find_spec
 from typing import Any
 
 import narwhals as nw
+import numpy as np
 
 from grasscard.core import progress
 from grasscard.core.errors import InputError
@@ -22,6 +23,7 @@ from grasscard.io.tables.vectors import frame_columns
 
 Frame = nw.LazyFrame[Any]
 _MOST_VALUES = limits.RATERS + 1  # collected of one column: enough to see any limit passed
+_MOST_SAMPLED = 3  # times the rows asked for, which a few huge subjects could pass
 _COMPARED_UP_TO = 3  # values, among which comparing is faster than an engine's look-up
 _PLAIN_TEXT = r"\A([!-~]+( [!-~]+)*)?\z"  # visible ASCII with single spaces, which is tidy already
 
@@ -107,6 +109,18 @@ class LazyTable(Source):
 
     def head(self, rows: int, columns: Sequence[int] | None = None) -> Table:
         return self.fetch(self.frame.head(rows), columns)
+
+    def sample(self, rows: int, subject: Sequence[int]) -> Table:
+        """Other engines than Polars give their first rows, since each query may be costly."""
+        step = collect(self.frame.select(nw.len())).item() // rows if self.ordered else 0
+        if step < 1:
+            return self.head(rows)
+        import polars as pl
+
+        unit = pl.nth(subject[0] + 1 if subject else 0)
+        chosen = self.frame.to_native().with_row_index().filter(unit.hash() % step == 0)
+        found = self.fetch(nw.from_native(chosen).head(_MOST_SAMPLED * rows))
+        return replace(found, rows=np.arange(len(found))) if len(found) else self.head(rows)
 
     def where(self, column: int, texts: Collection[str]) -> "LazyTable":
         among = self.mapped(column, dict.fromkeys(texts, 1)) == 1

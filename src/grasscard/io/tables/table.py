@@ -91,6 +91,10 @@ class Source(ABC):
         """The first rows, as `held` gives them."""
 
     @abstractmethod
+    def sample(self, rows: int, subject: Sequence[int]) -> "Table":
+        """About so many rows from all over the table, with every row of a `subject` or none."""
+
+    @abstractmethod
     def where(self, column: int, texts: Collection[str]) -> "Source":
         """The rows with one of these texts in a column of few values."""
 
@@ -188,6 +192,17 @@ class Table(Source):
 
     def head(self, rows: int, columns: Sequence[int] | None = None) -> "Table":
         return self if len(self) <= rows else self.take(np.arange(rows))
+
+    def sample(self, rows: int, subject: Sequence[int]) -> "Table":
+        if len(self) <= rows:
+            return self
+        rng = np.random.default_rng(0)
+        if not subject:
+            return self.take(rng.choice(len(self), rows, replace=False))
+        ids = self.columns[subject[0]]
+        chosen = rng.random(len(ids.values)) < rows / len(self)
+        chosen[ids.codes[0]] = True
+        return self.take(np.flatnonzero(ids.mapped(chosen)))
 
     def where(self, column: int, texts: Collection[str]) -> "Table":
         return self.take(self._holding(column, texts))
