@@ -72,4 +72,4 @@ def test_every_row_of_the_trade_has_the_power_asked_for():
 def test_a_range_of_prevalence_says_where_its_figures_hold():
     plan = gc.grass_power(q=0.9, target=0.55, k=3, n=200, power=0.8)
     assert plan.prevalence == (0, 1)
-    assert "100 truly yes subjects, and PABAK near 0.64 at a prevalence of 50%" in str(plan)
+    assert "100 truly yes subjects, and PABAK near 0.64 at a prevalence near 50%" in str(plan)

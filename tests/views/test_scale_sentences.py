@@ -192,3 +192,27 @@ def test_one_paragraph_for_the_whole_set(codes):
         "Fleiss JL (1971)",
     ):
         assert words in cards.paragraph()
+
+
+@pytest.mark.parametrize(
+    ("grades", "order", "share"),
+    [
+        ([1, 2, 5], None, 4 / 6),
+        ([1, 2, 5], "1,2,3,4,5", 4 / 6),
+        ([1, 2, 5], "1,2,5", 1),
+        ([10, 20, 30], None, 1),
+        ([0, 0.5, 1.5], None, 1),
+    ],
+)
+def test_a_grade_that_nobody_gave_still_lies_between_its_neighbours(grades, order, share):
+    calls = np.array(grades)[np.tile([[0, 1, 2, 1, 2, 0], [0, 1, 2, 2, 1, 0]], 10).T]
+    card = gc.grass_report(calls, scale="ordinal", order=order)
+    assert card.within_one == pytest.approx(share)
+
+
+def test_the_weakest_cut_does_not_hide_a_rare_one_that_is_weaker():
+    table = [[30, 12, 1, 0], [5, 30, 5, 0], [1, 5, 30, 2], [0, 0, 2, 1]]
+    card = gc.grass_report(gc.Ratings.from_table(table, labels=[1, 2, 3, 4], scale="ordinal"))
+    assert card.cuts["4"].kappa < card.cuts["2"].kappa < card.cuts["3"].kappa
+    assert 'Rare ones apart, the weakest cut is "2 or above"' in card.reading
+    assert "rare ones apart, kappa ranged" in str(card.paragraph())

@@ -223,6 +223,8 @@ def test_an_unconfirmed_rarer_answer_leads():
     assert 'Always saying "no" would agree' in card.reading
     assert f'Only {share:.0%} of ratings of "yes" were confirmed' in results("unconfirmed")
     assert card.next_step.startswith('Do not report these ratings as reliable for "yes".')
+    assert card.primary == "mean_ac1"
+    assert "how often each answer is confirmed, beside AC1." in card.next_step
     mirrored = gc.grass_report(1 - calls_of("unconfirmed"))
     assert mirrored.verdict.startswith(f'A "no" is confirmed only {share:.0%}')
 
@@ -294,6 +296,17 @@ def test_raters_who_differ_only_against_the_truth():
     assert float(gap[1]) < float(gap[0]) < float(gap[2])
     assert float(gap[0]) == pytest.approx(100 * (better - worse), abs=0.5)
     assert f"it was {worse:.0%} for R1 and {better:.0%} for R2." in results("two_prompts")
+
+
+def test_a_gap_on_shared_subjects_is_not_that_of_the_raters_own_figures():
+    truth = np.arange(400) % 2
+    right = np.ones((400, 3))
+    right[:200:3, 1] = right[1::10, 2] = 0
+    calls = np.where(right == 1, truth[:, None], 1.0 - truth[:, None])
+    calls[200:, 0] = np.nan
+    text = gc.grass_report(calls, gold=truth).reading
+    assert "R1 is right 100% of the time and R2 83%, each on their own subjects." in text
+    assert re.search(r"both rated, the gap is 3[34] points", text)
 
 
 def test_raters_who_detect_nothing():

@@ -85,8 +85,8 @@ def confusion(tally: Tally) -> Floats:
 
 
 def within_one(tally: Tally) -> float:
-    """How often two ratings are the same grade, or neighbours in the scale's order."""
-    return min(float(np.triu(np.tril(confusion(tally), 1), -1).sum()), 1.0)
+    """How often two ratings are the same grade, or neighbours."""
+    return min(float(confusion(tally)[tally.scale.within_one].sum()), 1.0)
 
 
 def most_even_split(tally: Tally) -> Bools:

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from grasscard.core.arrays import Floats
+from grasscard.core.arrays import Bools, Floats
 from grasscard.core.errors import InputError
 
 Kind = Literal["binary", "nominal", "ordinal"]
@@ -24,6 +24,7 @@ class Scale:
     labels: tuple[str, ...]
     weights: Literal["linear", "quadratic"] | None = None
     _numbers: tuple[float, ...] = field(default=(), repr=False)
+    _listed: bool = field(default=True, repr=False, compare=False)  # and not just those in use
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -40,6 +41,17 @@ class Scale:
     def scores(self) -> Floats:
         """x_c."""
         return np.array(self._numbers or range(len(self)), np.float64)
+
+    @property
+    def within_one(self) -> Bools:
+        """Which grades are the same or neighbours. Between 2 and 5 may lie some that nobody gave.
+
+        >>> Scale("ordinal", ("1", "2", "5"), "linear", (1, 2, 5), False).within_one[1].tolist()
+        [True, True, False]
+        """
+        steps = np.abs(np.diff(self.scores))
+        near = self._listed | (steps <= max(1, steps.min()) + 1e-9)
+        return np.eye(len(self), dtype=np.bool_) | np.diag(near, 1) | np.diag(near, -1)
 
     def place(self, label: object) -> int:
         """The value of a label, which may come in any letter case, or as a number."""

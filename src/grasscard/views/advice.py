@@ -27,10 +27,11 @@ def next_step(card: Card, hints: bool = False) -> str:
         return _without_signal(card)
     if not found.rarer_confirmed:
         weak = judged_rarer(card)
+        beside = "" if "kappa" in card.primary else f", beside {metric_name(card, card.primary)}"
         return (
             f"Do not report these ratings as reliable for {weak}. Report kappa and how often each "
-            f"answer is confirmed. Go through {disputed} to agree on what counts as {weak}, then "
-            "rate a fresh sample."
+            f"answer is confirmed{beside}. Go through {disputed} to agree on what counts as "
+            f"{weak}, then rate a fresh sample."
         )
     steps = [_what_to_report(card), _follow_up(card, disputed)]
     if Caveat.LABELS_LACKING in found.caveats:

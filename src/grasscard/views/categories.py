@@ -55,6 +55,12 @@ def weakest_and_best(card: Card) -> list[tuple[str, Split]]:
     return [known[0], known[-1]]
 
 
+def leaves_out_an_extreme(card: Card) -> bool:
+    """Whether a rare cut or category has a kappa beyond those of `weakest_and_best`."""
+    kappas = [s.kappa for s in (card.cuts or card.categories or {}).values() if s.kappa is not None]
+    return [min(kappas), max(kappas)] != [split.kappa for _, split in weakest_and_best(card)]
+
+
 def where_raters_disagree(card: Card) -> str:
     sentences = []
     if (pairs := mix_ups(card)[:_MOST_MIX_UPS]) and len(card.scale) > 2:
@@ -68,8 +74,9 @@ def where_raters_disagree(card: Card) -> str:
         )
     if ends := weakest_and_best(card):
         (weak, low), (best, high) = ends
+        the = "Rare ones apart, the" if leaves_out_an_extreme(card) else "The"
         sentences.append(
-            f"The weakest {'cut' if card.cuts else 'category'} is {quoted(weak)} (kappa "
+            f"{the} weakest {'cut' if card.cuts else 'category'} is {quoted(weak)} (kappa "
             f"{decimal(low.kappa)}, confirmed {percent(low.specific_agreement)} of the time), and "
             f"the best is {quoted(best)} (kappa {decimal(high.kappa)})."
         )

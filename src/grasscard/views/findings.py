@@ -7,7 +7,7 @@ from grasscard.card.assessment import Case, Caveat
 from grasscard.card.card import Card
 from grasscard.card.records import Row
 from grasscard.checks.contrast import Contrast
-from grasscard.views.categories import mix_ups, weakest_and_best
+from grasscard.views.categories import leaves_out_an_extreme, mix_ups, weakest_and_best
 from grasscard.views.differences import leaning, shares_contrasted
 from grasscard.views.names import (
     called,
@@ -123,8 +123,9 @@ def _categories(card: Card) -> str:
     sentences = []
     if ends := weakest_and_best(card):
         (weak, low), (best, high) = ends
+        but = ", rare ones apart" if leaves_out_an_extreme(card) else ""
         sentences.append(
-            f"Across {'cuts of the scale' if card.cuts else 'categories'}, kappa ranged from "
+            f"Across {'cuts of the scale' if card.cuts else 'categories'}{but}, kappa ranged from "
             f"{decimal(low.kappa)} ({quoted(weak)}) to {decimal(high.kappa)} ({quoted(best)})."
         )
     if len(card.scale) > 2 and (pairs := mix_ups(card)):

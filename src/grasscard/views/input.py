@@ -75,7 +75,7 @@ _PLACES = {
     "wide": "one column each",
     "transposed": "one row each",
     "files": "joined on the subject",
-    "table": "from a 2 x 2 table",
+    "table": "from a cross-table",
 }
 
 

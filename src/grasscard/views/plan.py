@@ -169,7 +169,7 @@ def _details(plan: "Plan") -> list[Block]:
 
 
 def _facts(plan: "Plan") -> Facts:
-    where = f" at a prevalence of {percent(plan._answer)}" if plan.solved == "prevalence" else ""
+    where = f" at a prevalence near {percent(plan._answer)}" if plan.solved == "prevalence" else ""
     power = _chance(plan.achieved_power or 0) + where
     if plan.solved != "power":
         power += f" ({_typed(plan.power or 0)} asked for)"

@@ -137,12 +137,12 @@ def _percentile(card: Card) -> str:
 def _linked(card: Card) -> str:
     if not card.linked_raters:
         return ""
+    unsafe = "is unsafe: call no one better or worse on its strength"
     return (
         f"Some {noun(card)}s are linked ({groups_called(card.linked_raters)}): they agree with "
         "each other more than a simple yes or no truth explains. They may share a view, the "
-        "subjects may come in grades, or it may be the others who depend on each other. So the "
-        "ranking by estimated accuracy is unsafe: call no one better or worse on its strength."
-    )
+        "subjects may come in grades, or it may be the others who depend on each other."
+    ) + ("" if card.gold else f" So the ranking by estimated accuracy {unsafe}.")
 
 
 def _confirmation(card: Card) -> str:

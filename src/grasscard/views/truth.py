@@ -104,11 +104,12 @@ def _who_is_behind(card: Card, gold: Gold) -> str:
     behind = gold.per_rater[worst].behind_best
     assert behind
     least, most = (points(end).removesuffix(" points") for end in reversed(behind.ci))
+    high, low = (gold.per_rater[name].accuracy or 0 for name in (gold.best, worst))
+    own = ", each on their own subjects" if abs(high - low + behind.difference) > 0.01 else ""
     return (
-        f"The {who}s differ in accuracy: {called(gold.best, who)} is right "
-        f"{percent(gold.per_rater[gold.best].accuracy)} of the time and {called(worst, who)} "
-        f"{percent(gold.per_rater[worst].accuracy)}. On the subjects that both rated, the gap is "
-        f"{points(behind.difference)} (95% CI {least} to {most})."
+        f"The {who}s differ in accuracy: {called(gold.best, who)} is right {percent(high)} of the "
+        f"time and {called(worst, who)} {percent(low)}{own}. On the subjects that both rated, the "
+        f"gap is {points(behind.difference)} (95% CI {least} to {most})."
     )
 
 

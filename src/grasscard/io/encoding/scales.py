@@ -113,6 +113,7 @@ def _on_scale(
         text for text in evidence.order if key(text) not in blanks and not is_blank(text)
     ]
     _check_size(len(order or names))
+    listed = bool(order)
     if kind == "nominal" and not options.order:
         _check_slips(spellings, counts, evidence.locate)
         order = sorted(names.values(), key=natural)
@@ -128,7 +129,7 @@ def _on_scale(
         numbers = tuple(map(float, meaning)) if all(map(is_number, meaning)) else ()
         if list(numbers) not in (sorted(numbers), sorted(numbers, reverse=True)):
             numbers = ()  # mere codes
-        scale = Scale(kind, scale.labels, options.weights or "quadratic", numbers)
+        scale = Scale(kind, scale.labels, options.weights or "quadratic", numbers, listed)
     return Labels(meaning | blanks, counts, scale)
 
 
