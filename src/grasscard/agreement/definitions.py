@@ -37,7 +37,7 @@ def mean_disagreement(tally: Tally) -> float:
         votes = votes_of(tally)
         return float(votes.subjects @ votes.disagreement()) / tally.n
     size, yes, subjects = tally.cells
-    return float(subjects @ disagreement(size, yes)) / tally.n
+    return tally.once("d", lambda: float(subjects @ disagreement(size, yes)) / tally.n)
 
 
 def pair_share(tally: Tally) -> Any:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grasscard.core.arrays import Bools, Floats, Ints, Reals, clip
+from grasscard.core.arrays import Bools, Floats, Ints, Reals
 from grasscard.core.tally import Tally
 
 # Odds beyond this change nothing, but would overflow or turn into slow subnormal numbers.
@@ -73,7 +73,8 @@ def expected_yes(columns: Any, cells: Reals, weights: Any = 1.0) -> Reals:
     ratio = cells[0] / cells[1]
     ratio[:-1].reshape(said.shape[1:])[...] *= seen[1] / seen[0]
     odds: Reals = columns @ np.log(ratio, out=ratio)
-    np.exp(clip(odds, -_MOST_LOG_ODDS, _MOST_LOG_ODDS), out=odds)
+    odds.clip(-_MOST_LOG_ODDS, _MOST_LOG_ODDS, out=odds)
+    np.exp(odds, out=odds)
     odds += 1
     np.divide(weights, odds, out=odds)
     return odds
@@ -140,7 +141,7 @@ def solve(
         curvature, moved = second - first, _squared_norm(first)
         length = np.sqrt(moved / (_squared_norm(curvature) + 1e-30))
         safe = most_shift * (sqrt_cells[:, -1] / (np.abs(first[:, -1]) + 1e-30)).min(axis=0)
-        length = clip(np.minimum(length, safe), 1, longest)
+        length = np.minimum(length, safe).clip(1, longest)
         longest[length == longest] *= 2
         slowest[active] = np.maximum(slowest[active], length)
         going = np.abs(second).max(axis=(0, 1)) * np.sqrt(slowest[active]) > 0.5 * tolerance

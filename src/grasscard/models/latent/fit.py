@@ -46,7 +46,7 @@ class Fit:
         at_an_end = np.minimum(share, 1 - share) < np.minimum(_END_SUBJECTS / trials, _END_SHARE)
         return np.where(at_an_end, share.round(), share), trials
 
-    @property
+    @cached_property
     def log_likelihood(self) -> float:
         return em.log_likelihood(self.columns, self.tally.count, self.cells)
 
