@@ -29,7 +29,6 @@ SECTIONS = {
     "intervals": lambda args: coverage.intervals(args.scale),
     "raters": lambda args: coverage.raters(args.scale),
     "flags": lambda args: flags.false_flags(args.scale),
-    "noise": lambda args: flags.noise(args.scale),
     "power": lambda args: flags.power(args.scale),
     "true_labels": lambda args: true_labels.run(args.scale),
     "scales": lambda args: scales.run(args.scale),

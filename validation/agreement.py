@@ -33,15 +33,13 @@ def _on_scales(apart: dict[tuple[str, str], list[float]]) -> None:
                 if package == "irrCAC" and scale == "ordinal":
                     del found["krippendorff_a"]  # it has weights in place of the ordinal distance
                 for name in found.keys() & ours.keys():
-                    apart[package, _figure(name, calls, scale)].append(
-                        found[name] - ours[name].observed
-                    )
+                    apart[package, _figure(name, calls)].append(found[name] - ours[name].observed)
 
 
-def _figure(name: str, calls: np.ndarray, scale: str) -> str:
+def _figure(name: str, calls: np.ndarray) -> str:
     if name == "cohen_kappa" and np.isnan(calls).any():
         return "Conger's kappa with blanks"
-    return f"Coefficients, {scale}"
+    return "coefficients"
 
 
 def peers() -> str:
@@ -51,7 +49,7 @@ def peers() -> str:
         for package in ("irrCAC", "krippendorff", *["statsmodels"] * (not blanks)):
             for name, value in ask(f"with_{package.lower()}.py", calls, "nominal").items():
                 if name in ours:
-                    what = _figure(name, calls, "yes/no")
+                    what = _figure(name, calls)
                     apart[package, what].append(value - ours[name].observed)
         for fit, value in ask("with_lme4.R", calls, "values").items():
             form, method = fit.split()

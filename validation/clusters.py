@@ -12,7 +12,7 @@ from grasscard.core.counting import count_wide
 from grasscard.core.scale import YES_NO, Scale
 from grasscard.core.tally import BLANK
 from grasscard.data.ratings import Record, assemble
-from validation.grid import measure_all, table
+from validation.grid import Rates, measure_all, table
 
 NOISE = 0.45  # of a reading, where severity has standard deviation 1
 GUESSING = 1000  # noise that hides severity altogether
@@ -156,13 +156,11 @@ DIFFERENT = (
 )
 
 
-def _table(names: list[str], found: list[dict[str, tuple[float, int]]]) -> str:
-    measures = list(dict.fromkeys(measure for rates in found for measure in rates))
-    rows = [
-        [name, *(f"{rates[m][0]:.1%}" if m in rates else "" for m in measures)]
-        for name, rates in zip(names, found, strict=True)
-    ]
-    return table(["Patients x lesions", *measures], rows)
+def _coverage(name: str, rates: Rates) -> list[str]:
+    """A design's least covered figure, and how often its equal raters are said to differ."""
+    errors = [rates.pop(measure)[0] for measure in ("divergent", "differ")]
+    worst = min(rates, key=rates.__getitem__)
+    return [name, f"{rates[worst][0]:.1%} ({worst})", *(f"{rate:.1%}" for rate in errors)]
 
 
 def run(scale: float) -> str:
@@ -170,8 +168,15 @@ def run(scale: float) -> str:
     equal = measure_all(covers_without_clusters, EQUAL[:1], studies)
     equal += measure_all(covers, EQUAL, studies)
     names = [f"{EQUAL[0].name}, clusters ignored", *(design.name for design in EQUAL)]
+    header = ["Equal raters, patients x lesions", "Lowest coverage", "Divergent", "Said to differ"]
     different = measure_all(finds, DIFFERENT, studies)
-    return (
-        f"Equal raters, {studies} studies a row:\n\n{_table(names, equal)}\n\n"
-        f"One rater differs, or none can see:\n\n{_table([d.name for d in DIFFERENT], different)}"
+    rows = [
+        [design.name, *(f"{rate:.0%}" for rate, _ in rates.values())]
+        for design, rates in zip(DIFFERENT, different, strict=True)
+    ]
+    return "\n\n".join(
+        [
+            table(header, list(map(_coverage, names, equal))),
+            table(["One rater differs, or none can see", *different[0]], rows),
+        ]
     )

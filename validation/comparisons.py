@@ -105,12 +105,13 @@ def trial(study: Study, rng: np.random.Generator) -> dict[str, float]:
     """Raters are alike, so each one's true differences are the panel's."""
     truth = true_differences(study.k, study.kind, study.noise, study.change)
     found, outcomes = study.draw(rng), {}
-    for whose, changes in (("Panel's", found), ("A rater's", found.per_rater["r0"])):
+    for whose, changes in (("the panel's", found), ("a rater's", found.per_rater["r0"])):
         for name, change in changes.items():
             if change.ci:
-                outcomes[f"{whose} {name}: covered"] = change.ci[0] <= truth[name] <= change.ci[1]
+                low, high = change.ci
+                outcomes[f"Difference covered: {whose} {name}"] = low <= truth[name] <= high
             if change.ci and study.change == 1:
-                outcomes[f"{whose} {name}: p <= 0.05 with no change"] = change.p_value <= 0.05
+                outcomes[f"p <= 0.05 with no change: {whose} {name}"] = change.p_value <= 0.05
     return outcomes
 
 

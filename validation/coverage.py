@@ -36,7 +36,7 @@ def band_trial(cell: Cell, rng: np.random.Generator) -> dict[str, float]:
             continue
         band = locate(value, name, study).band
         where = "hard subjects" if "hard" in cell.condition else "reference model"
-        found[f"`{name}`, {where}"] = bool(band and band.low <= truth <= band.high)
+        found[f"Band covers, {where}: `{name}`"] = bool(band and band.low <= truth <= band.high)
     return found
 
 
@@ -54,7 +54,8 @@ def interval_trial(cell: Cell, rng: np.random.Generator) -> dict[str, float]:
     truth = {name: one.curve(cell.disagreement, rate) for name, one in COEFFICIENTS.items()}
     intervals = {name: estimate.ci for name, estimate in gc.coefficients(ratings).items()}
     truth["icc"], intervals["icc"] = true_icc(cell), gc.icc(ratings).ci
-    return {f"`{name}`": ci[0] <= truth[name] <= ci[1] for name, ci in intervals.items() if ci}
+    claim = {name: f"Coefficients covered: `{name}`" for name in intervals} | {"icc": "ICC covered"}
+    return {claim[name]: ci[0] <= truth[name] <= ci[1] for name, ci in intervals.items() if ci}
 
 
 def rater_trial(cell: Cell, rng: np.random.Generator) -> dict[str, float]:
@@ -63,9 +64,10 @@ def rater_trial(cell: Cell, rng: np.random.Generator) -> dict[str, float]:
     if "hard" in cell.condition:
         where = "hard subjects" + ", three raters" * (cell.k == 3)
     found = {}
-    for figure, name in (("se", "Sensitivity"), ("sp", "Specificity"), ("accuracy", "Accuracy")):
+    for figure, name in (("se", "sensitivity"), ("sp", "specificity"), ("accuracy", "accuracy")):
         if intervals := [ci for rater in raters if (ci := getattr(rater, f"{figure}_ci"))]:
-            found[f"{name}, {where}"] = np.mean([a <= cell.accuracy <= b for a, b in intervals])
+            covered = [low <= cell.accuracy <= high for low, high in intervals]
+            found[f"Covered, {where}: {name}"] = np.mean(covered)
     return found
 
 

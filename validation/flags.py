@@ -6,18 +6,18 @@ import numpy as np
 
 import grasscard as gc
 from grasscard.checks.screening import chance_beaten
-from validation.grid import Cell, cells, measure_all, survey, table
+from validation.grid import Cell, cells, joined, measure_all, survey, table
 
 
 def equal_trial(cell: Cell, rng: np.random.Generator) -> dict[str, float]:
     card = gc.grass_report(cell.draw(rng), bootstrap=0, seed=int(rng.integers(2**31)))
     where = "hard subjects" if "hard" in cell.condition else "reference model"
     found = {
-        f"Card, {where}: flagged": card.flag != "aligned",
-        f"Card, {where}: divergent": card.flag == "divergent",
+        f"Equal raters flagged: {where}": card.flag != "aligned",
+        f"Equal raters divergent: {where}": card.flag == "divergent",
     }
     missed = card.band is not None and not card.band.low <= cell.true_quality <= card.band.high
-    found[f"Card, {where}: prints a band that misses"] = missed
+    found[f"A printed band misses: {where}"] = missed
     if "hard" not in cell.condition:
         found["Hard subjects found where there are none"] = card.dispersion > 1
         if card.linked_raters is not None:
@@ -68,25 +68,21 @@ def odd_trial(odd: OddRater, rng: np.random.Generator) -> dict[str, float]:
 
 
 def false_flags(scale: float) -> str:
-    return survey(equal_trial, cells(102), round(50 * scale), lambda _: False)
-
-
-def noise(scale: float) -> str:
-    grid = cells(68, lambda c: c.q == 0.6 and "hard" not in c.condition)
-    return survey(noise_trial, grid, round(50 * scale), lambda _: False)
+    guessing = cells(68, lambda c: c.q == 0.6 and "hard" not in c.condition)
+    return joined(
+        survey(equal_trial, cells(102), round(50 * scale), lambda _: False),
+        survey(noise_trial, guessing, round(50 * scale), lambda _: False),
+    )
 
 
 def power(scale: float) -> str:
-    designs = [(5, 200, 0.5), (5, 50, 0.5)]
-    grid = [OddRater(kind, *design) for kind in ODD for design in designs]
+    large, small = (
+        measure_all(odd_trial, [OddRater(kind, 5, n, 0.5) for kind in ODD], round(200 * scale))
+        for n in (200, 50)
+    )
     rows = [
-        [
-            odd.kind,
-            f"{odd.k} x {odd.n}",
-            odd.prevalence,
-            *(f"{rate:.0%}" for rate, _ in found.values()),
-        ]
-        for odd, found in zip(grid, measure_all(odd_trial, grid, round(200 * scale)), strict=True)
+        [kind, *(f"{many[name][0]:.0%} ({few[name][0]:.0%})" for name in many)]
+        for kind, many, few in zip(ODD, large, small, strict=True)
     ]
-    header = ["The odd rater", "Design", "Prevalence", "delta_hat divergent", "Card divergent"]
-    return table([*header, "Named", "Linked group"], rows)
+    header = ["The odd rater", "delta_hat divergent", "Card divergent", "Named", "Linked group"]
+    return table(header, rows)

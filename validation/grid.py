@@ -122,8 +122,9 @@ def measure_all(trial: Trial, grid: Sequence[object], studies: int, round_: int 
 def survey(
     trial: Trial, grid: Sequence[Cell], studies: int, low_is_bad: Callable[[str], bool]
 ) -> str:
-    """A table of each measure's mean over the grid, and its worst cell.
+    """A table of each claim's mean over the grid, and its worst cell.
 
+    Measures named "claim: figure" share their claim's row, which shows the worst of them.
     The worst of many noisy cells looks worse than it is. So each measure's two worst are run again
     on eight times as many fresh studies, and that figure is the one shown.
     """
@@ -142,22 +143,30 @@ def survey(
     suspects = {name: sorted(rates[name], key=partial(straying, name))[-2:] for name in rates}
     again = list(dict.fromkeys(itertools.chain(*suspects.values())))
     second = dict(zip(again, measure_all(trial, again, 8 * studies, 1), strict=True))
+    claims: dict[str, list[str]] = {}
+    for name in sorted(rates):
+        claims.setdefault(name.partition(": ")[0], []).append(name)
     rows = []
-    for name, of_cell in rates.items():
-        pick = min if low_is_bad(name) else max
-        worst = pick(suspects[name], key=lambda cell: second[cell][name][0])
-        rate, count = second[worst][name]
+    for claim, names in claims.items():
+        pick = min if low_is_bad(names[0]) else max
+        pairs = [(name, cell) for name in names for cell in suspects[name]]
+        name, cell = pick(pairs, key=lambda pair: second[pair[1]][pair[0]][0])
+        rate, count = second[cell][name]
         error = 100 * np.sqrt(rate * (1 - rate) / count)
-        mean = np.mean(list(of_cell.values()))
-        rows.append([name, len(of_cell), f"{mean:.1%}", f"{rate:.1%} ± {error:.1f}", worst])
-    return table(
-        ["Measure", "Cells", "Mean", "Worst", "Worst cell (raters x subjects)"], sorted(rows)
-    )
+        mean = pick(np.mean(list(rates[own].values())) for own in names)
+        where = f"{name.partition(': ')[2]}: {cell}".removeprefix(": ")
+        rows.append([claim, f"{mean:.1%}", f"{rate:.1%} ± {error:.1f}", where])
+    return table(["Claim", "Mean", "Worst", "Worst cell"], rows)
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def joined(first: str, second: str) -> str:
+    """Two tables with the same header, as one."""
+    return "\n".join([first, *second.splitlines()[2:]])
 
 
 def publish(name: str, tables: str, page: Path | None) -> None:

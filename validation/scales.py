@@ -15,7 +15,7 @@ from grasscard.checks.screening import DIVERGENT, check_raters
 from grasscard.core.counting import count_wide
 from grasscard.core.scale import Scale
 from grasscard.core.tally import BLANK, Tally
-from validation.grid import BLANK_SHARE, measure_all, survey
+from validation.grid import BLANK_SHARE, joined, measure_all, survey
 
 _POPULATION = 40_000  # subjects of ten raters, whose coefficients stand for the true ones
 _RARE = 0.1  # the share of all categories but the first, where they are rare
@@ -76,12 +76,13 @@ def true_values(*model: object) -> dict[str, float]:
 def interval_trial(panel: Panel, rng: np.random.Generator) -> dict[str, float]:
     truth = true_values(panel.kind, panel.categories, panel.noise, panel.rare)
     found = estimates(panel.tally(panel.draw(rng)), ON_SCALES, 0)
-    return {f"`{name}`": ci[0] <= truth[name] <= ci[1] for name, (_, ci) in found.items() if ci}
+    covered = {name: ci[0] <= truth[name] <= ci[1] for name, (_, ci) in found.items() if ci}
+    return {f"Intervals cover: `{name}`": held for name, held in covered.items()}
 
 
 def size_trial(panel: Panel, rng: np.random.Generator) -> dict[str, float]:
     calls, seed = panel.draw(rng), int(rng.integers(2**31))
-    found = {"Equal raters: divergent": check_raters(panel.tally(calls), seed).flag == DIVERGENT}
+    found = {"Equal raters divergent": check_raters(panel.tally(calls), seed).flag == DIVERGENT}
     for column in calls.T:
         column[column != BLANK] = rng.permutation(column[column != BLANK])
     return found | {"Chance check passes noise": chance_p_value(panel.tally(calls), seed) <= 0.05}
@@ -95,11 +96,9 @@ def shift_trial(panel: Panel, rng: np.random.Generator) -> dict[str, float]:
 
 def run(scale: float) -> str:
     shifted = measure_all(shift_trial, [Panel(5, 150, "ordinal", 4, 0.4)], round(250 * scale))
-    return "\n\n".join(
-        [
-            survey(interval_trial, panels(120), round(100 * scale), lambda _: True),
-            survey(size_trial, panels(40), round(25 * scale), lambda _: False),
-            "At 5 x 150 with four grades and noise 0.4, a rater shifted by 0.4 is named alone, as "
-            f"higher, in {shifted[0]['named'][0]:.0%}.",
-        ]
+    intervals = survey(interval_trial, panels(120), round(100 * scale), lambda _: True)
+    errors = survey(size_trial, panels(40), round(25 * scale), lambda _: False)
+    return (
+        f"{joined(intervals, errors)}\n\nAt 5 x 150 with four grades and noise 0.4, a rater "
+        f"shifted by 0.4 is named alone, as higher, in {shifted[0]['named'][0]:.0%}."
     )

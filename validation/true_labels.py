@@ -11,7 +11,7 @@ from grasscard.core.counting import count_wide, with_gold
 from grasscard.core.proportions import wilson
 from grasscard.core.scale import YES_NO, Scale
 from grasscard.core.tally import BLANK, Tally
-from validation.grid import measure_all, survey, table
+from validation.grid import measure_all, survey
 
 LABELS, FEW = 50, 10
 HARD_SHARE, HARD_EDGE = 0.2, 0.4  # raters keep this much of their edge over a guess
@@ -155,7 +155,7 @@ def trial(cell: Cell, rng: np.random.Generator) -> dict[str, float]:
     seen = {}
     for name, pairs in held.items():
         if covered := [ci[0] <= value <= ci[1] for ci, value in pairs if ci]:
-            seen[f"{name} covered"] = np.mean(covered)
+            seen[f"Intervals cover: {name}"] = np.mean(covered)
     qualities = cell.panel.qualities
     if len(qualities) > 1 and len(set(qualities)) == 1:
         seen["Equal raters said to differ"] = gold.raters_differ
@@ -193,10 +193,10 @@ def run(scale: float) -> str:
         for way in WAYS
         if len(panel.qualities) > 1 or way == RANDOM or way.startswith("one")
     ]
-    rates = survey(trial, grid, round(100 * scale), lambda name: name.endswith("covered"))
+    rates = survey(trial, grid, round(100 * scale), lambda name: "cover" in name)
     widths = measure_all(width_trial, [Cell(panel, RANDOM) for panel in PANELS], round(100 * scale))
-    rows = [
-        [panel.name, *(f"{ratio:.2f}" for ratio, _ in found.values())]
-        for panel, found in zip(PANELS, widths, strict=True)
-    ]
-    return f"{rates}\n\n" + table([f"Mean width over Wilson's, from {RANDOM}", *widths[0]], rows)
+    ratios = [ratio for found in widths for ratio, _ in found.values()]
+    return (
+        f"{rates}\n\nFrom {RANDOM}, the intervals of accuracy and of the shares are "
+        f"{min(ratios):.2f} to {max(ratios):.2f} times as wide as Wilson's."
+    )

@@ -14,8 +14,9 @@ CELLS = [Cell(THREE, way) for way in WAYS] + [Cell(panel, RANDOM) for panel in (
 
 def test_intervals_cover_however_the_labels_were_picked():
     found = [measure(trial, cell, 20) for cell in CELLS]
-    for name in ("Panel's accuracy covered", "Raters' accuracy covered", "Shares covered"):
-        rate, studies = np.array([rates[name] for rates in found if name in rates]).T
+    for name in ("Panel's accuracy", "Raters' accuracy", "Shares"):
+        key = f"Intervals cover: {name}"
+        rate, studies = np.array([rates[key] for rates in found if key in rates]).T
         assert np.average(rate, weights=studies) >= 0.95
         assert (rate[studies == 20] >= 0.85).all()
 
