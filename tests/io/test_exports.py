@@ -155,3 +155,229 @@ def test_redcap_repeated_headers():
     twice = redcap((films, CALLS), (films, 1 - CALLS))
     refusal(twice, "'Film 0: torn? (2)'", transpose=True, columns="Film*")
     assert patterns(read_ratings(twice, transpose=True, columns="*(2)")) == expected(1 - CALLS)
+
+
+def table(records, name="study.csv"):
+    names = list(dict.fromkeys(name for record in records for name in record))
+    return upload([names, *([record.get(name, "") for name in names] for record in records)], name)
+
+
+def flat(fields):
+    """Label Studio's CSV rows, with the fields of each task and call."""
+    return [
+        {"id": i, "annotator": who, "annotation_id": n, "clip": f"{i}.wav", **fields(i, call)}
+        for n, (i, who, call) in enumerate(RATED)
+    ]
+
+
+def test_label_studio_question_is_what_differs_within_a_task():
+    file = table(flat(lambda i, call: {"choice": word(i % 2), "heard": word(call)}))
+    assert patterns(read_ratings(file)) == expected()
+    file = table(flat(lambda i, call: {"night": word(i % 2), "bird": "abcdefg"[i % 6 + call]}))
+    assert read_ratings(file, scale="nominal").record.rating == "bird"
+
+
+def test_label_studio_csv_of_data_alone_is_not_perfect_agreement():
+    span = json.dumps([{"start": 2, "end": 5, "rating": 3}])
+    file = table(flat(lambda i, call: {"heard": word(i % 2), "loudness": span}))
+    refusal(file, "export JSON", "--rating")
+    refusal(file, "'loudness'", "Regions", rating="loudness")
+    assert read_ratings(file, rating="heard").n == sum(expected().values())
+
+
+@pytest.mark.parametrize("part", [{"value": {"x": 1, "choices": ["yes"]}}, {"item_index": 0}])
+def test_label_studio_answers_about_a_part_are_not_the_tasks(part):
+    tasks = json.loads(project(lambda call: {"choices": [word(call)]}).data)
+    for task in tasks:
+        task["predictions"] = [{"result": []}]
+        for own in task["annotations"]:
+            own["result"].append({**own["result"][0], "from_name": "part", **part})
+    tasks[0]["annotations"].append({"id": 2, "completed_by": "Zed", "result": None})
+    file = upload(json.dumps(tasks), "project.json")
+    ratings = read_ratings(file)
+    assert patterns(ratings) == expected()
+    assert {"part", "predictions"} <= set(ratings.record.left_aside)
+    refusal(file, "part of a task", rating="part")
+
+
+def test_label_studio_repeats_go_by_age():
+    first = flat(lambda i, call: {"heard": word(call)})
+    again = [{**row, "annotation_id": 1000 + row["annotation_id"], "heard": "no"} for row in first]
+    assert patterns(read_ratings(table(again + first), repeats="first")) == expected()
+
+
+def test_label_studio_untouched_tasks_are_no_rater():
+    rows = [{**row, "annotator": 1} for row in flat(lambda i, call: {"heard": word(call)})]
+    files = [
+        table(
+            [row for row, rated in zip(rows, RATED, strict=True) if rated[1] == who] + [{"id": 99}],
+            f"{who}.csv",
+        )
+        for who in NAMES
+    ]
+    assert patterns(read_ratings(files)) == expected()
+
+
+def batch(answers):
+    return table([{"HITId": f"H{i}", "WorkerId": who, **answers(call)} for i, who, call in RATED])
+
+
+def radio(call):
+    return {"Answer.spam.no": str(call == 0).lower(), "Answer.spam.yes": str(call == 1).lower()}
+
+
+def test_mturk_radio_buttons_are_one_answer():
+    packed = batch(
+        lambda call: {
+            "Answer.taskAnswers": json.dumps([{"spam": {"no": not call, "yes": call > 0}}])
+        }
+    )
+    for file in (batch(radio), packed):
+        for options in ({}, {"transpose": True}, {"rating": "Answer.spam.yes"}):
+            assert patterns(read_ratings(file, **options)) == expected()
+    refusal(batch(lambda call: {"Answer.taskAnswers": "[{"}), "JSON")
+
+
+def test_mturk_radio_buttons_of_a_name_each_are_not_items():
+    file = batch(lambda call: {"Answer.a.on": call == 1, "Answer.b.on": call == 0})
+    refusal(file, "radio buttons", transpose=True)
+    assert patterns(read_ratings(file, transpose=True, columns="Answer.a.on")) == expected()
+
+
+def test_mturk_no_button_on_is_asked_about():
+    cells = np.ndenumerate(CALLS)
+    file = table([{"HITId": i, "WorkerId": NAMES[j], **radio(call)} for (i, j), call in cells])
+    refusal(file, "--missing none", "--multi-label")
+    assert patterns(read_ratings(file, missing="none")) == expected()
+
+
+def answers(more=lambda i, who: {}):
+    """Prodigy's binary tasks."""
+    return [
+        {"_input_hash": -i, "_task_hash": 5 * i, "_view_id": "classification", "_session_id": who}
+        | {"answer": word(call, "accept", "reject"), **more(i, who)}
+        for i, who, call in RATED
+    ]
+
+
+def lines(tasks, name="dataset"):
+    return upload("\n".join(map(json.dumps, tasks)), f"{name}.jsonl")
+
+
+def test_prodigy_unnamed_sessions_are_not_people():
+    def started(i, who):
+        return {"who": who, "_session_id": f"2025-03-0{NAMES.index(who) + 1}_1{i % 2}-30-00"}
+
+    tasks = answers(started)
+    refusal(lines(tasks), "one person may have several", "--rater _session_id")
+    assert read_ratings(lines(tasks), rater="_session_id").k == 6
+    files = [lines([task for task in tasks if task["who"] == who], who) for who in NAMES]
+    assert patterns(read_ratings(files)) == expected()
+
+
+def test_prodigy_older_rows_name_only_the_session():
+    tasks = answers(lambda i, who: {"_annotator_id": who} if i > 9 else {})
+    assert patterns(read_ratings(lines(tasks))) == expected()
+
+
+def test_prodigy_reviewer_is_no_rater():
+    reviews = answers(lambda i, who: {"_view_id": "review", "_session_id": "Dee"})
+    reviews = list({task["_task_hash"]: task for task in reviews}.values())
+    refusal(lines(reviews), "datasets that were reviewed")
+    refusal(lines(answers() + reviews), "'Dee'", "--gold")
+    assert patterns(read_ratings(lines(answers() + reviews), gold="Dee")) == expected()
+
+
+def test_prodigy_nothing_chosen_is_asked_about():
+    file = dataset(
+        lambda call: {"answer": "accept", "accept": [word(call)] if call == call else []}
+    )
+    refusal(file, "no option chosen", "--multi-label")
+    assert patterns(read_ratings(file, missing="[]")) == expected()
+
+
+def test_prodigy_different_tasks_are_not_merged():
+    def choice(task):
+        return {**task, "_view_id": "choice", "answer": "accept", "accept": [task["answer"]]}
+
+    paired = lines(map(choice, answers(lambda i, who: {"_input_hash": i // 2})))
+    refusal(paired, "--subject _task_hash")
+    assert patterns(read_ratings(paired, subject="_task_hash", positive="accept")) == expected()
+    refusal(lines([*map(choice, answers()[:40]), *answers()[40:]]), "'classification'")
+
+
+def test_redcap_own_columns_are_no_raters():
+    rows = [
+        {"record_id": i, "redcap_repeat_instance": 1, **dict(zip(NAMES, calls, strict=True))}
+        | {"films_complete": 2 * (i % 5 > 0)}
+        for i, calls in enumerate([[word(call, 1, 0) for call in row] for row in CALLS])
+    ]
+    assert patterns(read_ratings(table(rows))) == expected()
+
+
+def test_redcap_double_data_entry():
+    rows = [
+        {"knee_no": f"{i}{suffix}", "torn": word(call, 1, 0), "knee_complete": 2}
+        for i in range(30)
+        for suffix, call in (("", TRUTH[i]), ("--1", CALLS[i, 0]), ("--2", CALLS[i, 1]))
+    ]
+    for options in ({}, {"gold": "consensus"}):
+        ratings = read_ratings(table(rows), **options)
+        assert patterns(ratings) == expected(CALLS[:, :2], ["Person 1", "Person 2"])
+    assert ratings.tally.gold is not None
+
+
+@pytest.mark.parametrize(
+    ("box", "status", "ticks", "statuses"),
+    [
+        ("sign_r{}___1", "read{}_complete", (1, 0, 0), (2, 2, 0)),
+        (
+            "Sign {} (choice=Tear)",
+            "Complete?",
+            ("Checked", "Unchecked", "Unchecked"),
+            ("Complete", "Complete", "Incomplete"),
+        ),
+    ],
+)
+def test_redcap_boxes_of_unopened_forms_are_not_noes(box, status, ticks, statuses):
+    rows = [["record_id", *(name.format(j) for j in range(3) for name in (box, status))]]
+    for i, calls in enumerate(CALLS):
+        rows.append([i, *(word(call, *words) for call in calls for words in (ticks, statuses))])
+    names, options = rows[0][1::2], {"columns": "sign*", "positive": ticks[0]}
+    refusal(upload(rows), "unopened", "--missing Incomplete", **options)
+    ratings = read_ratings(upload(rows), missing="Incomplete", **options)
+    assert patterns(ratings) == expected(CALLS, names)
+    ratings = read_ratings(upload(rows), negative=["Incomplete", ticks[1]], **options)
+    assert patterns(ratings) == expected(np.nan_to_num(CALLS), names)
+
+
+def survey(statuses, ids=("ResponseId", "Response ID"), blank=""):
+    names = ["StartDate", "Status", "Progress", ids[0], "UserLanguage", "Q1_DO", "Q2_Click Count"]
+    rows = [
+        [*names, *(f"Q{i}" for i in range(30))],
+        [*names[:3], ids[1], *names[4:], *["Torn?"] * 30],
+    ]
+    for j, status in enumerate(statuses):
+        calls = [word(call, 1, 0, blank) for call in CALLS[:, j % 3]]
+        rows.append(["2025-03-01", status, 100, f"R_{j}", "EN", "1|0", 1, *calls])
+    return upload(rows)
+
+
+@pytest.mark.parametrize("statuses", [(0, 0, 0, 1), (*["IP Address"] * 3, "Survey Preview")])
+def test_qualtrics_previews_are_no_raters(statuses):
+    ratings = read_ratings(survey(statuses), transpose=True)
+    assert patterns(ratings) == expected(names=["R1", "R2", "R3"])
+    assert "R_3 (a preview" in notes(ratings)["raters_left_out"]
+
+
+@pytest.mark.parametrize("ids", [("ResponseID", "ResponseID"), ("ResponseId", "Antwort-ID")])
+def test_qualtrics_wording_is_no_response(ids):
+    ratings = read_ratings(survey([1, 1, 1], ids), transpose=True, columns="Q*")
+    assert patterns(ratings) == expected(names=["R1", "R2", "R3"])
+
+
+def test_qualtrics_code_for_unanswered_is_no_grade():
+    file = survey([0, 0, 0], blank=-99)
+    refusal(file, "seen but not answered", transpose=True, scale="ordinal")
+    ratings = read_ratings(file, transpose=True, missing=-99)
+    assert patterns(ratings) == expected(names=["R1", "R2", "R3"])

@@ -1,6 +1,6 @@
 """The exports of annotation and survey tools, one module a tool.
 
-Each has `is_export(table)`, which goes by the columns' names, and
+Each has `is_export(table)`, which goes mostly by the columns' names, and
 `prepared(table, options, alone)`, which gives an ordinary table and options that name its columns.
 """
 

@@ -12,8 +12,8 @@ import numpy as np
 from grasscard.core.arrays import Bools
 from grasscard.core.errors import InputError, Remedy
 from grasscard.core.results import Note
-from grasscard.io import rules
-from grasscard.io.guessing.names import role, surely_a_truth
+from grasscard.core.scale import MOST_CATEGORIES
+from grasscard.io.guessing.names import surely_a_truth
 from grasscard.io.guessing.survey import Survey
 from grasscard.io.options import Options, several
 from grasscard.io.rules import Role
@@ -21,11 +21,16 @@ from grasscard.io.tables.table import Source, Table
 from grasscard.io.tables.text import quoted, quoted_list, text_of
 
 _OWN_COLUMNS = ("annotation_id", "annotator", "id", "created_at", "updated_at", "lead_time")
+_ENTERPRISE_COLUMNS = ("agreement", "history")
 _TRUTH, _SKIPPED = "ground_truth", "was_cancelled"
 _DATA = "data."
 _UPLOAD_PREFIX = re.compile(r"^.*?/?upload/[0-9]+/[0-9a-f]{8}-")
 # Where a result's value holds the answer, for the tags Choices, Taxonomy, Pairwise, Rating, Number.
 _ANSWERS = ("choices", "taxonomy", "selected", "rating", "number")
+_PLACES = frozenset(("start", "x", "points", "rle", "ranges", "sequence"))  # of a region's value
+_OBJECTS = ("{", "[{")  # how a flat export begins a cell of anything but a lone choice or text
+_UNREAD = "{not read}"
+_NOT_READ = "Regions, free text and answers about one part of a task are not read."
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,16 +50,20 @@ def annotations(tasks: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
         for task in tasks:
             for annotation in task["annotations"]:
                 who, skipped = annotation.get("completed_by"), bool(annotation.get(_SKIPPED))
-                values = defaultdict(list)
-                for result in [] if skipped else annotation["result"]:
-                    if _is_answer(value := result.get("value")):
-                        values[result.get("from_name", "choice")].append(value)
+                values: defaultdict[str, list[Any]] = defaultdict(list)
+                for result in [] if skipped else annotation["result"] or []:
+                    if value := result.get("value"):
+                        whole = result.get("item_index") is None  # else of one image among several
+                        values[result.get("from_name", "choice")].append(value if whole else None)
+                if isinstance(who, dict):
+                    who = who.get("email") or who.get("id")
                 yield {
                     **{_DATA + name: value for name, value in task["data"].items()},
-                    **{name: _cell(own) for name, own in values.items()},
+                    **({"predictions": _UNREAD} if task.get("predictions") else {}),
+                    **{n: _cell(own) if _values(own) else _UNREAD for n, own in values.items()},
                     "id": task.get("id"),
                     "annotation_id": annotation.get("id"),
-                    "annotator": who.get("email", who.get("id")) if isinstance(who, dict) else who,
+                    "annotator": who,
                     **({_TRUTH: "true"} if annotation.get(_TRUTH) and not skipped else {}),
                     **({_SKIPPED: "true"} if skipped else {}),
                 }
@@ -83,7 +92,8 @@ def minimal(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def _is_answer(value: Any) -> bool:
-    return isinstance(value, dict) and any(kind in value for kind in _ANSWERS)
+    answers = isinstance(value, dict) and any(kind in value for kind in _ANSWERS)
+    return answers and _PLACES.isdisjoint(value)
 
 
 def _values(answer: Any) -> list[dict[str, Any]]:
@@ -102,7 +112,7 @@ def _cell(values: list[dict[str, Any]]) -> str:
 
 def _plain(text: str) -> str:
     try:
-        values = _values(json.loads(text)) if text.startswith(("{", "[{")) else []
+        values = _values(json.loads(text)) if text.startswith(_OBJECTS) else []
     except (ValueError, RecursionError):
         return text
     return _cell(values) if values else text
@@ -118,6 +128,8 @@ def prepared(table: Table, options: Options, alone: bool) -> tuple[Table, Option
     Task numbers mean nothing outside their project, so several exports are joined on the task's
     data, less the random prefix that an upload gets.
     """
+    if not isinstance(table, Tasks):
+        table = _annotated_in_order(table)
     taken = (*_OWN_COLUMNS, options.by, options.occasion)
     gold = options.gold if table.has(options.gold) else None
     free = [j for j, name in enumerate(table.names) if name not in taken and name != gold]
@@ -127,13 +139,17 @@ def prepared(table: Table, options: Options, alone: bool) -> tuple[Table, Option
     if options.rating is None:
         found = _questions(table, free, parsed, options)
         options = replace(options, rating=_only(table, found, free, "rating"))
+    rating = table.find(options.rating or "", "rating")
+    if _unread(table, rating):
+        raise InputError(
+            f"{quoted(table.names[rating])}{table.inside} holds no ratings. {_NOT_READ}"
+        )
     if isinstance(table, Tasks):
         table, options = _with_ground_truth(_without_skipped(table), options)
     if options.subject is None and alone:
         options = replace(options, subject="id")
     elif options.subject is None:
         tasks = table.profile(table.names.index("id")).distinct
-        rating = table.find(options.rating or "", "rating")
         data = [j for j in free if j != rating and table.profile(j).distinct >= tasks]
         options = replace(options, subject=_only(table, data, free, "subject"))
     columns = [
@@ -144,26 +160,45 @@ def prepared(table: Table, options: Options, alone: bool) -> tuple[Table, Option
     return replace(table, columns=columns), replace(options, rater=rater)
 
 
+def _annotated_in_order(table: Table) -> Table:
+    """The flat exports put a task's newest annotation first, and give an untouched task a row."""
+    ids, who = (table.columns[table.names.index(name)] for name in _OWN_COLUMNS[:2])
+    order = np.argsort(ids.mapped([text.zfill(20) for text in ids.values]), kind="stable")
+    return table.take(order[(ids.filled() | who.filled())[order]])
+
+
+def _unread(table: Table, column: int) -> bool:
+    return any(text.startswith(_OBJECTS) for text in table.values(column))
+
+
 def _questions(table: Table, free: list[int], parsed: list[int], options: Options) -> list[int]:
     """The columns that may be the question. In the flat exports, a choice looks like any data."""
+    unread = [j for j in free if _unread(table, j)]
+    free = [j for j in free if j not in unread]
     if isinstance(table, Tasks):
         found = [j for j in free if table.names[j] in table.written - {_TRUTH, _SKIPPED}]
         if not found:
             raise InputError(
                 f"The annotations{table.inside} hold no choice, taxonomy, comparison, rating or "
-                "number. Regions and free text are not read."
+                f"number for a whole task. {_NOT_READ}"
             )
         return found
-    few = [j for j in free if 0 < table.profile(j).distinct <= rules.FEW_LABELS]
-    few = [j for j in few if not surely_a_truth(table.names[j])]
-    named = [j for j in few if role(table.names[j]) in (None, Role.RATING)]
-    survey = Survey(table, options.of_labels())
-    few = [j for j in few if j in named or survey.only_labels(j)]
+    survey, task = Survey(table, options.of_labels()), table.names.index("id")
+    few = [j for j in free if survey.distinct(j) <= MOST_CATEGORIES and survey.repeats(j)]
+    few = [j for j in few if survey.name(j) not in _ENTERPRISE_COLUMNS]
+    if not survey.repeats(task):
+        few = [j for j in few if survey.roles[j] is not Role.OTHER or survey.only_labels(j)]
+        few = [j for j in few if not surely_a_truth(survey.name(j))]
+        return sorted({*parsed, *unread, *([j for j in few if survey.name(j) == "choice"] or few)})
     # One task's data is the same for all its annotators.
-    by_task = [table.names.index("id")]
-    if survey.repeats(by_task[0]) and parsed:
-        few = [j for j in few if survey.varies(j, by_task) or table.names[j] == "choice"]
-    return sorted({*parsed, *([j for j in few if table.names[j] == "choice"] or few)})
+    if found := sorted({*parsed, *(j for j in few if survey.varies(j, [task]))}):
+        return found
+    raise InputError(
+        f"No column of labels{table.inside} differs between a task's annotators, so each may be "
+        "the task's data. In a CSV export, a data field overwrites a question of the same name: "
+        f"export JSON instead. {_NOT_READ}",
+        Remedy.among("If they always agree, name the question with {}.", "rating", table.names),
+    )
 
 
 def _flagged(table: Tasks, flag: str) -> Bools:

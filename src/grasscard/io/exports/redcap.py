@@ -1,25 +1,114 @@
-"""REDCap's export with labels, which heads a column with its question, however often it is asked.
+"""REDCap's exports, in which each instrument's columns end with its status.
 
-Each instrument's columns end with one headed "Complete?".
+The export with labels heads a column with its question, however often it is asked.
 """
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import replace
+from typing import Any
 
+import numpy as np
+
+from grasscard.core.arrays import Bools
 from grasscard.core.errors import InputError, Remedy
+from grasscard.io import rules
 from grasscard.io.options import Options
+from grasscard.io.tables.column import Column
 from grasscard.io.tables.table import Source, Table
 from grasscard.io.tables.text import quoted
 
 _END = "Complete?"
 _OWN_COLUMNS = (_END, "Survey Timestamp")
+_STATUS = re.compile(r"Complete\?|\w+_complete")
+_INSTANCE = ("redcap_repeat_instance", "Repeat Instance")
+_BOX = re.compile(r"\w+___\w+|.*\(choice=.*")
+_INCOMPLETE, _UNTICKED = "Incomplete", ("0", "Unchecked")
+_ENTRY = re.compile(r"(.+)--([12])")  # a record's id under double data entry
 
 
 def is_export(table: Source) -> bool:
-    return _END in table.names and len(set(table.names)) < len(table.names)
+    first = table.names[:1] in (["record_id"], ["Record ID"])
+    status = any(map(_STATUS.fullmatch, table.names))
+    if _END in table.names or (status and (first or table.matching("redcap_*"))):
+        return True
+    return (first or status) and isinstance(table, Table) and _entered_twice(table)
 
 
 def prepared(table: Table, options: Options, alone: bool) -> tuple[Table, Options]:
+    if _END in table.names:
+        table = _numbered(table, options)
+    table = _with_unticked_forms(table, options)
+    if _entered_twice(table):
+        table = _by_entry(table)
+    columns = [  # as bare numbers, the instances of a repeating instrument pass for ratings
+        cells.renamed(n and f"instance {n}" for n in cells.values) if name in _INSTANCE else cells
+        for name, cells in zip(table.names, table.columns, strict=True)
+    ]
+    statuses = set(filter(_STATUS.fullmatch, table.names)) - set(table.split(options.columns or ()))
+    return replace(table, columns=columns), replace(options, _of=(*options._of, *statuses))
+
+
+def _entered_twice(table: Table) -> bool:
+    found = map(_ENTRY.fullmatch, table.values(0)[: rules.HEADER_ROWS])
+    return 2 in Counter(entry[1] for entry in found if entry).values()
+
+
+def _by_entry(table: Table) -> Table:
+    """Records 7--1 and 7--2 are two people's entries of record 7, which itself is their merger."""
+    ids = table.columns[0]
+    found = [(text, _ENTRY.fullmatch(text)) for text in ids.values]
+    records = ids.renamed(entry[1] if entry else text for text, entry in found)
+    who = ids.renamed(f"Person {entry[2]}" if entry else "consensus" for _, entry in found)
+    columns = [records, *table.columns[1:], who]
+    return replace(table, names=[*table.names, "Entered by"], columns=columns)
+
+
+def _with_unticked_forms(table: Table, options: Options) -> Table:
+    """A form that was never opened is exported as incomplete, with every checkbox unticked."""
+    used = _picked(table, options.rating or options.columns)
+    columns, boxes = list(table.columns), []
+    for j, name in enumerate(table.names):
+        if _BOX.fullmatch(name):
+            boxes.append(j)
+        elif _STATUS.fullmatch(name):
+            idle = _among(columns[j], "", "0", _INCOMPLETE)
+            for box in boxes:
+                idle &= _among(columns[box], "", *_UNTICKED)
+            for box in used.intersection(boxes):
+                if len(rows := np.flatnonzero(idle & columns[box].filled())):
+                    _check_incomplete(table, options, box, rows[0])
+                    cells = np.array(list(columns[box]), object)
+                    cells[rows] = _INCOMPLETE
+                    columns[box] = Column.of(cells)
+            boxes = []
+    return replace(table, columns=columns)
+
+
+def _among(cells: Column, *texts: str) -> Bools:
+    return np.asarray(cells.mapped([text in texts for text in cells.values], bool))
+
+
+def _check_incomplete(table: Table, options: Options, box: int, row: int) -> None:
+    if _INCOMPLETE.casefold() not in map(str.casefold, (*options.missing, *options.negative)):
+        label = {_INCOMPLETE: None}
+        raise InputError(
+            f"The form of {quoted(table.names[box])} is incomplete and has no box ticked in row "
+            f"{table.line(row)}{table.inside}. That is also how an unopened form is exported.",
+            Remedy("If such forms were not rated, use {}.", "missing", _INCOMPLETE, label),
+            Remedy("If their boxes mean no, use {}.", "negative", _INCOMPLETE, label),
+            Remedy.among("If it holds no ratings, name those with {}.", "columns", table.names),
+        )
+
+
+def _picked(table: Table, patterns: Any) -> set[int]:
+    """The columns that names or globs pick. Where they pick none, any may be used."""
+    each = table.split(patterns or ())
+    named = {table.find(name, "columns") for name in each if table.has(name)}
+    return named.union(*map(table.matching, each)) or set(range(len(table.names)))
+
+
+def _numbered(table: Table, options: Options) -> Table:
     """Empty repeats of a column are dropped, and the others are numbered from the second."""
     filled = [table.profile(j).filled > 0 for j in range(len(table.names))]
     answered = {name for name, has in zip(table.names, filled, strict=True) if has}
@@ -28,7 +117,7 @@ def prepared(table: Table, options: Options, alone: bool) -> tuple[Table, Option
     asked_in: defaultdict[str, dict[int, str]] = defaultdict(dict)
     for name, cells, has in zip(table.names, table.columns, filled, strict=True):
         instrument += name == _END
-        if not has and (name in answered or times[name]):
+        if not has and name != _END and (name in answered or times[name]):
             continue
         times[name] += 1
         names.append(
@@ -40,7 +129,7 @@ def prepared(table: Table, options: Options, alone: bool) -> tuple[Table, Option
     table = replace(table, names=names, columns=columns)
     if options.transpose:
         _check_one_sitting(table, options, [list(own.values()) for own in asked_in.values()])
-    return table, options
+    return table
 
 
 def _check_one_sitting(table: Table, options: Options, twins: list[list[str]]) -> None:
