@@ -31,7 +31,7 @@ def test_some_raters_alone():
 
 def test_the_index_locates_ids_that_are_nearly_the_same():
     index = HeldIndex(np.array([0, 1, 1, -1, 0, 1]), ["a", "10", "9", "x", "B", "11"])
-    subjects, shown = index.locate(["b", "9.0", "09", "x"])
+    subjects, shown = index.locate(["b", "09.0", "90", "x"])
     assert (subjects.tolist(), shown.tolist()) == ([4, 2, UNKNOWN, 3], [0, 1, -1, -1])
 
 

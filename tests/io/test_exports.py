@@ -367,7 +367,7 @@ def survey(statuses, ids=("ResponseId", "Response ID"), blank=""):
 def test_qualtrics_previews_are_no_raters(statuses):
     ratings = read_ratings(survey(statuses), transpose=True)
     assert patterns(ratings) == expected(names=["R1", "R2", "R3"])
-    assert "R_3 (a preview" in notes(ratings)["raters_left_out"]
+    assert notes(ratings)["trial_responses"] == "1 preview or test response left out."
 
 
 @pytest.mark.parametrize("ids", [("ResponseID", "ResponseID"), ("ResponseId", "Antwort-ID")])

@@ -5,7 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from grasscard import grass_report, read_ratings
+from grasscard import grass_report, grass_report_by, read_ratings
 from grasscard.cli.common import flag
 from grasscard.core.counting import count_wide
 from grasscard.core.errors import InputError
@@ -196,7 +196,7 @@ def test_files_are_joined_on_complete_ids(blank):
     holed = whole.assign(doi=[blank, blank, *dois[2:]], label=B)[::-1]
     ratings = read_ratings([saved(whole, "a.csv"), saved(holed, "b.csv")])
     assert patterns(ratings) == expected(CALLS[:, :2], "ab")
-    assert "Subjects from column key." in what_was_read(ratings)
+    assert "joined on column key" in what_was_read(ratings)
     renumbered = [saved(whole, "a.csv"), saved(holed.assign(key=IDS), "b.csv")]
     assert refusal(renumbered, "'doi'", "different ways").option == "subject"
 
@@ -298,3 +298,128 @@ def test_whatever_could_have_been_a_rater_is_named_in_full():
     assert said.endswith("notes 3 and 5 more.")
     said = what_was_read(read(wide(["Ida", "Jon", "Kai"]), columns="Ida,Kai"))
     assert said.endswith("Left aside: Jon (not chosen).")
+
+
+# Names, ids and counts that pass for something else
+
+
+@pytest.mark.parametrize("text", ["Title", "text"])
+def test_files_are_not_joined_on_row_numbers_against_their_titles(text):
+    titles = [f"A study of {min(i, 78)}" for i in range(80)]  # with one duplicate
+    frames = [pd.DataFrame({text: titles, "label": calls}) for calls in (A, B)]
+    frames[1] = frames[1][::-1]
+    for frame in frames:
+        frame.insert(0, "No.", range(1, 81))
+    each = [saved(frame, f"{name}.csv") for frame, name in zip(frames, "ab", strict=True)]
+    assert list(refusal(each, "'No.'", repr(text), "different ways").candidates) == ["No.", text]
+    assert "joined on column No." in what_was_read(read_ratings(each, subject="No."))
+
+
+@pytest.mark.parametrize("written", ["P{}.png", "P-{}", "{}", "films/P{}"])
+def test_ids_that_some_raters_write_otherwise_are_asked_about(written):
+    others = [written.format(i) for i in range(80)]
+    each = files(["Ida", "Jon"]) + files(["Kai", "Lu"], knee=others)
+    refusal(each, "'P0'", repr(others[0]), "80 ids", "--columns")
+    assert read_ratings(each, columns="*").n == 160
+
+
+def test_ids_of_two_sites_or_of_two_views_are_not_asked_about():
+    sites = files(["Ida", "Jon"]) + files(["Kai", "Lu"], knee=[f"Q{i}" for i in range(80)])
+    assert read_ratings(sites).n == 160
+    views = [f"P{i // 2}{'b' * (i % 2)}" for i in range(80)]
+    assert read_ratings(files(["Ida", "Jon"], knee=views)).n == 80
+
+
+@pytest.mark.parametrize("lazy", [False, True])
+def test_true_labels_match_ids_whatever_their_padding(lazy):
+    frame = pl.from_pandas(wide(["Ida", "Jon"]).assign(id=[f"P{i:03}" for i in range(80)]))
+    card = grass_report(frame.lazy() if lazy else frame, gold=dict(zip(IDS, C, strict=True)))
+    assert card.gold.n == 80
+    assert card.gold.per_rater["Ida"].accuracy == pytest.approx((A == C).mean())
+
+
+@pytest.mark.parametrize("names", [["tear1", "tear2"], ["tear_A", "tear_B"]])
+def test_a_consensus_under_the_raters_bare_stem(names):
+    asked(wide(names, tear=SETTLED), "columns", "'tear'", "consensus")
+
+
+@pytest.mark.parametrize("others", [["tear2", "tear3"], ["tear.1", "tear.2"]])
+def test_a_bare_stem_that_opens_a_series_is_a_rater(others):
+    assert read(pd.DataFrame({"tear": SETTLED, others[0]: A, others[1]: B})).k == 3
+
+
+def test_a_consensus_is_noticed_in_columns_that_are_split():
+    frame = wide(["Ida_tone", "Jon_tone"], Team_tone=SETTLED, Ida_wit=C, Jon_wit=C, Team_wit=C)
+    with pytest.raises(InputError, match="Is 'Team' an independent rater"):
+        grass_report_by(frame, split="{rater}_{code}")
+    cards = grass_report_by(frame, split="{rater}_{code}", columns="Ida,Jon")
+    assert cards["tone"].coefficients["pabak"].observed == pytest.approx(2 * (A == B).mean() - 1)
+
+
+def test_bookkeeping_with_a_raters_word_in_its_name():
+    frame = pd.DataFrame({"id": IDS, "Ida": A + 1, "Jon": B + 1, "AI assisted": COIN[:80]})
+    asked(frame, "columns", "'AI assisted'", "('0', '1')", positive=2)
+
+
+def test_questions_of_which_one_column_has_no_number():
+    frame = wide(["pain", "pain2"], heat=COIN[:80], heat2=COIN[:80])
+    asked(frame, "columns", "more than one question")
+
+
+@pytest.mark.parametrize("heads", [range(30), [f"{i // 2}{'LR'[i % 2]}" for i in range(30)]])
+def test_row_numbers_are_no_ids_of_three_subjects(heads):
+    file = upload(pd.DataFrame(CALLS[:30, :3].T, columns=heads).to_csv())
+    refusal(file, "only 3 rows under 30", "--transpose")
+    assert read_ratings(file, transpose=True).n == 30
+
+
+def test_a_question_column_of_two_values_is_not_the_subject():
+    both = pd.concat([melted(wide(["Ida", "Jon"])).assign(question=q) for q in ("safe", "kind")])
+    assert list(refusal(saved(both), "--by").candidates) == ["question"]
+
+
+def test_a_description_that_splits_the_agreement():
+    (note,) = read_ratings(two_aspects(2).rename(columns={"Aspekt": "description"})).notes
+    assert note.fields["agreement"] == {"tone": 1, "facts": 0.5}
+
+
+def test_a_slip_beside_two_labels_may_be_said_to_mean_yes():
+    frame = worded("torn", "intact", "tron")
+    asked(frame, "positive", "slip for 'torn'")
+    found = patterns(read(frame, positive=["torn", "tron"]))
+    assert found == expected(CALLS[:, :3], ["Ida", "Jon", "Kai"])
+
+
+YESES = CALLS.sum(axis=1)
+
+
+@pytest.mark.parametrize(
+    ("counts", "advised"),
+    [
+        ({"n_yes": YESES, "n_no": 6 - YESES, "total": 6}, ("n_yes", "n_no")),
+        ({"cat": YESES * 1.0, "dog": np.where(YESES < 6, 6 - YESES, np.nan)}, ("cat", "dog")),
+        ({"yes": YESES, "no": 6 - YESES, "unsure": COIN[:80]}, ("yes", "no", "unsure")),
+    ],
+)
+def test_the_tallies_that_are_advised_give_the_right_card(counts, advised):
+    file = saved(pd.DataFrame({"id": IDS, **counts}))
+    assert refusal(file, "counts of ratings").remedies[0].value == advised
+    assert read_ratings(file, tallies=advised, scale="nominal").tally.design.ratings == sum(
+        np.nansum(counts[name]) for name in advised
+    )
+
+
+def test_a_total_or_a_percentage_is_no_tally():
+    frame = pd.DataFrame({"id": IDS, "cat": YESES, "dog": 6 - YESES, "all": 6})
+    refusal(frame, "'all'", "sum of the other", "--tallies cat,dog", tallies="cat,dog,all")
+    shares = pd.DataFrame({"id": IDS, "% yes": YESES * 100 // 6, "% no": (6 - YESES) * 100 // 6})
+    refusal(shares, "percentages")
+    refusal(shares, "percentages", tallies="% *")
+
+
+def test_a_header_over_a_nameless_index_and_one_rater():
+    each = [
+        upload(pd.Series(calls, IDS, name="tear").to_csv(), f"{name}.csv")
+        for name, calls in (("Ida", A), ("Jon", B))
+    ]
+    assert "Ratings from column tear." in what_was_read(read_ratings(each))

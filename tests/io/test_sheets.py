@@ -13,7 +13,8 @@ import polars as pl
 import pytest
 import xlwt
 
-from grasscard import Ratings, grass_report, read_ratings
+from grasscard import Ratings, grass_report, grass_report_by, read_ratings
+from grasscard.core.errors import InputError
 from grasscard.io import Upload, limits
 from tests.io import kit
 from tests.io.kit import CALLS, NAMES, expected, patterns, refusal, saved, upload, wide_rows
@@ -43,6 +44,37 @@ def test_a_hidden_column_is_a_rater_only_by_name():
     refusal(saved(book), "'Zed'", "hidden", columns="*")
     assert patterns(read_ratings(saved(book), columns=NAMES)) == expected()
     assert read_ratings(saved(book), columns="Ann,zed").raters == ("Ann", "Zed")
+
+
+def test_a_hidden_column_is_no_rater_or_question_among_several():
+    crossed = [["film", "Ann_a", "Bo_a", "Old_a", "Ann_b", "Bo_b"]]
+    book = kit.workbook(reads=crossed + [[*row, *row[1:3]] for row in wide_rows()[1:]])
+    book["reads"].column_dimensions["D"].hidden = True
+    with pytest.raises(InputError, match=r"'Old_a'.* is hidden"):
+        grass_report_by(saved(book), split="{rater}_{code}")
+    cards = grass_report_by(saved(book), split="{rater}_{code}", columns="Ann,Bo,Old")
+    assert cards["a"].sample.k == 3
+    rows = kit.with_column(kit.long_rows(header=("item", "rater", "q1")), "q2", ["yes", "no"])
+    book = kit.workbook(reads=rows)
+    book["reads"].column_dimensions["D"].hidden = True
+    with pytest.raises(InputError, match=r"'q2'.* is hidden"):
+        grass_report_by(saved(book), rating="q*")
+
+
+def test_a_second_title_needs_no_header_and_minds_no_stray_remark():
+    header, *body = wide_rows()
+    top = [["Fracture"], header, *body[:15], [], ["Effusion"]]
+    refusal(saved(kit.workbook(reads=top + body[15:])), "Row 19", "'Effusion'")
+    top[4] = [*top[4], "check"]
+    refusal(saved(kit.workbook(reads=[*top, header, *body[15:]])), "Row 19", "'Effusion'")
+    unrated = [["Fracture"], header, *body[:15], [], ["P99"], *body[15:]]
+    assert patterns(read_ratings(saved(kit.workbook(reads=unrated)))) == expected()
+
+
+def test_an_interval_saved_in_parquet_is_left_aside(tmp_path):
+    rows = "select i id, i % 2 Ann, i % 3 % 2 Bo, to_days(1) took from range(9) t(i)"
+    duckdb.sql(rows).write_parquet(str(tmp_path / "a.parquet"))
+    assert read_ratings(tmp_path / "a.parquet").record.left_aside == ("took",)
 
 
 def test_hidden_ids_are_still_ids():

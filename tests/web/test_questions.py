@@ -85,6 +85,21 @@ def test_a_card_for_each_criterion_with_a_slip_in_one(page):
     assert "criterion: concise" in report(page)
 
 
+def test_a_slip_beside_two_labels_of_the_studys_own(page):
+    cells = "id,Ann,Bo\ns,tron,torn\n" + "".join(
+        f"s{i},{pair}\n" for i, pair in enumerate(["torn,torn", "intact,intact"] * 12)
+    )
+    file = {"name": "a\u202ecba.csv", "mimeType": "text/csv", "buffer": cells.encode()}
+    page.set_input_files("#files", file)
+    doubt = asked(page, "Categories, ordered grades, or yes and no?")
+    doubt.locator("summary", has_text="Yes and no").click()
+    for label, meaning in (("tron", "yes"), ("torn", "yes"), ("intact", "no")):
+        doubt.get_by_label(f"“{label}”").select_option(label=f"means {meaning}")
+    doubt.locator("details[open]").get_by_role("button", name="Continue").click()
+    assert "25 subjects, 52% of ratings yes" in report(page)
+    assert "\u202e" not in page.locator("main").inner_text()
+
+
 def test_a_true_label_may_mean_unknown(page):
     page.set_input_files("#files", FILES / "truth_unclear.csv")
     settings(page, "accuracy", gold="truth")

@@ -14,6 +14,7 @@ Code = Literal[
     "repeats_left_out",
     "rejected_assignments",
     "skipped_tasks",
+    "trial_responses",
     "ground_truth",
     "gold_unmatched",
     "beyond_the_panel",

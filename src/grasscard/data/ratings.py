@@ -15,6 +15,7 @@ from grasscard.core.results import Note, Result, plain
 from grasscard.core.scale import Scale
 from grasscard.core.tally import MOST_SUBJECTS, Tally
 from grasscard.core.terms import DIRECTION_MARKS
+from grasscard.data.ids import id_keys
 from grasscard.data.squares import check_margins, table_scale
 from grasscard.data.subjects import HeldSubjects, Register, Wording, Written
 
@@ -92,18 +93,18 @@ class HeldIndex:
         return np.append(self.cluster, -1)[self.locate(ids)[0]]
 
     def locate(self, ids: Sequence[str]) -> tuple[Ints, Ints]:
-        """An id with no exact match may differ in letter case, or end in .0."""
+        """An id with no exact match may differ in letter case, or in the padding of its numbers."""
         own = list(map(str, range(1, len(self.pattern) + 1) if self.ids is None else self.ids))
         order = np.argsort(self.pattern >= 0, kind="stable").tolist()  # a rated row wins its id
         exact = {own[row]: row for row in order}
         rows = [exact.get(text, UNKNOWN) for text in ids]
         if UNKNOWN in rows:
             loose: dict[str, int] = {}
-            for text, row in exact.items():
-                loose[_loosely(text)] = UNKNOWN if _loosely(text) in loose else row
+            for key, row in zip(id_keys(list(exact)), exact.values(), strict=False):
+                loose[key] = UNKNOWN if key in loose else row
             asked = set(rows)
-            for i, text in enumerate(ids):
-                if rows[i] == UNKNOWN and (row := loose.get(_loosely(text), UNKNOWN)) not in asked:
+            for i, key in enumerate(id_keys(ids)):
+                if rows[i] == UNKNOWN and (row := loose.get(key, UNKNOWN)) not in asked:
                     rows[i] = row
         found = np.array(rows, np.int64)
         return found, np.append(self.pattern, -1)[found]
@@ -122,10 +123,6 @@ class _MergedIndex:
 
     def clusters(self, ids: Sequence[str]) -> Ints:
         return self.index.clusters(ids)
-
-
-def _loosely(text: str) -> str:
-    return text.lower().removesuffix(".0")
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -87,7 +87,8 @@ def _schema(table: Source, options: Options, *, alone: bool) -> Schema:
             check_not_tallies(table, range(len(table.names)), options)
         raise
     if alone and schema.layout == "wide":
-        check_not_tallies(table, schema.ratings, options)
+        worded = [j for j, name in enumerate(table.names) if j and is_standard(name)]  # "no"
+        check_not_tallies(table, sorted({*schema.ratings, *worded}), options)
     return schema
 
 

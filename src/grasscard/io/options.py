@@ -68,7 +68,8 @@ class Options:
     encoding: str | None = None
     by: Name | None = None
     occasion: Name | None = None
-    _of: tuple[str, ...] = ()  # the columns of all the questions, if this is one of many
+    _of: tuple[str, ...] = ()  # columns that play no part: other questions, or a tool's own
+    _columns_guessed: bool | None = None  # by `split`, and not named by the caller
     also_raters: tuple[str, ...] = ()  # the candidates' names or globs, whatever they look like
 
     @classmethod

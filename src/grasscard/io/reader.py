@@ -31,7 +31,12 @@ from grasscard.io.gold.series import load_aligned
 from grasscard.io.gold.sources import read_gold
 from grasscard.io.guessing.aside import pooled, reasons, samples
 from grasscard.io.guessing.consensus import check_consensus
-from grasscard.io.guessing.joins import check_join, check_matched, on_complete_ids
+from grasscard.io.guessing.joins import (
+    check_join,
+    check_matched,
+    check_spelled_alike,
+    on_complete_ids,
+)
 from grasscard.io.guessing.long import check_rating_of_files
 from grasscard.io.keeping import with_kept
 from grasscard.io.loading import Part, files_of
@@ -315,7 +320,9 @@ def _count(table: Source, reading: Reading, options: Options) -> tuple[Groups, d
     schema, roster, layout = reading.schema, reading.roster, reading.record.layout
     if layout != "transposed":
         check_matched(groups.values(), table, schema, roster, reading.labels)
-    if layout != "transposed" and options.columns is None and schema.occasion is None:
+        check_spelled_alike(table, schema, roster, options)
+    guessed = options.columns is None or options._columns_guessed
+    if layout != "transposed" and guessed and schema.occasion is None:
         tallies = [one.tally for one in groups.values() if isinstance(one, Ratings)]
         wide = schema.layout != "long"
         names = [table.names[j] for j in schema.ratings] if wide else list(roster.names.values())

@@ -36,6 +36,7 @@ NOTES: dict[str, Callable[..., str]] = {
         f"{counted(count, 'repeated rating')} left out: a rater's {kept} of a subject counts."
     ),
     "rejected_assignments": lambda count: f"{counted(count, 'rejected assignment')} left out.",
+    "trial_responses": lambda count: f"{counted(count, 'preview or test response')} left out.",
     "skipped_tasks": lambda count: f"{counted(count, 'ignored or rejected task')} left out.",
     "ground_truth": lambda count, used: (
         f"{counted(count, 'annotation')} marked as ground truth "
@@ -74,7 +75,6 @@ _MOST_UNCHOSEN = 40  # whoever picks a few of a crowd knows about the rest
 _PLACES = {
     "wide": "one column each",
     "transposed": "one row each",
-    "files": "joined on the subject",
     "table": "from a cross-table",
 }
 
@@ -83,6 +83,8 @@ def what_was_read(ratings: Ratings) -> str:
     """One or two sentences for the card: layout, raters, labels and what was left aside."""
     record = ratings.record
     place = _PLACES.get(record.layout, f"from column {record.occasion or record.rater}")
+    if record.layout == "files":
+        place = f"joined on column {record.subject or 1}"
     if record.layout == "counts":
         place = f"with counts from column {record.count}"
     if record.sheet is not None:
@@ -96,7 +98,7 @@ def what_was_read(ratings: Ratings) -> str:
         sentences = [f"Ratings from column {record.rating}, by unnamed raters."]
     if ratings.candidates:
         sentences.append(f"Candidates: {_few(ratings.candidates.names, 12)}.")
-    if record.subject and "other_ids" in record._why_aside.values():
+    if record.subject and record.layout != "files" and "other_ids" in record._why_aside.values():
         sentences.append(f"Subjects from column {record.subject}.")
     meanings = [
         f"{meaning} is {_few([text or 'an empty cell' for text in _unlike(texts)], 3)}"

@@ -16,6 +16,7 @@ from grasscard.core.errors import InputError, Remedy
 from grasscard.io import Preview, ReadOptions, Upload, asks_several, preview
 from grasscard.io.conditions import baseline_of
 from grasscard.io.options import several
+from grasscard.io.tables.text import tidy
 from grasscard.views.saving import Findings, cards_of
 from grasscard.web.controls import MEANINGS, ON, read_number, term
 
@@ -37,7 +38,7 @@ class Submission:
     @classmethod
     def sent(cls, request: Request) -> "Submission":
         files, gold = (
-            [Upload(part.filename or "upload", part.read()) for part in request.files.getlist(name)]
+            [Upload(tidy(p.filename or "upload"), p.read()) for p in request.files.getlist(name)]
             for name in ("ratings", "gold")
         )
         if not files:

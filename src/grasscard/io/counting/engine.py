@@ -17,13 +17,14 @@ from grasscard.core import counting
 from grasscard.core.arrays import Bools, Ints
 from grasscard.core.errors import InputError
 from grasscard.core.tally import BLANK
+from grasscard.data.ids import alike_ids
 from grasscard.data.ratings import UNKNOWN, HeldIndex, NoRatingsError, Ratings
 from grasscard.data.subjects import HeldSubjects, Subjects
 from grasscard.io import limits
 from grasscard.io.clusters import NO_CLUSTER, numbered
 from grasscard.io.counting.rows import Groups, Reading, count_rows, one_occasion
 from grasscard.io.encoding.labels import STRAY, Labels
-from grasscard.io.encoding.roster import ASIDE, GOLD, NO_GROUP, alike_ids, group_names
+from grasscard.io.encoding.roster import ASIDE, GOLD, NO_GROUP, group_names
 from grasscard.io.tables.column import Column
 from grasscard.io.tables.lazy import Frame, LazyTable, collect, respelled
 from grasscard.io.tables.text import natural, text_of
@@ -392,10 +393,11 @@ class _EngineIndex:
         return self._holding(ids).clusters(ids)
 
     def _holding(self, ids: Sequence[str]) -> HeldIndex:
-        wanted = sorted({text.lower().removesuffix(".0") for text in ids})
+        """The subjects whose ids are these but for letter case, zeros and points."""
+        wanted = sorted({text.lower().replace("0", "").replace(".", "") for text in ids})
         if len(wanted) > _MOST_LITERALS and not self.query.rows.implementation.is_polars():
             return self._held(self._subjects())
-        text = nw.col("id").cast(nw.String).str.to_lowercase().str.replace_all(r"\.0$", "")
+        text = nw.col("id").cast(nw.String).str.to_lowercase().str.replace_all("[0.]", "")
         return self._held(self._subjects(text.is_in(wanted or [""])))
 
     def _subjects(self, *conditions: nw.Expr) -> Frame:

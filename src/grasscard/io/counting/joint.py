@@ -14,10 +14,11 @@ from grasscard.core import counting
 from grasscard.core.arrays import Ints
 from grasscard.core.tally import BLANK, Tally
 from grasscard.data.conditions import paired_name
+from grasscard.data.ids import alike_ids
 from grasscard.data.ratings import HeldIndex, Ratings
 from grasscard.io.counting.rows import Reading
 from grasscard.io.encoding.labels import Labels
-from grasscard.io.encoding.roster import GOLD, Roster, alike_ids
+from grasscard.io.encoding.roster import GOLD, Roster
 from grasscard.io.tables.column import Column
 from grasscard.io.tables.table import Schema, Source, Table
 

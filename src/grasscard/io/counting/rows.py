@@ -13,6 +13,7 @@ from grasscard.core.arrays import Bools, Ints
 from grasscard.core.errors import InputError, Remedy
 from grasscard.core.results import Note
 from grasscard.core.tally import BLANK, MOST_SUBJECTS
+from grasscard.data.ids import alike_ids
 from grasscard.data.ratings import NoRatingsError, Ratings, Record, assemble
 from grasscard.data.subjects import Answers, Wording
 from grasscard.io import clusters, keeping, limits
@@ -24,7 +25,6 @@ from grasscard.io.encoding.roster import (
     NO_GROUP,
     NOBODY,
     Roster,
-    alike_ids,
     group_names,
 )
 from grasscard.io.tables.column import Column
@@ -268,10 +268,12 @@ def _refuse_unnamed(table: Table, schema: Schema, unnamed: Bools, column: int) -
     if unnamed.any():
         row = table.first(np.flatnonzero(unnamed), schema.subject)
         nameless = table.lines is None and not table.key(schema.subject)[row]
+        other = Remedy("If another column holds the ids, use {}.", "subject")
         where = "a row" if nameless else table.place(row, schema.subject)
         raise InputError(
             f"There is a rating but no {quoted(table.names[column])} in {where}{table.inside}. "
-            "Fill it in on every row."
+            "Fill it in on every row.",
+            *([other] if column in schema.subject else []),
         )
 
 

@@ -1,6 +1,5 @@
 """One name for each rater, group and subject, however it was typed, and who is not a rater."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -18,9 +17,6 @@ from grasscard.io.tables.text import natural, quoted, quoted_list, text_of
 
 NOBODY, ASIDE, GOLD = -1, -2, -3  # in place of a rater's number
 NO_GROUP = "(blank)"
-# What a number may gain or lose on its way through a spreadsheet: zeros before it, and .0 after.
-_LEADING_ZERO = re.compile(r"0(?<![0-9.]0)0*(?=[0-9])")
-_PADDING = re.compile(rf"{_LEADING_ZERO.pattern}|\.(?<=[0-9]\.)0+$", re.MULTILINE)
 
 
 def spellings(texts: Iterable[str]) -> dict[str, str]:
@@ -38,32 +34,6 @@ def group_names(table: Source, column: int) -> dict[str, str]:
     limits.check(len(texts), limits.GROUPS, "groups", f"Is {quoted(table.names[column])} meant?")
     best = spellings(texts)
     return {text: best[text.casefold()] or NO_GROUP for text in texts}
-
-
-def id_keys(ids: Sequence[str]) -> list[str]:
-    """One spelling for ids that differ only in letter case or in the padding of their numbers.
-
-    >>> id_keys(["P001", "0010", "7.0", "1.05", "00"])
-    ['p1', '10', '7', '1.05', '0']
-    """
-    return _PADDING.sub("", "\n".join(ids).lower()).split("\n")
-
-
-def alike_ids(ids: Sequence[str]) -> dict[str, str]:
-    """For ids that have one key, the least spelling."""
-    joined = "\n".join(ids)
-    padded = ".0" in joined or bool(_LEADING_ZERO.search(joined))
-    if padded:  # but ids of one width are all padded alike
-        padded = len(set(map(len, ids))) > 1
-    if not padded and (joined == joined.lower() or joined == joined.upper()):
-        return {}
-    keys = id_keys(ids)
-    if len(set(keys)) >= len(ids):
-        return {}
-    least: dict[str, str] = {}
-    for key, text in zip(keys, ids, strict=True):
-        least[key] = min(text, least.get(key, text))
-    return {text: least[key] for key, text in zip(keys, ids, strict=True) if least[key] != text}
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,7 @@ def settle_labels(counts: Counts, options: Options, evidence: Evidence) -> Label
         return _on_scale(spellings, counts, options, evidence)
     words = not any(word in STANDARD or is_number(word) for word in spellings)
     if words and len(spellings) <= MOST_CATEGORIES:
-        _check_slips(spellings, counts, evidence.locate)
+        _check_slips(spellings, counts, evidence.locate, may_be_yes_no=len(spellings) == 3)
         if all(map(evidence.shared, spellings.values())):
             return _on_scale(spellings, counts, replace(options, scale="nominal"), evidence)
     try:
@@ -149,15 +149,19 @@ def _check_size(categories: int) -> None:
     limits.check(categories, MOST_CATEGORIES, "categories", advice)
 
 
-def _check_slips(spellings: dict[str, list[str]], counts: Counts, locate: Locate) -> None:
+def _check_slips(
+    spellings: dict[str, list[str]], counts: Counts, locate: Locate, may_be_yes_no: bool = False
+) -> None:
     """Ask about a rare word that is spelled nearly as a common one is."""
     uses = {word: sum(map(counts.__getitem__, own)) for word, own in spellings.items()}
     for word in sorted(uses, key=lambda word: (uses[word], word)):
         if close := slip_for(word, uses):
             text, meant = spellings[word][0], spellings[close][0]
+            yes = Remedy.among("For yes and no, name each yes with {}.", "positive", counts)
             raise InputError(
                 f"{quoted(text)} in {locate(text)} looks like a slip for {quoted(meant)}. "
                 f"The labels are {with_counts(counts)}.",
+                *([yes] if may_be_yes_no else []),
                 Remedy.among(
                     "Correct it, or make it a blank with {}.", "missing", {text: uses[word]}
                 ),

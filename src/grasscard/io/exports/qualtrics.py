@@ -54,6 +54,5 @@ def _without_trials(table: Table, ids: int) -> Table:
     trial &= responses.mapped([text.startswith("R_") for text in responses.values], bool)
     if not trial.any() or trial.all():
         return table
-    names = [f"{responses[row]} (a preview or test)" for row in np.flatnonzero(trial)]
-    note = Note("raters_left_out", {"raters": names})
+    note = Note("trial_responses", {"count": int(trial.sum())})
     return replace(table.without(trial), notes=(*table.notes, note))

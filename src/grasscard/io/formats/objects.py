@@ -174,15 +174,19 @@ def _from_pandas(frame: Any) -> Table:
     return Table([*names, *table.names], [*ids, *columns], orders=table.orders)
 
 
-def allow_any_time_zone() -> None:
-    """Polars knows no zone by an offset such as +05:30, and by default then reads no column."""
+def allow_any_column() -> None:
+    """By default Polars reads no column if one is an interval, or in a zone such as +05:30."""
+    os.environ.setdefault("POLARS_IMPORT_INTERVAL_AS_STRUCT", "1")
     os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
+    settings = getattr(sys.modules.get("polars"), "Config", None)
+    if reload := getattr(settings, "reload_env_vars", None):  # later versions read them once
+        reload()
 
 
 def _from_frame(source: Any) -> Source:
     import narwhals as nw
 
-    allow_any_time_zone()
+    allow_any_column()
     frame = nw.from_native(source, pass_through=True)
     if isinstance(frame, nw.LazyFrame):
         from grasscard.io.tables.lazy import LazyTable

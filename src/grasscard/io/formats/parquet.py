@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from grasscard.core.errors import InputError
-from grasscard.io.formats.objects import allow_any_time_zone, from_object
+from grasscard.io.formats.objects import allow_any_column, from_object
 from grasscard.io.options import Options, several
 from grasscard.io.tables.table import Source
 from grasscard.io.tables.text import text_of
@@ -20,7 +20,7 @@ _UNNAMED_LEVEL = "__index_level_0__"
 
 
 def read_parquet(name: str, data: bytes, path: Path | None, options: Options) -> Source:
-    allow_any_time_zone()
+    allow_any_column()
     try:
         frame = pl.scan_parquet(path or io.BytesIO(data), glob=False)
         rows = frame.select(pl.len()).collect().item()

@@ -12,6 +12,7 @@ from grasscard.core.arrays import Bools, Ints
 from grasscard.io import limits, rules
 from grasscard.io.guessing.crosstab import crosstab
 from grasscard.io.guessing.header import find_start, holds_ids
+from grasscard.io.guessing.names import shape
 from grasscard.io.options import Options
 from grasscard.io.tables.column import Column
 from grasscard.io.tables.table import Table
@@ -59,12 +60,14 @@ def from_columns(
 
 def _second_title(table: Table, empty: Bools) -> tuple[int, str] | None:
     """A title above a repeat of the header, or in its first cell. A bare repeat is a page break."""
-    if len(table.names) < 3:
+    headed = [j for j, name in enumerate(table.names) if j and name]
+    if len(headed) < 2:
         return None
-    first, rest = table.columns[0], Table(table.names[1:], table.columns[1:])
+    first = table.columns[0]
+    rest = Table([table.names[j] for j in headed], [table.columns[j] for j in headed])
     repeats = np.flatnonzero(_rows_like(rest, rest.names))
-    if not len(repeats) or not all(rest.names):
-        return None
+    if not len(repeats):
+        return _title_without_header(table, _rows_like(rest, [""] * len(headed)), empty)
     filled = np.flatnonzero(~empty)
     for row, place in zip(repeats.tolist(), np.searchsorted(filled, repeats), strict=True):
         if place == 0:
@@ -77,13 +80,21 @@ def _second_title(table: Table, empty: Bools) -> tuple[int, str] | None:
         cells = list(filter(None, table.row(above)))
         apart = table.line(row) - table.line(before) > 2
         # An id with no ratings is no title: it has the shape of the id before it.
-        if len(cells) == 1 and (apart or _shape(cells[0]) != _shape(first[before])):
+        if len(cells) == 1 and (apart or shape(cells[0]) != shape(first[before])):
             return table.line(above), cells[0]
     return None
 
 
-def _shape(text: str) -> str:
-    return re.sub("[0-9]+", "0", text)
+def _title_without_header(table: Table, bare: Bools, empty: Bools) -> tuple[int, str] | None:
+    """Where the first table has a title: a lone cell below an empty row, unlike the ids above."""
+    if not bare.any() or table.lines is None or table.line(0) <= 2:
+        return None
+    first, filled = table.columns[0], np.flatnonzero(~empty)
+    for place in np.flatnonzero(bare[filled[2:-1]] & (np.diff(table.lines[filled[1:-1]]) > 1)):
+        earlier, before, row, after = filled[place : place + 4]
+        if shape(first[earlier]) == shape(first[before]) != shape(first[row]) and not bare[after]:
+            return table.line(row), first[row]
+    return None
 
 
 def unnamed(columns: list[Column]) -> Table:

@@ -1,13 +1,13 @@
 """Where a sheet's cells are not the table that its owner sees, reading stops and says so."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from grasscard.core.errors import InputError, Remedy
 from grasscard.io.guessing.names import role
 from grasscard.io.options import Options
 from grasscard.io.rules import Role
-from grasscard.io.tables.table import Schema, Table
+from grasscard.io.tables.table import Schema, Source, Table
 from grasscard.io.tables.text import quoted, text_of
 
 UNCOMPUTED = "=(a formula with no stored value)"  # the text of such a cell
@@ -34,7 +34,8 @@ def checked_sheet(
         raise
     if needed := [j for j in formulas if j in schema.used or j in suspects]:
         raise InputError(_uncomputed(table, needed[0]))
-    _check_hidden(table, schema, options)
+    used = {table.names[j]: j for j in schema.ratings}
+    check_hidden(table, used, options, "rating" if schema.layout == "long" else "columns")
     return blanked, schema
 
 
@@ -46,17 +47,17 @@ def _uncomputed(table: Table, column: int) -> str:
     )
 
 
-def _check_hidden(table: Table, schema: Schema, options: Options) -> None:
-    """A hidden column gives ratings only if it is named in full."""
-    option = "rating" if schema.layout == "long" else "columns"
+def check_hidden(table: Source, used: Mapping[str, int], options: Options, option: str) -> None:
+    """A hidden column gives ratings only if the `option` names it, or its rater, in full."""
     named = {text_of(name).casefold() for name in table.split(getattr(options, option) or ())}
-    names = [table.names[j] for j in schema.ratings]
-    if hidden := [name for name in names if name in table.hidden and name.casefold() not in named]:
-        candidates = table.names if schema.layout == "long" else names
-        raise InputError(
-            f"Column {quoted(hidden[0])}{table.inside} holds ratings but is hidden.",
-            Remedy.among("Unhide or delete it, or name what counts with {}.", option, candidates),
-        )
+    for name, j in used.items():
+        own = table.names[j]
+        if own in table.hidden and named.isdisjoint([name.casefold(), own.casefold()]):
+            names = table.names if option == "rating" else list(used)
+            raise InputError(
+                f"Column {quoted(own)}{table.inside} holds ratings but is hidden.",
+                Remedy.among("Unhide or delete it, or name what counts with {}.", option, names),
+            )
 
 
 def check_one_table(table: Table) -> None:

@@ -89,8 +89,8 @@ def pooled(
     shared = reduce(set.intersection, ({t.names[j] for j in _unused(t, s)} for t, s in parts))
     shared -= set(options._of)  # other questions
     for name in filter(shared.__contains__, filter(None, parts[0][0].names)):
-        if role(name) not in (Role.GROUP, Role.SUBJECT, Role.ID, None):
-            continue  # a summary or a remark follows the disputes, and is no reason for them
+        if role(name) not in (Role.GROUP, Role.SUBJECT, Role.ID, Role.OTHER, None):
+            continue  # a summary follows the disputes, and is no reason for them
         cells = Column.stacked([t.columns[t.names.index(name)] for t, _ in parts])
         if not 1 < len(cells.values) <= rules.FEW_VALUES:
             continue
@@ -98,7 +98,10 @@ def pooled(
             continue
         best = spellings(cells.values)
         groups = cells.renamed(best[text.casefold()] for text in cells.values)
-        if ends := _ends(groups, *_votes(parts, groups, labels, roster)):
+        group, votes = _votes(parts, groups, labels, roster)
+        if role(name) is Role.OTHER and _like_remarks(parts, groups, group, votes):
+            continue
+        if ends := _ends(groups, group, votes):
             sampled = any(t.rows is not None or len(t) == rules.SAMPLED_ROWS for t, _ in parts)
             yield Note("pooled_groups", {"column": name, "agreement": ends, "sampled": sampled})
             return
@@ -124,6 +127,15 @@ def _votes(
     group = np.zeros(len(votes), np.int64)
     group[subject] = groups.codes
     return group, votes
+
+
+def _like_remarks(parts: Sequence[Sample], groups: Column, group: Ints, votes: Ints) -> bool:
+    """Whether a column has blanks, differs within a subject, or has a value for disputes alone."""
+    subjects = len(groups)
+    if parts[0][1].layout == "long" or len(parts) > 1:
+        subjects = len(Column.stacked([t.key(s.subject) for t, s in parts]).values)
+    unanimous = votes.max(axis=1) == votes.sum(axis=1)
+    return groups.empty >= 0 or len(group) > subjects or set(group[unanimous]) != set(group)
 
 
 def _ends(groups: Column, group: Ints, votes: Ints) -> dict[str, float]:

@@ -18,6 +18,10 @@ from grasscard.io.guessing.names import is_serial, unlike_in_form
 from grasscard.io.tables.text import quoted
 
 
+class ConsensusError(InputError):
+    """A doubt about a rater, which holds for every question that they answered."""
+
+
 def check_consensus(
     tallies: Sequence[Tally], names: Sequence[str], *, ordered: bool, sure: Collection[str] = ()
 ) -> None:
@@ -89,7 +93,7 @@ def _evidence(tally: Tally) -> Floats:
 
 
 def _question(names: Sequence[str], suspect: int, why: str) -> InputError:
-    return InputError(
+    return ConsensusError(
         f"Is {quoted(names[suspect])} an independent rater? {why}",
         Remedy.among("Name the raters, with or without it, with {}.", "columns", names),
     )

@@ -112,15 +112,17 @@ def _flags(survey: Survey, raters: Sequence[int]) -> Iterator[Doubt]:
     beyond = sum(n for word, n in usual.items() if word not in STANDARD) / max(usual.total(), 1)
     for j in yes_no:
         name, own = survey.name(j), survey.labels(j)
-        if not own or like_a_rater(name) or is_serial(name, names):
+        if not own:
             continue
-        apart = all(map(is_number, own)) or own.keys() - usual.keys()
+        plain = like_a_rater(name) or is_serial(name, names)
+        apart = own.keys() - usual.keys() or (all(map(is_number, own)) and not plain)
         often = beyond >= max(rules.FLAG_GAP, rules.FLAG_ROWS / own.total())
         if len(rest) > 1 and apart and often:
             theirs = quoted_list(sorted(usual))
             yield j, f"Its labels ({quoted_list(sorted(own))}) are not the others' ({theirs})."
         others = [other for other in raters if other != j]
-        if unlike_in_form(name, names) and _following(survey, j, others)[0] < rules.UNRELATED:
+        odd = not plain and unlike_in_form(name, names)
+        if odd and _following(survey, j, others)[0] < rules.UNRELATED:
             yield j, "It is not named like the others, and hardly follows their calls."
 
 
@@ -215,7 +217,7 @@ def _check_one_question(survey: Survey, raters: Sequence[int]) -> None:
                 f"The columns{survey.table.inside} seem to hold more than one question for each "
                 f"rater: {quoted_list(survey.names(list(grid)), 6)}.",
                 Remedy.among(advice, "columns", survey.names(raters)),
-                _split_remedy(survey, list(grid), *sides),
+                *([_split_remedy(survey, list(grid), *sides)] if all(tails) else []),
             )
 
 

@@ -45,7 +45,8 @@ def find_start(rows: Rows, options: Options) -> Start:
         return 2 * sum(cells) >= max(len(cells), 1)
 
     def could_head(i: int) -> bool:
-        wide = len(filled[i]) >= min(width, 2) and 2 * len(filled[i]) >= width
+        cells = len(filled[i]) + (width == 2 and filled[i].keys() == {1})  # under a nameless index
+        wide = cells >= min(width, 2) and 2 * cells >= width
         return wide and (not is_rated(i) or _names_raters(rows[i], filled[i], rated, seen))
 
     def fit(i: int) -> tuple[int, int, bool]:

@@ -1,22 +1,30 @@
 """Lists with ids of their own, side by side, in several files or by rater, must agree on them."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, compress
+
+import numpy as np
 
 from grasscard.core.errors import InputError, Remedy
+from grasscard.data.ids import id_keys
 from grasscard.data.ratings import NoRatingsError, Ratings
 from grasscard.io import rules
 from grasscard.io.encoding.labels import Labels, is_blank, key
-from grasscard.io.encoding.roster import Roster, id_keys
-from grasscard.io.guessing.names import role, stem
+from grasscard.io.encoding.roster import ASIDE, Roster
+from grasscard.io.guessing.names import numbers, role, shape, stem
 from grasscard.io.guessing.survey import ID_ROLES, Survey
+from grasscard.io.options import Options
 from grasscard.io.rules import Role
 from grasscard.io.tables.column import Column
 from grasscard.io.tables.table import Schema, Source, Table
 from grasscard.io.tables.text import natural, quoted, quoted_list
 
 _MOST_COLUMNS = 12  # of ids and free text; the first ones show how a table was put together
+_MAY_IDENTIFY = (None, Role.ID, Role.OTHER)  # such as a title or a text
+_SHAPES_FROM, _MOST_SHAPES = 300, 12  # so many ids in more shapes are free text or hashes
 
 
 def check_side_by_side(survey: Survey, schema: Schema) -> None:
@@ -79,30 +87,74 @@ def check_join(parts: Sequence[tuple[Table, Schema]]) -> None:
     (first, schema), *others = parts
     for j, name in enumerate(first.names):
         numeric = all(map(str.isdigit, first.profile(j).common))
-        like_ids = role(name) is Role.SUBJECT or (role(name) is None and not numeric)
-        repeated = any(n > 1 and not is_blank(text) for text, n in first.profile(j).common.items())
-        if j in schema.used or repeated or not (like_ids and schema.subject):
+        like_ids = role(name) is Role.SUBJECT or (role(name) in _MAY_IDENTIFY and not numeric)
+        if j in schema.used or not (like_ids and schema.subject):
             continue
-        ids = zip(first.columns[j], first.key(schema.subject), strict=True)
-        subject = {text: own for text, own in ids if text.casefold() not in rules.BLANKS}
+        subject = _subject_of(first, schema, j)
         for table, own in others:
             if name not in table.names or not own.subject:
                 continue
-            rows = zip(table.columns[table.names.index(name)], table.key(own.subject), strict=True)
-            pairs = [
-                (subject[text], i) for text, i in rows if text in subject and subject[text] != i
-            ]
-            shared = sum(text in subject for text in table.columns[table.names.index(name)])
-            differ = any(_differ(*id_keys(pair)) for pair in pairs)
-            if differ and 2 * shared > max(len(table), 6):
-                names = [first.names[schema.subject[0]], name]
+            theirs = _subject_of(table, own, table.names.index(name))
+            pairs = [(subject[text], theirs[text]) for text in subject.keys() & theirs.keys()]
+            differ = any(_differ(*id_keys(pair)) for pair in pairs if pair[0] != pair[1])
+            if differ and 2 * len(pairs) > max(len(table), 6):
+                chosen = first.names[schema.subject[0]]
+                advice = "Name the one that identifies a subject with {}."
                 raise InputError(
-                    f"Columns {quoted(names[0])} and {quoted(name)} pair the files' rows in "
-                    "different ways.",
-                    Remedy.among(
-                        "Name the one that identifies a subject with {}.", "subject", names
-                    ),
+                    f"Columns {quoted(chosen) if chosen else schema.subject[0] + 1} and "
+                    f"{quoted(name)} pair the files' rows in different ways.",
+                    Remedy.among(advice, "subject", [chosen, name] if chosen else [name]),
                 )
+
+
+def _subject_of(table: Table, schema: Schema, column: int) -> dict[str, str]:
+    """The subject beside each text that a column holds once."""
+    cells = table.columns[column]
+    once = cells.mapped((cells.counts == 1).tolist(), bool)
+    rows = compress(zip(cells, table.key(schema.subject), strict=True), once)
+    return {text: own for text, own in rows if text.casefold() not in rules.BLANKS}
+
+
+def check_spelled_alike(table: Source, schema: Schema, roster: Roster, options: Options) -> None:
+    """Ask where some raters write P001, and others P-001 or P001.png, and nobody both."""
+    kept_apart = table.split(options.columns or ()) == ["*"]
+    if not isinstance(table, Table) or schema.rater is None or kept_apart or schema.subject[1:]:
+        return
+    if roster.aside:
+        texts = table.values(schema.rater)
+        used = [number != ASIDE for number in roster.numbers(texts)[0]]
+        table = table.where(schema.rater, set(compress(texts, used)))
+    ids, who = table.key(schema.subject), table.columns[schema.rater]
+    for twins in _twins(ids.values):
+        (these, those), subject = np.transpose(twins), np.arange(len(ids.values))
+        subject[those] = these
+        rated = subject[ids.codes] * len(who.values) + who.codes
+        if not np.isin(rated[np.isin(ids.codes, these)], rated[np.isin(ids.codes, those)]).any():
+            (a, by), (b, other) = (
+                (ids.values[code], who[int(np.argmax(ids.codes == code))]) for code in twins[0]
+            )
+            raise InputError(
+                f"Rater {quoted(by)} writes {quoted(a)} where {quoted(other)} writes {quoted(b)}, "
+                f"and so for {len(twins):,} ids. If they are the same subjects, write them alike.",
+                Remedy("If they are different subjects, use {}.", "columns", "*"),
+            )
+
+
+def _twins(ids: list[str]) -> Iterator[list[tuple[int, int]]]:
+    """For each two shapes of id of which one has all the other's words, those of one number."""
+    sample = ids[:: len(ids) // _SHAPES_FROM + 1]
+    said = {own: set(stem(own)) for own in sorted(map(shape, filter(numbers, sample)))}
+    pairs = [(a, b) for a, b in combinations(said, 2) if said[a] <= said[b] or said[b] <= said[a]]
+    if not pairs or len(said) > _MOST_SHAPES:
+        return
+    place: defaultdict[str, dict[tuple[int, ...], int]] = defaultdict(dict)
+    for i, text in enumerate(ids):
+        place[shape(text)][tuple(map(int, re.findall("[0-9]{1,18}", text)))] = i
+    for a, b in pairs:
+        if a.lower() == b.lower():  # these are matched anyway
+            continue
+        if len(shared := sorted(place[a].keys() & place[b].keys())) >= rules.UNMATCHED_IDS:
+            yield [(place[a][key], place[b][key]) for key in shared]
 
 
 def check_matched(

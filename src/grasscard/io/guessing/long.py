@@ -29,7 +29,7 @@ def long_schema(survey: Survey) -> Schema:
     if not schema.ratings:
         survey.claim(found)
     if not schema.subject:
-        schema = replace(schema, subject=(_subject(survey),))
+        schema = replace(schema, subject=(_finer(survey, schema, _subject(survey)),))
         survey.claim(schema.subject)
     schema = replace(schema, ratings=(_only_rating(survey, schema, found),))
     if schema.who is None and (counts := survey.names(survey.of(Role.COUNT))):
@@ -174,3 +174,14 @@ def _subject(survey: Survey) -> int:
         if found:
             break
     raise survey.ask("subject", found, _LEAD)
+
+
+def _finer(survey: Survey, schema: Schema, subject: int) -> int:
+    """Ids, where a column named like subjects has a few values that each rater answers often."""
+    if schema.who is None or survey.distinct(subject) > rules.FEW_VALUES:
+        return subject
+    rows = survey.table.profile(subject).filled
+    ids = [j for j in survey.of(Role.ID) if survey.repeats(j)]
+    if len(ids) == 1 and 2 * survey.table.combinations([subject, schema.who]) < rows:
+        return max(subject, ids[0], key=survey.distinct)
+    return subject

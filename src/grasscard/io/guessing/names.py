@@ -47,6 +47,11 @@ def numbers(name: str) -> tuple[str, ...]:
     return tuple(filter(str.isdigit, words(name)))
 
 
+def shape(text: str) -> str:
+    """What ids of one series share: P0.png for P17.png."""
+    return re.sub("[0-9]+", "0", text)
+
+
 def in_doubt(name: str, raters: Sequence[str], aside: Sequence[str] = ()) -> bool:
     """Whether a name that has a role could still be one more among these raters.
 
@@ -97,11 +102,19 @@ def _one_of_several(name: str, raters: Sequence[str], aside: Sequence[str]) -> b
 
 
 def is_serial(name: str, raters: Sequence[str]) -> bool:
-    """Whether a rater has no name of their own: 7, B, Reader 3, or w12 beside w4."""
+    """Whether a rater has no name of their own: 7, B, Reader 3, or w12 beside w4.
+
+    A bare name opens a series, unless that has a first already. pandas numbers the second .1.
+
+    >>> is_serial("dx", ["dx", "dx2", "dx3"]), is_serial("dx", ["dx1", "dx2", "dx"])
+    (True, False)
+    """
     if series(name) or len("".join(stem(name))) < 2:
         return True
     lettered = [tuple(word for word in stem(own) if len(word) > 1) for own in (name, *raters)]
-    return lettered.count(lettered[0]) > 2
+    firsts = {(*words(name), mark) for mark in ("1", "a")}
+    outside = any(words(own) in firsts and not own.endswith(".1") for own in raters)
+    return lettered.count(lettered[0]) > 2 and not outside
 
 
 def unlike_in_form(name: str, raters: Sequence[str]) -> bool:

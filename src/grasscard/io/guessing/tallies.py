@@ -24,6 +24,7 @@ from grasscard.io.tables.text import quoted, quoted_list
 # Raters who agree at all make a row's sum vary more than its terms do. Tallies make it vary less.
 _STEADY_SUM = 0.25  # of the terms' variances
 _FEWEST_ROWS = 8
+_SHARE = re.compile(r"(?i)%|percent|pct")
 
 
 def tallies_schema(table: Source, options: Options, *, alone: bool) -> Schema:
@@ -51,6 +52,12 @@ def one_row_a_rating(table: Table, schema: Schema, options: Options) -> tuple[Ta
     limits.check(int(votes.sum(dtype=float)), limits.TALLIED_RATINGS, "ratings in tallies")
     _check_once_each(table, schema)
     labels = [table.names[j] for j in schema.ratings]
+    _check_not_shares(table, labels, votes.T)
+    if (total := _total(votes.T)) is not None:
+        raise InputError(
+            f"Column {quoted(labels[total])}{table.inside} is the sum of the other tallies.",
+            Remedy("Leave it out: use {}.", "tallies", (*labels[:total], *labels[total + 1 :])),
+        )
     rest = [j for j in range(len(table.names)) if j not in schema.ratings]
     names, columns = [table.names[j] for j in rest], [table.columns[j] for j in rest]
     subject = tuple(rest.index(j) for j in schema.subject) or (len(rest),)
@@ -66,6 +73,20 @@ def one_row_a_rating(table: Table, schema: Schema, options: Options) -> tuple[Ta
     long = replace(long, names=[*names, " + ".join(labels)], columns=[*long.columns, said])
     given = Survey(long, replace(options, subject=None)).given
     return long, replace(given, layout="long", ratings=(len(names),), subject=subject)
+
+
+def _total(votes: Ints) -> int | None:
+    """Of the counts as [column, subject], the column that is the sum of two or more others."""
+    sums = np.flatnonzero((2 * votes == votes.sum(axis=0)).all(axis=1))
+    return int(sums[-1]) if len(sums) == 1 and votes.shape[1] >= _FEWEST_ROWS else None
+
+
+def _check_not_shares(table: Source, names: Sequence[str], votes: Ints) -> None:
+    if any(map(_SHARE.search, names)) and (np.abs(votes.sum(axis=0) - 100) <= len(votes)).all():
+        raise InputError(
+            f"Columns {quoted_list(names)}{table.inside} hold percentages. Tallies must count "
+            "ratings, since agreement depends on how many each subject had."
+        )
 
 
 def _ends_in_totals(table: Table, schema: Schema, votes: Ints) -> bool:
@@ -94,24 +115,29 @@ def check_not_tallies(table: Source, columns: Sequence[int], options: Options) -
         return
     head = table.head(rules.HEADER_ROWS, columns)
     numeric = [j for j in columns if _are_counts(head.columns[j])]
-    if all(int(text or 0) <= 1 for j in numeric for text in head.columns[j].values):
+    counts = {j: _counts(head.columns[j]) for j in numeric}
+    if len(head) < _FEWEST_ROWS or all(own.max() <= 1 for own in counts.values()):
         return
     worded = [
         j for j in numeric if key(table.names[j]) in STANDARD and not table.names[j].isdigit()
     ]
     plain = [j for j in numeric if role(table.names[j]) in (None, Role.RATER) or j in worded]
     plain = [j for j in plain if j or not head.profile(j).unique]
-    for found in (plain, numeric[1:], numeric):
-        if len(found) < 2 or len(head) < _FEWEST_ROWS:
+    for tried in (plain, numeric[1:], numeric):
+        total = _total(np.array([counts[j] for j in tried])) if tried else None
+        found = [j for place, j in enumerate(tried) if place != total]
+        if len(found) < 2:
             continue
-        cells = [head.columns[j] for j in found]
-        votes = np.array([own.mapped([int(text or 0) for text in own.values]) for own in cells])
+        votes, names = np.array([counts[j] for j in found]), tuple(table.names[j] for j in found)
         steady = votes.sum(axis=0).var() < _STEADY_SUM * votes.var(axis=1).sum()
-        named = found == worded and len({STANDARD[key(table.names[j])] for j in found}) == 2
-        zeros = (votes == 0).any() and all(own.empty < 0 for own in cells)
+        # Y and N may be two of many lettered raters.
+        said = [table.names[j] for j in worded if j in found]
+        said = [name for name in said if len(name) > 1 or found == worded]
+        named = len({STANDARD[key(name)] for name in said}) == 2
+        zeros = (votes == 0).any() and all(head.columns[j].empty < 0 for j in found)
         constant = steady and np.ptp(votes.sum(axis=0)) == 0
         if votes.max() > 1 and (named or constant or (steady and zeros)):
-            names = tuple(table.names[j] for j in found)
+            _check_not_shares(table, names, votes)
             raise InputError(
                 f"Columns {quoted_list(names)}{table.inside} look like counts of ratings.",
                 Remedy("If they are, use {}.", "tallies", names, dict.fromkeys(table.names)),
@@ -120,4 +146,9 @@ def check_not_tallies(table: Source, columns: Sequence[int], options: Options) -
 
 
 def _are_counts(cells: Column) -> bool:
-    return any(cells.values) and all(re.fullmatch("[0-9]{0,4}", text) for text in cells.values)
+    whole = (re.fullmatch(r"[0-9]{1,4}(\.0)?|", text) for text in cells.values)
+    return any(cells.values) and all(whole)
+
+
+def _counts(cells: Column) -> Ints:
+    return np.asarray(cells.mapped([int(float(text or 0)) for text in cells.values]))

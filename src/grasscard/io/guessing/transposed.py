@@ -140,14 +140,16 @@ def check_shape(survey: Survey, schema: Schema) -> None:
     table, names = survey.table, survey.names(schema.ratings)
     if len(names) < rules.SERIAL_COLUMNS or schema.count is not None:
         return
-    if len(set(map(stem, names))) > 1 or not all(map(numbers, names)):
+    kinds = len(set(map(stem, names)))  # two in 1L, 1R, 2L and so on
+    if kinds > len(names) // rules.SERIAL_COLUMNS or not all(map(numbers, names)):
         return
     if table.named and (series(names[0]) or rules.RATER_HINTS.intersection(words(names[0]))):
         return
     rows = sum(table.profile(schema.ratings[0]).common.values())
     if rows > min(rules.RATER_ROWS, len(names) / 2):
         return
-    if not any(numbers(text) for j in schema.subject for text in table.profile(j).common):
+    ids = [j for j in schema.subject if survey.roles[j] is not Role.SERIAL]
+    if not any(numbers(text) for j in ids for text in table.profile(j).common):
         evidence = f"there are only {rows} rows under {len(names):,} numbered columns"
         raise _in_rows(survey, evidence)
 

@@ -11,6 +11,7 @@ from grasscard.core.terms import option
 from grasscard.data.candidates import matching
 from grasscard.io import rules
 from grasscard.io.encoding.roster import spellings
+from grasscard.io.formats.unseen import check_hidden
 from grasscard.io.guessing.names import in_doubt, role, surely_a_truth
 from grasscard.io.guessing.survey import Survey
 from grasscard.io.loading import Opened
@@ -34,7 +35,9 @@ def named_questions(source: Opened, options: Options) -> Asked:
     for given in several(options.rating):
         table = next((t for t in tables if t.has(given) or t.matching(given)), tables[0])
         for pattern in table.split(given):
-            found += _matching(table, pattern, options) or [_own_name(table, pattern)]
+            own = _matching(table, pattern, options)
+            check_hidden(table, {name: table.names.index(name) for name in own}, options, "rating")
+            found += own or [_own_name(table, pattern)]
     golds = _golds(tables, options, found)
     found = [name for name in dict.fromkeys(found) if name not in golds.values()]
     if not found:
@@ -116,6 +119,7 @@ def crossed_questions(source: Opened, options: Options) -> Asked:
             raise one_gold_for_many()
         if options.columns is None:
             raters = _without_truths(raters, options)
+        check_hidden(table, raters, options, "columns")
         elsewhere = (table.names[j] for j in taken if j not in own.values())
         others = (*elsewhere, *filter(None, golds.values()))
         renamed = {j: rater for rater, j in raters.items()}
@@ -123,11 +127,10 @@ def crossed_questions(source: Opened, options: Options) -> Asked:
         orders = {
             new: table.orders.get(old, ()) for old, new in zip(table.names, names, strict=True)
         }
+        one = replace(options, columns=tuple(raters), gold=gold, transpose=False, split=None)
         asked[question] = (
             Opened([[replace(table, names=names, orders=orders)]]),
-            replace(
-                options, columns=tuple(raters), gold=gold, transpose=False, split=None, _of=others
-            ),
+            replace(one, _of=others, _columns_guessed=options.columns is None),
         )
     return asked
 

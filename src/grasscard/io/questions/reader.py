@@ -11,6 +11,7 @@ from grasscard.data.ratings import NoRatingsError, Ratings
 from grasscard.io import limits
 from grasscard.io.counting.rows import Groups
 from grasscard.io.encoding.labels import Labels
+from grasscard.io.guessing.consensus import ConsensusError
 from grasscard.io.loading import Opened, Part, files_of, load, opened
 from grasscard.io.options import Options, several
 from grasscard.io.questions.codes import each_code, with_lists
@@ -131,6 +132,8 @@ def _codes(loaded: Loaded) -> Iterator[tuple[str, Groups]]:
                 groups = _read(parts, options, labels).items()
                 found |= {f"{code} / {group}" if group else code: one for group, one in groups}
                 limits.check(len(found), limits.GROUPS, "groups")
+        except ConsensusError:
+            raise
         except InputError as error:
             found = {"": error}
         yield name, found
@@ -143,6 +146,8 @@ def _read(
         options = replace(options, gold_positive=())
     try:
         return read_parts(parts, options, settled)
+    except ConsensusError:
+        raise
     except InputError as error:
         return {"": error.with_traceback(None)}
 

@@ -72,6 +72,7 @@ class Source(ABC):
     named: bool = field(default=True, kw_only=True)  # False where the names are made up
     file: str = field(default="", kw_only=True)
     sheet: str | None = field(default=None, kw_only=True)
+    hidden: frozenset[str] = field(default=frozenset(), kw_only=True)  # by a workbook
     # By a column's name, the labels of its ordered Categorical or Enum, lowest first.
     orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict, kw_only=True)
 
@@ -174,7 +175,6 @@ class Table(Source):
     short: ShortRows | None = None
     value_labels: Mapping[str, set[str]] = field(default_factory=dict)  # by their code
     rows: Ints | None = None  # the rows' positions, once some are taken
-    hidden: frozenset[str] = frozenset()  # the names of the columns that a workbook hides
     batch: tuple[int, ...] = ()  # with raters in rows, these and a heading make up a subject
     second_title: tuple[int, str] | None = None  # of another table below the first, with its line
 
