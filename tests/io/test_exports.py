@@ -381,3 +381,14 @@ def test_qualtrics_code_for_unanswered_is_no_grade():
     refusal(file, "seen but not answered", transpose=True, scale="ordinal")
     ratings = read_ratings(file, transpose=True, missing=-99)
     assert patterns(ratings) == expected(names=["R1", "R2", "R3"])
+
+
+def test_a_rubric_that_asks_complete_is_no_redcap_export():
+    rows = [["item", "rater", "Accurate?", "Complete?"]]
+    rows += [[i, who, (i + j) % 2, (i * j) % 2] for i in range(20) for j, who in enumerate("ab")]
+    refusal(upload(rows), "'Accurate?'", "'Complete?'", "--rating")
+
+
+def test_a_first_response_with_ratings_is_no_row_of_wording():
+    rows = [["ResponseID", "Ann", "Bo"], ["pilot", 1, 1], *([f"R_{i}", i % 2, 0] for i in range(9))]
+    assert read_ratings(upload(rows)).n == 10

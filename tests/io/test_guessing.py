@@ -1,5 +1,6 @@
 """No rater, rating column or subject is lost or gained in silence."""
 
+import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -307,7 +308,7 @@ def test_whatever_could_have_been_a_rater_is_named_in_full():
 def test_files_are_not_joined_on_row_numbers_against_their_titles(text):
     titles = [f"A study of {min(i, 78)}" for i in range(80)]  # with one duplicate
     frames = [pd.DataFrame({text: titles, "label": calls}) for calls in (A, B)]
-    frames[1] = frames[1][::-1]
+    frames[1] = frames[1][::-1].rename(columns={text: text.upper()})
     for frame in frames:
         frame.insert(0, "No.", range(1, 81))
     each = [saved(frame, f"{name}.csv") for frame, name in zip(frames, "ab", strict=True)]
@@ -321,6 +322,26 @@ def test_ids_that_some_raters_write_otherwise_are_asked_about(written):
     each = files(["Ida", "Jon"]) + files(["Kai", "Lu"], knee=others)
     refusal(each, "'P0'", repr(others[0]), "80 ids", "--columns")
     assert read_ratings(each, columns="*").n == 160
+
+
+@pytest.mark.parametrize("n", [200, 1500])
+def test_ids_written_otherwise_in_sorted_rows_and_lazy_frames(n):
+    endings = {"Ida": "jpg", "Jon": "jpg", "Kai": "png", "Lu": "png"}
+    rows = [(f"P{i}.{end}", who, i % 2) for i in range(n) for who, end in endings.items()]
+    asked(pd.DataFrame(rows, columns=["id", "coder", "label"]), "columns", f"{n:,} ids")
+
+
+def test_padding_after_one_letter_in_a_lazy_frame():
+    frame = melted(wide(["Ida", "Jon", "Kai"]))
+    frame.loc[frame.coder == "Kai", "id"] = [f"P{i:03}" for i in range(80)]
+    for lazy in (pl.from_pandas(frame).lazy(), duckdb.from_df(frame)):
+        assert patterns(read_ratings(lazy)) == expected(CALLS[:, :3], ["Ida", "Jon", "Kai"])
+
+
+def test_files_are_not_joined_on_each_raters_dates():
+    days = pd.date_range("2024-01-01", periods=80).astype(str)
+    each = [files(["Ida"], date=days)[0], files(["Ida", "Jon"], date=days[::-1])[1]]
+    assert read_ratings(each).n == 80
 
 
 def test_ids_of_two_sites_or_of_two_views_are_not_asked_about():
@@ -411,7 +432,10 @@ def test_the_tallies_that_are_advised_give_the_right_card(counts, advised):
 
 def test_a_total_or_a_percentage_is_no_tally():
     frame = pd.DataFrame({"id": IDS, "cat": YESES, "dog": 6 - YESES, "all": 6})
-    refusal(frame, "'all'", "sum of the other", "--tallies cat,dog", tallies="cat,dog,all")
+    refusal(frame, "'all'", "is a total", "--tallies cat,dog", tallies="cat,dog,all")
+    refusal(
+        frame.rename(columns={"all": "total"}), "'total'", "every category", tallies="cat,total"
+    )
     shares = pd.DataFrame({"id": IDS, "% yes": YESES * 100 // 6, "% no": (6 - YESES) * 100 // 6})
     refusal(shares, "percentages")
     refusal(shares, "percentages", tallies="% *")

@@ -16,6 +16,8 @@ import xlwt
 from grasscard import Ratings, grass_report, grass_report_by, read_ratings
 from grasscard.core.errors import InputError
 from grasscard.io import Upload, limits
+from grasscard.io.formats.files import File
+from grasscard.io.options import Options
 from tests.io import kit
 from tests.io.kit import CALLS, NAMES, expected, patterns, refusal, saved, upload, wide_rows
 from tests.support import DATA
@@ -64,11 +66,26 @@ def test_a_hidden_column_is_no_rater_or_question_among_several():
 def test_a_second_title_needs_no_header_and_minds_no_stray_remark():
     header, *body = wide_rows()
     top = [["Fracture"], header, *body[:15], [], ["Effusion"]]
-    refusal(saved(kit.workbook(reads=top + body[15:])), "Row 19", "'Effusion'")
+    others = [[f"E{i}", *row[1:]] for i, row in enumerate(body[15:])]
+    refusal(saved(kit.workbook(reads=top + others)), "Row 19", "'Effusion'")
+    assert read_ratings(saved(kit.workbook(reads=top + body[15:]))).k == 3  # a divider
+    assert read_ratings(saved(kit.workbook(reads=[*top, ["Total", 7, 8, 9]]))).k == 3
     top[4] = [*top[4], "check"]
     refusal(saved(kit.workbook(reads=[*top, header, *body[15:]])), "Row 19", "'Effusion'")
     unrated = [["Fracture"], header, *body[:15], [], ["P99"], *body[15:]]
     assert patterns(read_ratings(saved(kit.workbook(reads=unrated)))) == expected()
+
+
+def test_measurements_in_parquet_stay_on_disk_unless_they_are_named(tmp_path):
+    scores = np.random.default_rng(0).random(300)
+    calls = {"Ann": scores > 0.5, "Bo": (scores > 0.4) * 1.0}
+    pl.DataFrame({"id": range(300), **calls, "size": scores}).write_parquet(tmp_path / "a.parquet")
+    file = File.open(tmp_path / "a.parquet")
+    assert [table.profile(3).filled for table in file.tables(Options())] == [0]
+    disputed = grass_report(tmp_path / "a.parquet", keep="size").disputed()
+    assert sorted(map(float, disputed["size"])) == pytest.approx(
+        sorted(scores[(scores > 0.4) & (scores <= 0.5)])
+    )
 
 
 def test_an_interval_saved_in_parquet_is_left_aside(tmp_path):

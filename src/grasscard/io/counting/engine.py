@@ -176,7 +176,7 @@ class _Query:
         if len(collect(ids.filter(text.str.contains(r"(^|[^0-9.])0[0-9]|\.0+$")).head(1))):
             # `id_keys` without the look-behind that engines lack: letters, then bare numbers.
             text = text.str.replace_all(r"\.0+$", "")
-            bare = text.str.replace_all(r"(^|[^0-9])0*", " ")
+            bare = nw.concat_str(nw.lit(" "), text).str.replace_all("[^0-9]+0*", " ")
             text = nw.concat_str(text.str.replace_all("[0-9]", ""), bare)
         ids = ids.with_columns(lower=text)
         shared = ids.group_by("lower").agg(n=nw.len()).filter(nw.col("n") > 1).select("lower")

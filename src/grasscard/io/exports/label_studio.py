@@ -189,6 +189,8 @@ def _questions(table: Table, free: list[int], parsed: list[int], options: Option
     if not survey.repeats(task):
         few = [j for j in few if survey.roles[j] is not Role.OTHER or survey.only_labels(j)]
         few = [j for j in few if not surely_a_truth(survey.name(j))]
+        few = [j for j in few if survey.distinct(j) > 1] or few
+        unread = [j for j in unread if survey.distinct(j) > 1]
         return sorted({*parsed, *unread, *([j for j in few if survey.name(j) == "choice"] or few)})
     # One task's data is the same for all its annotators.
     if found := sorted({*parsed, *(j for j in few if survey.varies(j, [task]))}):

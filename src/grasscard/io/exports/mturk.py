@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from grasscard.core.arrays import Bools
+from grasscard.core.arrays import Bools, Ints
 from grasscard.core.errors import InputError, Remedy
 from grasscard.core.results import Note
 from grasscard.core.scale import MOST_CATEGORIES
@@ -25,6 +25,7 @@ from grasscard.io.tables.text import quoted, quoted_list, text_of
 _ANSWER = re.compile(r"(?i)answer[. ]")
 _PACKED = "Answer.taskAnswers"
 _NO_BUTTON = "none"
+_NEARLY_ALL = 0.9  # a few workers skip an item
 
 
 def is_export(table: Source) -> bool:
@@ -117,10 +118,11 @@ def _with_buttons_joined(table: Table, options: Options) -> Table:
     on, fields = _buttons(table), defaultdict(list)
     for j in on:
         fields["Answer." + table.names[j].split(".")[1]].append(j)
+    wanted = table.split(options.rating or options.columns or ())
     kept = dict(enumerate(zip(table.names, table.columns, strict=True)))
     for field, own in fields.items():
         pressed = np.array([on[j] for j in own])
-        named = table.has(options.rating) and table.find(options.rating, "rating") in own
+        named = any(table.has(name) and table.find(name, "columns") in own for name in wanted)
         if len(own) > 1 and not named and (pressed.sum(axis=0) <= 1).all():
             answered = table.columns[own[0]].filled()
             if options.rating in (None, field) and (answered & ~pressed.any(axis=0)).any():
@@ -145,13 +147,17 @@ def _check_none(table: Table, field: str, options: Options) -> None:
 
 
 def _check_items(table: Table, swept: set[int]) -> None:
-    """Radio buttons with a name each show by every assignment having equally many on."""
+    """Radio buttons with a name each show by nearly every assignment having as many on."""
     on = {table.names[j]: own for j, own in _buttons(table).items() if j in swept}
-    if len(on) > 1 and len(set(np.sum(list(on.values()), axis=0))) == 1:
+    if len(on) > 1 and _steady(np.sum(list(on.values()), axis=0)):
         raise InputError(
             f"{quoted_list(on, 6)}{table.inside} seem to be radio buttons, and not items.",
             Remedy.among("Name one button of each item in full with {}.", "columns", list(on)),
         )
+
+
+def _steady(pressed: Ints) -> bool:
+    return bool(np.bincount(pressed)[1:].max(initial=0) > _NEARLY_ALL * len(pressed))
 
 
 def _only_answer(table: Table, answers: list[int]) -> str:

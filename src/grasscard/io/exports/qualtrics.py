@@ -7,6 +7,8 @@ import numpy as np
 
 from grasscard.core.errors import InputError, Remedy
 from grasscard.core.results import Note
+from grasscard.io import rules
+from grasscard.io.encoding.labels import is_standard
 from grasscard.io.options import Options
 from grasscard.io.tables.table import Source, Table
 
@@ -30,11 +32,13 @@ def prepared(table: Table, options: Options, alone: bool) -> tuple[Table, Option
         return table, options
     at = next(j for j, name in enumerate(table.names) if name in _IDS)
     first, second = table.columns[at][0], table.columns[at][1]
-    translated = second.startswith("R_") and not first.startswith("R_")
+    rated = any(map(is_standard, table.row(0)))
+    translated = second.startswith("R_") and not first.startswith("R_") and not rated
     worded = translated or first.replace(" ", "") == "ResponseID"
     table = table.without(np.arange(len(table)) < (2 if "ImportId" in second else worded))
     declared = (*options.missing, *options.positive, *options.negative, *options.order)
-    if _SEEN not in declared and any(_SEEN in cells.values for cells in table.columns):
+    few = (cells.values for cells in table.columns if len(cells.values) <= rules.FEW_VALUES)
+    if _SEEN not in declared and any(_SEEN in values for values in few):
         raise InputError(
             f"Some cells{table.inside} hold {_SEEN}, which Qualtrics writes for a question that "
             "was seen but not answered.",

@@ -24,6 +24,7 @@ _STATUS = re.compile(r"Complete\?|\w+_complete")
 _INSTANCE = ("redcap_repeat_instance", "Repeat Instance")
 _BOX = re.compile(r"\w+___\w+|.*\(choice=.*")
 _INCOMPLETE, _UNTICKED = "Incomplete", ("0", "Unchecked")
+_STATES = frozenset(("2", "Complete", "Unverified", _INCOMPLETE))  # unlike a rubric's yes and no
 _ENTRY = re.compile(r"(.+)--([12])")  # a record's id under double data entry
 
 
@@ -45,7 +46,12 @@ def prepared(table: Table, options: Options, alone: bool) -> tuple[Table, Option
         cells.renamed(n and f"instance {n}" for n in cells.values) if name in _INSTANCE else cells
         for name, cells in zip(table.names, table.columns, strict=True)
     ]
-    statuses = set(filter(_STATUS.fullmatch, table.names)) - set(table.split(options.columns or ()))
+    statuses = {
+        name
+        for j, name in enumerate(table.names)
+        if _STATUS.fullmatch(name) and _STATES.intersection(table.values(j))
+    }
+    statuses -= set(table.split(options.columns or ()))
     return replace(table, columns=columns), replace(options, _of=(*options._of, *statuses))
 
 

@@ -2,21 +2,28 @@
 
 import io
 import json
+import re
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from grasscard.core.errors import InputError
+from grasscard.core.scale import MOST_CATEGORIES
+from grasscard.io import rules
 from grasscard.io.formats.objects import allow_any_column, from_object
+from grasscard.io.guessing.names import role
 from grasscard.io.options import Options, several
+from grasscard.io.rules import Role
 from grasscard.io.tables.table import Source
 from grasscard.io.tables.text import text_of
 
-# A file past either of these is counted where it lies, and only the columns in use are loaded.
-_CELLS_HELD, _BYTES_HELD = 2_000_000, 30_000_000
+# A file past any of these is counted where it lies, and only the columns in use are loaded.
+_ROWS_HELD, _CELLS_HELD, _BYTES_HELD = 2_000_000, 50_000_000, 30_000_000
 _UNNAMED_LEVEL = "__index_level_0__"
+_NAMING = ("columns", "rating", "split", "subject", "keep", "cluster", "by", "count", "also_raters")
 
 
 def read_parquet(name: str, data: bytes, path: Path | None, options: Options) -> Source:
@@ -25,25 +32,45 @@ def read_parquet(name: str, data: bytes, path: Path | None, options: Options) ->
         frame = pl.scan_parquet(path or io.BytesIO(data), glob=False)
         rows = frame.select(pl.len()).collect().item()
         pandas = pl.read_parquet_metadata(path or io.BytesIO(data)).get("pandas")
-        frame = _with_index(_without_payloads(frame, options), _index_of(pandas), rows)
+        index = _index_of(pandas)
+        frame = _with_index(_without_payloads(frame, options, index), index, rows)
         cells = rows * len(frame.collect_schema())
-        large = cells > _CELLS_HELD or (path.stat().st_size if path else len(data)) > _BYTES_HELD
+        size = path.stat().st_size if path else len(data)
+        large = rows > _ROWS_HELD or cells > _CELLS_HELD or size > _BYTES_HELD
         return from_object(frame if large else frame.collect(), Options())
     except pl.exceptions.PolarsError as error:
         raise InputError(f"{name} cannot be read as Parquet: {error}") from None
 
 
-def _without_payloads(frame: pl.LazyFrame, options: Options) -> pl.LazyFrame:
-    """Pictures, embeddings and the like stay on disk, unless an option may mean them."""
-    picks = map(text_of, [*several(options.columns), *several(options.rating)])
-    patterns = [part for pick in picks for part in pick.casefold().split(",")]
-    unread = [
-        name
-        for name, kind in frame.collect_schema().items()
-        if kind.is_nested() and kind != pl.List(pl.String)
-        if not any(fnmatchcase(name.casefold(), pattern) for pattern in patterns)
+def _without_payloads(frame: pl.LazyFrame, options: Options, index: list[Any]) -> pl.LazyFrame:
+    """Pictures, embeddings and measurements stay on disk, unless an option may mean them."""
+    picks = (pick for option in _NAMING for pick in several(getattr(options, option)))
+    patterns = [part for p in picks if isinstance(p, str) for part in (p, *p.split(","))]
+    types = frame.collect_schema()
+    unread = [n for n, kind in types.items() if kind.is_nested() and kind != pl.List(pl.String)]
+    top = frame.select(pl.selectors.float()).head(rules.HEADER_ROWS).collect()
+    ids = (*types.names()[:1], *index)
+    unread += [
+        cells.name
+        for cells in top.get_columns()
+        if cells.name not in ids and _is_measurement(cells)
     ]
-    return frame.with_columns(pl.lit(None, pl.String).alias(name) for name in unread)
+    return frame.with_columns(
+        pl.lit(None, pl.String).alias(name)
+        for name in unread
+        if not any(_picks(pattern.casefold().strip(), name.casefold()) for pattern in patterns)
+    )
+
+
+def _is_measurement(cells: pl.Series) -> bool:
+    """Whether it has more fractions than any scale has grades, and no name that gives it a part."""
+    values = np.unique(cells.to_numpy())
+    fractions = np.count_nonzero(values > np.floor(values))
+    return bool(fractions > MOST_CATEGORIES) and role(cells.name) not in (Role.SUBJECT, Role.ID)
+
+
+def _picks(pattern: str, name: str) -> bool:
+    return name == pattern or fnmatchcase(name, re.sub(r"\{\w+\}", "*", pattern))
 
 
 def _index_of(pandas: str | None) -> list[Any]:

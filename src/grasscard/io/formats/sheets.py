@@ -86,13 +86,15 @@ def _second_title(table: Table, empty: Bools) -> tuple[int, str] | None:
 
 
 def _title_without_header(table: Table, bare: Bools, empty: Bools) -> tuple[int, str] | None:
-    """Where the first table has a title: a lone cell below an empty row, unlike the ids above."""
+    """Where the first table has a title: a lone cell after an empty row, above other ids."""
     if not bare.any() or table.lines is None or table.line(0) <= 2:
         return None
     first, filled = table.columns[0], np.flatnonzero(~empty)
     for place in np.flatnonzero(bare[filled[2:-1]] & (np.diff(table.lines[filled[1:-1]]) > 1)):
         earlier, before, row, after = filled[place : place + 4]
-        if shape(first[earlier]) == shape(first[before]) != shape(first[row]) and not bare[after]:
+        usual, new = shape(first[before]), (shape(first[row]), shape(first[after]))
+        footer = len(filled) - place <= rules.FOOT_ROWS
+        if shape(first[earlier]) == usual and usual not in new and not (bare[after] or footer):
             return table.line(row), first[row]
     return None
 

@@ -14,7 +14,7 @@ from grasscard.data.ratings import NoRatingsError, Ratings
 from grasscard.io import rules
 from grasscard.io.encoding.labels import Labels, is_blank, key
 from grasscard.io.encoding.roster import ASIDE, Roster
-from grasscard.io.guessing.names import numbers, role, shape, stem
+from grasscard.io.guessing.names import role, shape, stem, words
 from grasscard.io.guessing.survey import ID_ROLES, Survey
 from grasscard.io.options import Options
 from grasscard.io.rules import Role
@@ -23,8 +23,7 @@ from grasscard.io.tables.table import Schema, Source, Table
 from grasscard.io.tables.text import natural, quoted, quoted_list
 
 _MOST_COLUMNS = 12  # of ids and free text; the first ones show how a table was put together
-_MAY_IDENTIFY = (None, Role.ID, Role.OTHER)  # such as a title or a text
-_SHAPES_FROM, _MOST_SHAPES = 300, 12  # so many ids in more shapes are free text or hashes
+_SHAPES_FROM, _MOST_SHAPES = 1000, 12  # so many rows' ids in more shapes are free text or hashes
 
 
 def check_side_by_side(survey: Survey, schema: Schema) -> None:
@@ -87,14 +86,15 @@ def check_join(parts: Sequence[tuple[Table, Schema]]) -> None:
     (first, schema), *others = parts
     for j, name in enumerate(first.names):
         numeric = all(map(str.isdigit, first.profile(j).common))
-        like_ids = role(name) is Role.SUBJECT or (role(name) in _MAY_IDENTIFY and not numeric)
+        worded = role(name) in (None, Role.ID) or rules.WHOLE_OTHERS.intersection(words(name))
+        like_ids = role(name) is Role.SUBJECT or (worded and not numeric)  # such as titles
         if j in schema.used or not (like_ids and schema.subject):
             continue
         subject = _subject_of(first, schema, j)
         for table, own in others:
-            if name not in table.names or not own.subject:
+            if not (table.has(name) and own.subject):
                 continue
-            theirs = _subject_of(table, own, table.names.index(name))
+            theirs = _subject_of(table, own, table.find(name, "subject"))
             pairs = [(subject[text], theirs[text]) for text in subject.keys() & theirs.keys()]
             differ = any(_differ(*id_keys(pair)) for pair in pairs if pair[0] != pair[1])
             if differ and 2 * len(pairs) > max(len(table), 6):
@@ -118,14 +118,20 @@ def _subject_of(table: Table, schema: Schema, column: int) -> dict[str, str]:
 def check_spelled_alike(table: Source, schema: Schema, roster: Roster, options: Options) -> None:
     """Ask where some raters write P001, and others P-001 or P001.png, and nobody both."""
     kept_apart = table.split(options.columns or ()) == ["*"]
-    if not isinstance(table, Table) or schema.rater is None or kept_apart or schema.subject[1:]:
+    if schema.rater is None or kept_apart or schema.subject[1:]:
         return
+    if table.is_numeric(schema.subject[0]):
+        return
+    sample = table.sample(_SHAPES_FROM, ()).values(schema.subject[0])
+    if not (pairs := _kindred_shapes(sample)):
+        return
+    table = table.held([schema.rater, *schema.subject])
     if roster.aside:
         texts = table.values(schema.rater)
         used = [number != ASIDE for number in roster.numbers(texts)[0]]
         table = table.where(schema.rater, set(compress(texts, used)))
     ids, who = table.key(schema.subject), table.columns[schema.rater]
-    for twins in _twins(ids.values):
+    for twins in _twins(ids.values, pairs):
         (these, those), subject = np.transpose(twins), np.arange(len(ids.values))
         subject[those] = these
         rated = subject[ids.codes] * len(who.values) + who.codes
@@ -140,19 +146,19 @@ def check_spelled_alike(table: Source, schema: Schema, roster: Roster, options: 
             )
 
 
-def _twins(ids: list[str]) -> Iterator[list[tuple[int, int]]]:
-    """For each two shapes of id of which one has all the other's words, those of one number."""
-    sample = ids[:: len(ids) // _SHAPES_FROM + 1]
-    said = {own: set(stem(own)) for own in sorted(map(shape, filter(numbers, sample)))}
-    pairs = [(a, b) for a, b in combinations(said, 2) if said[a] <= said[b] or said[b] <= said[a]]
-    if not pairs or len(said) > _MOST_SHAPES:
-        return
+def _kindred_shapes(ids: list[str]) -> list[tuple[str, str]]:
+    """The shapes of id that share a word, or of which one is a bare number. A0 and B0 do not."""
+    said = {own: set(stem(own)) for own in sorted({shape(t.lower()) for t in ids}) if "0" in own}
+    pairs = combinations(said if len(said) <= _MOST_SHAPES else (), 2)
+    return [(a, b) for a, b in pairs if said[a] & said[b] or not (said[a] and said[b])]
+
+
+def _twins(ids: list[str], pairs: list[tuple[str, str]]) -> Iterator[list[tuple[int, int]]]:
+    """For each pair of shapes, the places of the ids that have the same numbers."""
     place: defaultdict[str, dict[tuple[int, ...], int]] = defaultdict(dict)
     for i, text in enumerate(ids):
-        place[shape(text)][tuple(map(int, re.findall("[0-9]{1,18}", text)))] = i
+        place[shape(text.lower())][tuple(map(int, re.findall("[0-9]{1,18}", text)))] = i
     for a, b in pairs:
-        if a.lower() == b.lower():  # these are matched anyway
-            continue
         if len(shared := sorted(place[a].keys() & place[b].keys())) >= rules.UNMATCHED_IDS:
             yield [(place[a][key], place[b][key]) for key in shared]
 

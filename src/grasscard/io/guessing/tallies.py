@@ -13,7 +13,7 @@ from grasscard.io import limits, rules
 from grasscard.io.counting.rows import whole_numbers
 from grasscard.io.encoding.labels import STANDARD, key
 from grasscard.io.guessing.layout import guess_schema
-from grasscard.io.guessing.names import like_a_total, role
+from grasscard.io.guessing.names import like_a_total, role, words
 from grasscard.io.guessing.survey import Survey
 from grasscard.io.options import Options
 from grasscard.io.rules import Role
@@ -53,10 +53,13 @@ def one_row_a_rating(table: Table, schema: Schema, options: Options) -> tuple[Ta
     _check_once_each(table, schema)
     labels = [table.names[j] for j in schema.ratings]
     _check_not_shares(table, labels, votes.T)
-    if (total := _total(votes.T)) is not None:
+    if (total := _total(labels, votes.T)) is not None:
+        others = (*labels[:total], *labels[total + 1 :])
+        whole = (2 * votes[:, total] == votes.sum(axis=1)).all() and len(others) > 1
         raise InputError(
-            f"Column {quoted(labels[total])}{table.inside} is the sum of the other tallies.",
-            Remedy("Leave it out: use {}.", "tallies", (*labels[:total], *labels[total + 1 :])),
+            f"Column {quoted(labels[total])}{table.inside} is a total, and no category."
+            + ("" if whole else " Give every category a column, noes included."),
+            *([Remedy("Leave it out: use {}.", "tallies", others)] if whole else []),
         )
     rest = [j for j in range(len(table.names)) if j not in schema.ratings]
     names, columns = [table.names[j] for j in rest], [table.columns[j] for j in rest]
@@ -75,10 +78,13 @@ def one_row_a_rating(table: Table, schema: Schema, options: Options) -> tuple[Ta
     return long, replace(given, layout="long", ratings=(len(names),), subject=subject)
 
 
-def _total(votes: Ints) -> int | None:
-    """Of the counts as [column, subject], the column that is the sum of two or more others."""
-    sums = np.flatnonzero((2 * votes == votes.sum(axis=0)).all(axis=1))
-    return int(sums[-1]) if len(sums) == 1 and votes.shape[1] >= _FEWEST_ROWS else None
+def _total(names: Sequence[str], votes: Ints) -> int | None:
+    """The column, of `votes` [column, subject], that is the others' sum or is named a total."""
+    beyond = 2 * votes - votes.sum(axis=0)
+    exact = (beyond == 0).all(axis=1) & (votes.shape[1] >= _FEWEST_ROWS) & (len(names) > 2)
+    named = [not rules.TOTALS.isdisjoint(words(name)) for name in names]
+    found = np.flatnonzero(exact | (beyond >= 0).all(axis=1) & named & (sum(named) == 1))
+    return int(found[0]) if len(found) == 1 else None
 
 
 def _check_not_shares(table: Source, names: Sequence[str], votes: Ints) -> None:
@@ -124,10 +130,10 @@ def check_not_tallies(table: Source, columns: Sequence[int], options: Options) -
     plain = [j for j in numeric if role(table.names[j]) in (None, Role.RATER) or j in worded]
     plain = [j for j in plain if j or not head.profile(j).unique]
     for tried in (plain, numeric[1:], numeric):
-        total = _total(np.array([counts[j] for j in tried])) if tried else None
-        found = [j for place, j in enumerate(tried) if place != total]
-        if len(found) < 2:
+        if len(tried) < 2:
             continue
+        total = _total([table.names[j] for j in tried], np.array([counts[j] for j in tried]))
+        found = [j for place, j in enumerate(tried) if place != total]
         votes, names = np.array([counts[j] for j in found]), tuple(table.names[j] for j in found)
         steady = votes.sum(axis=0).var() < _STEADY_SUM * votes.var(axis=1).sum()
         # Y and N may be two of many lettered raters.

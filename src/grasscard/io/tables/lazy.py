@@ -148,6 +148,9 @@ class LazyTable(Source):
     def ordered(self) -> bool:
         return self.frame.implementation.is_polars()
 
+    def is_numeric(self, column: int) -> bool:
+        return bool(self.types[column].is_numeric())
+
     def combinations(self, columns: Sequence[int], filled: int | None = None) -> int:
         cells = {f"c{j}": self._id(j) for j in columns}
         if filled is None:

@@ -116,6 +116,10 @@ class Source(ABC):
         """Whether the rows come in the same order whenever they are fetched."""
         return True
 
+    def is_numeric(self, column: int) -> bool:
+        """Whether the column's own type says that it holds numbers."""
+        return False
+
     @abstractmethod
     def combinations(self, columns: Sequence[int], filled: int | None = None) -> int:
         """How many rows differ in these columns and, in any letter case, a `filled` one."""
