@@ -180,9 +180,12 @@ def test_label_studio_question_is_what_differs_within_a_task():
 def test_label_studio_csv_of_data_alone_is_not_perfect_agreement():
     span = json.dumps([{"start": 2, "end": 5, "rating": 3}])
     file = table(flat(lambda i, call: {"heard": word(i % 2), "loudness": span}))
-    refusal(file, "export JSON", "--rating")
+    refusal(file, "export JSON")
+    refusal(file, "'heard'", "never differs", "export JSON", rating="heard")
     refusal(file, "'loudness'", "Regions", rating="loudness")
-    assert read_ratings(file, rating="heard").n == sum(expected().values())
+    few = table([row for row in flat(lambda i, call: {"heard": word(i % 2)}) if row["id"] < 8])
+    refusal(few, "always agree", "--rating")
+    assert read_ratings(few, rating="heard").n == 8
 
 
 @pytest.mark.parametrize("part", [{"value": {"x": 1, "choices": ["yes"]}}, {"item_index": 0}])

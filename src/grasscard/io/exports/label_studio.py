@@ -30,6 +30,11 @@ _ANSWERS = ("choices", "taxonomy", "selected", "rating", "number")
 _PLACES = frozenset(("start", "x", "points", "rle", "ranges", "sequence"))  # of a region's value
 _OBJECTS = ("{", "[{")  # how a flat export begins a cell of anything but a lone choice or text
 _UNREAD = "{not read}"
+_MOST_UNANIMOUS = 20  # tasks
+_MAY_BE_DATA = (
+    "a task's annotators, so it may be the task's data. In a CSV export, a data field overwrites a "
+    "question of the same name: export JSON instead."
+)
 _NOT_READ = "Regions, free text and answers about one part of a task are not read."
 
 
@@ -146,6 +151,9 @@ def prepared(table: Table, options: Options, alone: bool) -> tuple[Table, Option
         )
     if isinstance(table, Tasks):
         table, options = _with_ground_truth(_without_skipped(table), options)
+    elif _many_shared(table, rating) and not _differs(table, rating):
+        name = quoted(table.names[rating])
+        raise InputError(f"{name}{table.inside} never differs between {_MAY_BE_DATA}")
     if options.subject is None and alone:
         options = replace(options, subject="id")
     elif options.subject is None:
@@ -195,12 +203,23 @@ def _questions(table: Table, free: list[int], parsed: list[int], options: Option
     # One task's data is the same for all its annotators.
     if found := sorted({*parsed, *(j for j in few if survey.varies(j, [task]))}):
         return found
+    agree = Remedy.among("If they always agree, name the question with {}.", "rating", table.names)
     raise InputError(
-        f"No column of labels{table.inside} differs between a task's annotators, so each may be "
-        "the task's data. In a CSV export, a data field overwrites a question of the same name: "
-        f"export JSON instead. {_NOT_READ}",
-        Remedy.among("If they always agree, name the question with {}.", "rating", table.names),
+        f"No column of labels{table.inside} differs between {_MAY_BE_DATA} {_NOT_READ}",
+        *([] if _many_shared(table, task) else [agree]),
     )
+
+
+def _many_shared(table: Table, column: int) -> bool:
+    """Whether so many tasks have this column filled twice that annotators would differ on one."""
+    tasks = table.columns[table.names.index("id")].codes[table.columns[column].filled()]
+    return bool(np.count_nonzero(np.bincount(tasks) > 1) >= _MOST_UNANIMOUS)
+
+
+def _differs(table: Table, column: int) -> bool:
+    rated = table.without(~table.columns[column].filled())
+    task = table.names.index("id")
+    return rated.combinations([task, column]) > rated.combinations([task])
 
 
 def _flagged(table: Tasks, flag: str) -> Bools:
