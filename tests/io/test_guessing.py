@@ -369,6 +369,13 @@ def test_a_bare_stem_that_opens_a_series_is_a_rater(others):
     assert read(pd.DataFrame({"tear": SETTLED, others[0]: A, others[1]: B})).k == 3
 
 
+def test_a_consensus_among_raters_in_rows():
+    rows = wide(["Ida", "Jon"], Team=SETTLED).set_index("id").T.rename_axis("reader")
+    file = upload(rows.to_csv())
+    refusal(file, "Is 'Team' an independent", "delete its row", "--rater reader", transpose=True)
+    assert read_ratings(file, transpose=True, rater="reader").raters == ("Ida", "Jon", "Team")
+
+
 def test_a_consensus_is_noticed_in_columns_that_are_split():
     frame = wide(["Ida_tone", "Jon_tone"], Team_tone=SETTLED, Ida_wit=C, Jon_wit=C, Team_wit=C)
     with pytest.raises(InputError, match="Is 'Team' an independent rater"):

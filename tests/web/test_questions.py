@@ -100,6 +100,16 @@ def test_a_slip_beside_two_labels_of_the_studys_own(page):
     assert "\u202e" not in page.locator("main").inner_text()
 
 
+def test_a_consensus_among_raters_in_rows_may_be_kept(page):
+    said = {"Ida": "1100", "Jon": "1010", "Team": "1110"}
+    rows = [["reader", *(f"Case {i}" for i in range(40))], *([n, *s * 10] for n, s in said.items())]
+    page.fill("#cells", "\n".join(map(",".join, rows)))
+    press(page, "Use these cells")
+    page.get_by_role("group").get_by_role("button").first.click()
+    press(asked(page, "Which column names the raters?"), "reader")
+    assert "3 raters, 40 subjects" in report(page)
+
+
 def test_a_true_label_may_mean_unknown(page):
     page.set_input_files("#files", FILES / "truth_unclear.csv")
     settings(page, "accuracy", gold="truth")

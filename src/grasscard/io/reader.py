@@ -322,12 +322,16 @@ def _count(table: Source, reading: Reading, options: Options) -> tuple[Groups, d
         check_matched(groups.values(), table, schema, roster, reading.labels)
         check_spelled_alike(table, schema, roster, options)
     guessed = options.columns is None or options._columns_guessed
-    if layout != "transposed" and guessed and schema.occasion is None:
+    way_out = None
+    if layout == "transposed":  # `columns` picks the subjects, so `rater` must vouch for the rows
+        guessed = options.rater is None and reading.record.rater is not None
+        way_out = Remedy("If not, delete its row. If so, use {}.", "rater", reading.record.rater)
+    if guessed and schema.occasion is None:
         tallies = [one.tally for one in groups.values() if isinstance(one, Ratings)]
         wide = schema.layout != "long"
         names = [table.names[j] for j in schema.ratings] if wide else list(roster.names.values())
         sure = {name for pattern in options.also_raters for name in matching(pattern, names)}
-        check_consensus(tallies, names, ordered=wide, sure=sure)
+        check_consensus(tallies, names, ordered=wide or bool(way_out), sure=sure, way_out=way_out)
     return groups, positions
 
 

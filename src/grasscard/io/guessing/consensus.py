@@ -23,11 +23,16 @@ class ConsensusError(InputError):
 
 
 def check_consensus(
-    tallies: Sequence[Tally], names: Sequence[str], *, ordered: bool, sure: Collection[str] = ()
+    tallies: Sequence[Tally],
+    names: Sequence[str],
+    *,
+    ordered: bool,
+    sure: Collection[str] = (),
+    way_out: Remedy | None = None,
 ) -> None:
     """Ask about one of these raters, over all groups, unless the caller is `sure` of them.
 
-    `ordered` names stand as in the file.
+    `ordered` names stand as in the file. By default, the `way_out` is to name the raters.
     """
     if not 2 < len(names) <= rules.FEW_RATERS:
         return
@@ -51,7 +56,7 @@ def check_consensus(
             continue
         if disputed[j] == rated[j] and (usual[j] / rated[j]) ** rated[j] < level:
             why = f"Like a tie-breaker, it rates only {rated[j]:,.0f} subjects, all in dispute."
-            raise _question(names, j, why)
+            raise _question(names, j, why, way_out)
         seldom = outvoted[j] <= max(1, rules.OVERRULES * expected[j])
         # Beside one poor rater, two good ones are seldom outvoted: so is a copy of a rater.
         alone = np.count_nonzero(outvoted > rules.OUTVOTED_RATIO * outvoted[j]) > 1
@@ -61,7 +66,7 @@ def check_consensus(
                 f"Like a consensus, it goes against the others' majority on {outvoted[j]:,.0f} "
                 f"of {contests[j] + outvoted[j] - lost[j]:,.0f} disputed subjects."
             )
-            raise _question(names, j, why)
+            raise _question(names, j, why, way_out)
 
 
 def _evidence(tally: Tally) -> Floats:
@@ -92,8 +97,8 @@ def _evidence(tally: Tally) -> Floats:
     )
 
 
-def _question(names: Sequence[str], suspect: int, why: str) -> InputError:
+def _question(names: Sequence[str], suspect: int, why: str, way_out: Remedy | None) -> InputError:
     return ConsensusError(
         f"Is {quoted(names[suspect])} an independent rater? {why}",
-        Remedy.among("Name the raters, with or without it, with {}.", "columns", names),
+        way_out or Remedy.among("Name the raters, with or without it, with {}.", "columns", names),
     )
