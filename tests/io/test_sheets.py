@@ -82,6 +82,7 @@ def test_measurements_in_parquet_stay_on_disk_unless_they_are_named(tmp_path):
     pl.DataFrame({"id": range(300), **calls, "size": scores}).write_parquet(tmp_path / "a.parquet")
     file = File.open(tmp_path / "a.parquet")
     assert [table.profile(3).filled for table in file.tables(Options())] == [0]
+    assert file.tables(Options(gold="size"))[0].profile(3).filled == 300
     disputed = grass_report(tmp_path / "a.parquet", keep="size").disputed()
     assert sorted(map(float, disputed["size"])) == pytest.approx(
         sorted(scores[(scores > 0.4) & (scores <= 0.5)])

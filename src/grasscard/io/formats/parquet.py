@@ -44,8 +44,9 @@ def read_parquet(name: str, data: bytes, path: Path | None, options: Options) ->
 
 def _without_payloads(frame: pl.LazyFrame, options: Options, index: list[Any]) -> pl.LazyFrame:
     """Pictures, embeddings and measurements stay on disk, unless an option may mean them."""
-    picks = (pick for option in _NAMING for pick in several(getattr(options, option)))
-    patterns = [part for p in picks if isinstance(p, str) for part in (p, *p.split(","))]
+    picks = [text_of(pick) for option in _NAMING for pick in several(getattr(options, option))]
+    picks += [options.gold] if isinstance(options.gold, str) else []
+    patterns = [part for pick in picks if pick for part in (pick, *pick.split(","))]
     types = frame.collect_schema()
     unread = [n for n, kind in types.items() if kind.is_nested() and kind != pl.List(pl.String)]
     top = frame.select(pl.selectors.float()).head(rules.HEADER_ROWS).collect()
