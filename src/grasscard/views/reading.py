@@ -137,12 +137,17 @@ def _percentile(card: Card) -> str:
 def _linked(card: Card) -> str:
     if not card.linked_raters:
         return ""
-    unsafe = "is unsafe: call no one better or worse on its strength"
-    return (
+    linked = (
         f"Some {noun(card)}s are linked ({groups_called(card.linked_raters)}): they agree with "
         "each other more than a simple yes or no truth explains. They may share a view, the "
         "subjects may come in grades, or it may be the others who depend on each other."
-    ) + ("" if card.gold else f" So the ranking by estimated accuracy {unsafe}.")
+    )
+    if card.gold:  # the raters are then ranked by the true labels
+        return linked
+    return (
+        f"{linked} So the ranking by estimated accuracy is unsafe: call no one better or worse on "
+        "its strength."
+    )
 
 
 def _confirmation(card: Card) -> str:

@@ -53,11 +53,8 @@ def _lines(block: Block) -> list[str]:
 
 
 def _wrap(text: str, lead: str) -> list[str]:
-    text = printable(text)
-    if text and text == text.strip() and len(lead + text) <= WIDTH:
-        return [lead + text]
     return textwrap.wrap(
-        text,
+        printable(text),
         WIDTH,
         initial_indent=lead,
         subsequent_indent=" " * len(lead),

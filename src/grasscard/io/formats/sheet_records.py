@@ -16,7 +16,7 @@ _STAND_INS = (0, 0xFFFF_0000_0000_0003)  # a formula's result of 0, and one of e
 
 
 def xls_sheets(data: bytes) -> list[Markup]:
-    """None, where calamine is about to refuse the file for its password or its kind."""
+    """Empty, where calamine is about to refuse the file for its password or its kind."""
     with olefile.OleFileIO(io.BytesIO(data)) as file:
         name = next(filter(file.exists, ("Workbook", "Book")), None)
         stream = file.openstream(name).read() if name else b""

@@ -69,19 +69,17 @@ class Quadrature:
         """Differentiate the normal density, which multiplies it by Hermite's polynomials."""
         nodes, width = self.grid.nodes(mu, sd)
         z = (nodes[:, None] - mu) / sd
+        powers = np.empty((5, *z.shape))
+        np.exp(np.maximum(-0.5 * z * z, _LEAST_LOG), out=powers[0])
+        for order in range(4):
+            np.multiply(powers[order], z, out=powers[order + 1])
         chance = self._binomial(np.concatenate([nodes, mu]))
         integrands = np.concatenate([chance[: len(nodes)].T * width, width[None]])
-        density = np.exp((-0.5 * z * z).clip(_LEAST_LOG, 0))
-        sums = np.empty((5, len(integrands), len(mu)))
-        for of_power in sums:  # of z, from 0 to 4
-            np.matmul(integrands, density, out=of_power)
-            density *= z
-        sums = (_HERMITE @ sums.reshape(5, -1)).reshape(sums.shape)
-        sums *= np.exp(_ORDERS * np.log(sd))
+        sums = integrands @ powers
+        sums = (_HERMITE @ sums.reshape(5, -1)).reshape(sums.shape) * sd**_ORDERS
         # Make the rule exact for a constant, or its error would swamp a very rare answer.
         sums[0, -1] -= 1
-        sums[:, :-1] -= sums[:, -1:] * chance[len(nodes) :].T.copy()
-        moments: Floats = sums[:, :-1].transpose(0, 2, 1)
+        moments: Floats = (sums[:, :-1] - sums[:, -1:] * chance[len(nodes) :].T).transpose(0, 2, 1)
         moments[0] = np.maximum(moments[0], 1e-300)
         return moments
 
