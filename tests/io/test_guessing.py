@@ -320,7 +320,9 @@ def test_files_are_not_joined_on_row_numbers_against_their_titles(text):
 def test_ids_that_some_raters_write_otherwise_are_asked_about(written):
     others = [written.format(i) for i in range(80)]
     each = files(["Ida", "Jon"]) + files(["Kai", "Lu"], knee=others)
-    refusal(each, "'P0'", repr(others[0]), "80 ids", "--columns")
+    error = refusal(each, "'P0'", repr(others[0]), "80 ids", "--columns")
+    assert "'Ida' writes 'P0'" in error.cause
+    assert f"'Kai' writes {others[0]!r}" in error.cause
     assert read_ratings(each, columns="*").n == 160
 
 
@@ -373,6 +375,7 @@ def test_a_consensus_among_raters_in_rows():
     rows = wide(["Ida", "Jon"], Team=SETTLED).set_index("id").T.rename_axis("reader")
     file = upload(rows.to_csv())
     refusal(file, "Is 'Team' an independent", "delete its row", "--rater reader", transpose=True)
+    refusal(file, "If not, delete its row. If so, use --rater reader.", transpose=True)
     assert read_ratings(file, transpose=True, rater="reader").raters == ("Ida", "Jon", "Team")
 
 
