@@ -94,9 +94,9 @@ def test_derivatives_match_finite_differences(method, tau2):
     terms = LIKELIHOODS[method](*Design.complete(6, 1).outcomes()[:2])
     h = 1e-4
     at = terms(-0.7 + h * np.array([0, 1, -1, 0, 0]), tau2 + h * np.array([0, 0, 0, 1, -1]))
-    by_mu, by_tau2 = (at[:, 1] - at[:, 2]) / (2 * h), (at[:, 3] - at[:, 4]) / (2 * h)
+    by_mu, by_tau2 = (at[..., 1] - at[..., 2]) / (2 * h), (at[..., 3] - at[..., 4]) / (2 * h)
     numeric = [by_mu[0], by_tau2[0], by_mu[1], by_tau2[1], by_tau2[2]]
-    np.testing.assert_allclose(at[1:, 0], numeric, rtol=1e-3, atol=1e-7)
+    np.testing.assert_allclose(at[1:, :, 0], numeric, rtol=1e-3, atol=1e-7)
 
 
 @pytest.mark.parametrize(("k", "n", "q", "prevalence"), [(2, 100, 0.9, 0.03), (30, 20, 0.6, 0.1)])

@@ -1,6 +1,6 @@
 """The chance of `yes` in `size` ratings when a subject's logit is normal, with its derivatives.
 
-Each method returns an array of terms x fits x cells. The six terms are the log-likelihood, its
+Each method returns an array of terms x cells x fits. The six terms are the log-likelihood, its
 slopes in mu and tau2, and its second derivatives in (mu, mu), (mu, tau2) and (tau2, tau2).
 """
 
@@ -38,9 +38,8 @@ class Quadrature:
     """
 
     def __init__(self, size: Ints, yes: Ints) -> None:
-        self.size, self.yes = size.astype(np.float64), yes.astype(np.float64)
-        self.no = self.size - self.yes
-        self.ways = gammaln(size + 1) - gammaln(yes + 1) - gammaln(size - yes + 1)
+        self.size, self.yes, self.no = np.array([size, yes, size - yes], float)[..., None]
+        self.ways = gammaln(self.size + 1) - gammaln(self.yes + 1) - gammaln(self.no + 1)
         self.grid = SinhGrid.for_ratings(int(size.max()))
 
     def __call__(self, mu: Floats, tau2: Floats) -> Floats:
@@ -49,16 +48,16 @@ class Quadrature:
         if wide.all():
             moments = self._on_grid(mu, sd)
         else:
-            moments = np.empty((5, len(mu), len(self.size)))
-            moments[:, ~wide] = self._on_hermite(mu[~wide], sd[~wide])
+            moments = np.empty((5, len(self.size), len(mu)))
+            moments[..., ~wide] = self._on_hermite(mu[~wide], sd[~wide])
             if wide.any():
-                moments[:, wide] = self._on_grid(mu[wide], sd[wide])
+                moments[..., wide] = self._on_grid(mu[wide], sd[wide])
         d1, d2, d3, d4 = moments[1:] / moments[0]
         second = d2 - d1 * d1, (d3 - d1 * d2) / 2, (d4 - d2 * d2) / 4
         return np.array([np.log(moments[0]), d1, d2 / 2, *second])
 
     def _binomial(self, logit: Floats) -> Floats:
-        logit = logit[..., None]
+        """As cells x logits."""
         length = np.abs(logit)
         against = np.where(logit < 0, self.yes, self.no)
         log = self.ways - against * length - self.size * np.log1p(np.exp(-np.minimum(length, 700)))
@@ -74,19 +73,18 @@ class Quadrature:
         for order in range(4):
             np.multiply(powers[order], z, out=powers[order + 1])
         chance = self._binomial(np.concatenate([nodes, mu]))
-        integrands = np.concatenate([chance[: len(nodes)].T * width, width[None]])
-        sums = integrands @ powers
+        sums = np.concatenate([chance[:, : len(nodes)] * width, width[None]]) @ powers
         sums = (_HERMITE @ sums.reshape(5, -1)).reshape(sums.shape) * sd**_ORDERS
         # Make the rule exact for a constant, or its error would swamp a very rare answer.
         sums[0, -1] -= 1
-        moments: Floats = (sums[:, :-1] - sums[:, -1:] * chance[len(nodes) :].T).transpose(0, 2, 1)
+        moments: Floats = sums[:, :-1] - sums[:, -1:] * chance[:, len(nodes) :]
         moments[0] = np.maximum(moments[0], 1e-300)
         return moments
 
     def _on_hermite(self, mu: Floats, sd: Floats) -> Floats:
         """Differentiate the binomial instead, which stays sound down to tau2 = 0."""
-        logit = mu[:, None] + sd[:, None] * HERMITE_NODES
-        p = expit(logit)[..., None]
+        logit = (mu[:, None] + sd[:, None] * HERMITE_NODES).ravel()
+        p = expit(logit)
         s = self.yes - self.size * p
         w = self.size * (p * (1 - p))
         w1, w2 = w * (1 - 2 * p), w * (1 - 6 * p * (1 - p))
@@ -94,18 +92,19 @@ class Quadrature:
         d2 = s * s - w
         d3 = s * (d2 - 2 * w) - w1
         d4 = s * (d3 - 3 * w1) - 3 * w * d2 - w2
-        return np.array([HERMITE_WEIGHTS @ part for part in (f, f * s, f * d2, f * d3, f * d4)])
+        parts = (f, f * s, f * d2, f * d3, f * d4)
+        return np.array([part.reshape(len(f), len(mu), -1) @ HERMITE_WEIGHTS for part in parts])
 
 
 class Laplace:
     """Laplace's approximation to the integral, less a constant for each cell."""
 
     def __init__(self, size: Ints, yes: Ints) -> None:
-        self.size, self.yes = size.astype(np.float64), yes.astype(np.float64)
+        self.size, self.yes = np.array([size, yes], float)[..., None]
 
     def __call__(self, mu: Floats, tau2: Floats) -> Floats:
-        v = tau2[:, None]
-        mode = conditional_mode(self.size, self.yes, mu[:, None], v)
+        v = tau2  # as in the names of the derivatives below
+        mode = conditional_mode(self.size, self.yes, mu, v)
         p, q = expit(mode), expit(-mode)
         s = self.yes * q - (self.size - self.yes) * p
         w = self.size * p * q

@@ -59,7 +59,7 @@ def influence(
     size: Ints, yes: Ints, weights: Floats, mu: float, tau2: float, method: Method
 ) -> Floats:
     """How a subject in each cell moves the tau2 fitted to `weights`, up to a positive factor."""
-    terms = LIKELIHOODS[method](size, yes)(np.array([mu]), np.array([tau2]))[:, 0]
+    terms = LIKELIHOODS[method](size, yes)(np.array([mu]), np.array([tau2]))[..., 0]
     mu_mu, mu_tau2 = terms[3:5] @ weights
     efficient_score: Floats = terms[2] - mu_tau2 / mu_mu * terms[1]
     return efficient_score
@@ -108,7 +108,7 @@ def _maximise(
         tried = step[:, rows]
         trial = at[:, rows] + tried
         mu, tau2 = natural(trial)
-        sums = np.einsum("tfc,fc->tf", terms(mu, tau2), weights[rows])
+        sums = np.einsum("tcf,fc->tf", terms(mu, tau2), weights[rows])
         newton, to_ridge = _newton_step(sums, mu, tau2, trial[1], offset)
         on_ridge = to_ridge == 0
         better = on_ridge & (sums[0] >= best[rows] - 1e-14)

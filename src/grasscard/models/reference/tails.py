@@ -16,6 +16,7 @@ from grasscard.models.reference.model import log_binomial
 
 _EXACT_WITHIN = 5.0  # normal deviates; past them the exact tail drowns in rounding error
 _ALIAS = 1e-10  # the weight left on totals that wrap around the circle
+_TAYLOR_WITHIN = 6e-3  # of the saddlepoint, both in the tilt and in standard deviations
 
 
 class Tails:
@@ -110,17 +111,22 @@ class Tails:
         goal = np.log(edge / (self._most - edge))
         for _ in range(200):
             cgf, mean, variance, third = self._cumulants(log_p, tilt)
-            if (np.abs(mean - edge) <= 1e-7 * np.sqrt(variance) + 1e-14 * edge).all():
+            variance = np.maximum(variance, 1e-100)
+            rest = (edge - mean) / variance
+            if (np.abs(rest) * (1 + np.sqrt(variance)) <= _TAYLOR_WITHIN).all():
                 break
             # Newton's method on the logit of the mean, which is nearly straight in the tilt.
             low, high = np.where(mean < edge, tilt, low), np.where(mean > edge, tilt, high)
             mean = clip(mean, 1e-100, self._most * (1 - 1e-15))
-            slope = np.maximum(variance, 1e-100) * self._most / (mean * (self._most - mean))
+            slope = variance * self._most / (mean * (self._most - mean))
             longest = 4 * (1 + np.abs(tilt))
             move = clip((goal - np.log(mean / (self._most - mean))) / slope, -longest, longest)
             middle = (np.maximum(low, tilt - longest) + np.minimum(high, tilt + longest)) / 2
             tilt = np.where((tilt + move >= low) & (tilt + move <= high), tilt + move, middle)
-        spread = np.sqrt(np.maximum(variance, 1e-100))
+        # Taylor's series goes the rest of the way.
+        rest -= third / variance * rest**2 / 2
+        cgf += rest * (mean + rest * (variance / 2 + rest * third / 6))
+        tilt, spread = tilt + rest, np.sqrt(variance + rest * third)
         u = 2 / step * np.sinh(clip(tilt * step / 2, -300, 300)) * spread
         w = np.sign(tilt) * np.sqrt(np.maximum(2 * (tilt * edge - cgf), 0))
         # At the centre r* is 0/0, and in a huge study it loses its digits: use its expansion.
