@@ -10,7 +10,7 @@ from grasscard.core.tally import Cells, Design
 from grasscard.models.icc import METHODS, fit_many
 from grasscard.models.icc.interval import _tails, fitted, interval, pooled
 from grasscard.models.icc.likelihood import LIKELIHOODS
-from grasscard.models.reference.model import cell_probability, log_binomial
+from grasscard.models.reference.model import cell_probability
 from tests.support import draw
 
 L = np.pi**2 / 3
@@ -45,7 +45,7 @@ def test_form_1_1_is_the_maximum_likelihood(k, q, prevalence):
     def loss(x):
         sd = np.exp(x[1])
         logits, mass = normal_on_a_fine_grid(x[0] * np.hypot(sd, 2), sd)
-        return -counts @ np.log(mass @ np.exp(log_binomial(size, yes, expit(logits)[:, None])))
+        return -counts @ np.log(mass @ cell_probability(size, yes, expit(logits)[:, None], 1))
 
     tau2 = np.exp(2 * minimum(loss, np.array([-0.5, 1]))[1])
     found = fit_many(size, yes, [counts], "quadrature")[0]

@@ -94,6 +94,8 @@ def most_even_split(tally: Tally) -> Bools:
 
     Of equally even sides, it is the one confirmed least often, and then the highest.
     """
+    if len(tally.scale) == 2:
+        return np.arange(2) == (round(tally.pi_hat, 12) <= 0.5)
     if tally.scale.ordinal:
         marks = _cut_marks(tally)[::-1]
     else:

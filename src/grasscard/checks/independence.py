@@ -63,14 +63,12 @@ class _Pairs:
     def _residuals(self, columns: Any, weights: Reals, cells: Reals) -> Floats:
         """Observed less fitted correlations as [pair, panel]; 0 where a rater does not vary."""
         k, a, b = self.fit.tally.k, self.a, self.b
+        first, second = np.concatenate([a, a, a + k, a + k]), np.concatenate([b, b + k] * 2)
         if isinstance(columns, np.ndarray):
-            joint = (columns.T * weights.T[:, None]) @ columns
-            table = np.moveaxis(joint[:, [a, a, a + k, a + k], [b, b + k, b, b + k]], 0, -1)
+            each = ((columns.T * weights.T[:, None]) @ columns)[:, first, second]
         else:
-            first, second = np.concatenate([a, a, a + k, a + k]), np.concatenate([b, b + k] * 2)
             each = [((columns.T * weight) @ columns).tocsr()[first, second] for weight in weights.T]
-            table = np.stack(each, axis=-1).reshape(4, len(a), -1)
-        neither, only_b, only_a, both = table.astype(np.float64)
+        neither, only_b, only_a, both = np.asarray(each, np.float64).T.reshape(4, len(a), -1)
         spread = (neither + only_b) * (only_a + both) * (neither + only_a) * (only_b + both)
         observed = (neither * both - only_a * only_b) / np.sqrt(np.maximum(spread, 1))
         loading = _loadings(cells)
@@ -95,6 +93,8 @@ def linked_raters(tally: Tally, seed: int) -> tuple[tuple[str, ...], ...] | None
             residuals.append(residual[large] / np.sqrt(pairs.design_effects()[large]))
     if not checked:
         return None
+    if not any(map(len, links)):
+        return ()
     rng = stream(seed, "independence check")
     label = _linked(checked, np.concatenate(links), np.concatenate(residuals), tally.k, rng)
     groups: dict[int, list[str]] = {}
@@ -127,8 +127,6 @@ def _linked(
     checked: list[_Pairs], links: Ints, residual: Floats, k: int, rng: np.random.Generator
 ) -> Ints:
     """Each rater's group. Panels are simulated only until more could not change the groups."""
-    if not len(links):
-        return np.arange(k)
     affordable = _MOST_WORK // sum(pairs.simulator.ratings + len(pairs.a) for pairs in checked)
     most = min(max(affordable // 100, 1) * 100 - 1, _MOST_PANELS)
     null = np.empty(0)

@@ -112,7 +112,7 @@ def variance_ratio(
     size, yes, subjects = design.outcomes()
     group = subjects / design.n
     # The cells' shares, and their slopes in quality and in pi_hat with the other held still.
-    right, wrong = (np.exp(model.log_binomial(size, calls, q)) for calls in (yes, size - yes))
+    right, wrong = np.exp(model.log_binomials(size, yes, q))
     weights = group * (prevalence * right + (1 - prevalence) * wrong)
     by_rate = group * (right - wrong) / (2 * q - 1)
     slopes = prevalence * right * (yes - size * q) + (1 - prevalence) * wrong * (
@@ -131,7 +131,7 @@ def variance_ratio(
 def at_kappa(kappa: Any, rarer: Any) -> tuple[Any, Any]:
     """The quality and prevalence that give this kappa when the rarer answer has this share."""
     q = model.quality((1 - kappa) * split(rarer))
-    return q, np.clip((rarer - 1 + q) / (2 * q - 1), 0, 1)
+    return q, clip((rarer - 1 + q) / (2 * q - 1), 0, 1)
 
 
 def _expected(q: Floats, prevalence: Floats, design: Design) -> tuple[Ints, Ints, Floats]:

@@ -23,14 +23,16 @@ def implied_prevalence(q: float, pi_hat: float) -> float:
     return min(max((pi_hat - 1 + q) / (2 * q - 1), 0.0), 1.0) if q > 0.5 else 0.5
 
 
-def log_binomial(size: Any, yes: Any, p: Any) -> Any:
-    ways = gammaln(size + 1) - gammaln(yes + 1) - gammaln(size - yes + 1)
-    return ways + xlogy(yes, p) + xlog1py(size - yes, -p)
+def log_binomials(size: Any, some: Any, p: Any) -> Any:
+    """The log chance of `some` successes in `size` trials, and that of `some` failures."""
+    rest = size - some
+    ways = gammaln(size + 1) - gammaln(some + 1) - gammaln(rest + 1)
+    return ways + xlogy(some, p) + xlog1py(rest, -p), ways + xlogy(rest, p) + xlog1py(some, -p)
 
 
 def cell_probability(size: Any, yes: Any, q: Any, prevalence: Any) -> Any:
     """P(`yes` of a subject's `size` ratings are yes). Arguments broadcast."""
-    if_yes, if_no = (np.exp(log_binomial(size, right, q)) for right in (yes, size - yes))
+    if_yes, if_no = np.exp(log_binomials(size, yes, q))
     return prevalence * if_yes + (1 - prevalence) * if_no
 
 

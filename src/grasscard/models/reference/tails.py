@@ -12,7 +12,7 @@ from grasscard.agreement.definitions import disagreement
 from grasscard.core.arrays import Floats, Ints, clip
 from grasscard.core.tally import Design
 from grasscard.models.reference.lattice import Lattice, largest_total
-from grasscard.models.reference.model import log_binomial
+from grasscard.models.reference.model import log_binomials
 
 _EXACT_WITHIN = 5.0  # normal deviates; past them the exact tail drowns in rounding error
 _ALIAS = 1e-10  # the weight left on totals that wrap around the circle
@@ -62,10 +62,7 @@ class Tails:
 
     def _log_probability(self, error: Floats) -> Floats:
         """Log chance of each number of dissenters: that many raters err, or all but that many."""
-        few, many = (
-            log_binomial(self._size, wrong, error[:, None])
-            for wrong in (self._dissent, self._size - self._dissent)
-        )
+        few, many = log_binomials(self._size, self._dissent, error[:, None])
         log_p: Floats = np.where(2 * self._dissent == self._size, few, np.logaddexp(few, many))
         return log_p
 
@@ -105,7 +102,7 @@ class Tails:
     def _saddlepoint(self, log_p: Floats, edges: Floats, step: float) -> Floats:
         """Barndorff-Nielsen's r*, with Daniels' (1987) correction for a lattice."""
         edge = np.repeat(edges, len(log_p))
-        log_p = np.tile(log_p, (len(edges), 1))
+        log_p = np.concatenate([log_p.T] * len(edges), axis=1)
         tilt = np.zeros(len(edge))
         low, high = np.full_like(tilt, -np.inf), np.full_like(tilt, np.inf)
         goal = np.log(edge / (self._most - edge))
@@ -138,17 +135,14 @@ class Tails:
 
     def _cumulants(self, log_p: Floats, tilt: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         """The total's cumulant generating function at `tilt`, and three derivatives."""
-
-        def summed(terms: Floats) -> Floats:
-            return np.add.reduceat(terms, self._starts, axis=1)
-
-        exponent = log_p + tilt[:, None] * self._d
-        top = np.maximum.reduceat(exponent, self._starts, axis=1)
-        weight = np.exp(exponent - top[:, self._group])
-        mass = summed(weight)
-        mean = summed(weight * self._d) / mass
-        away = self._d - mean[:, self._group]
+        d, starts = self._d[:, None], self._starts
+        exponent = log_p + d * tilt
+        top = np.maximum.reduceat(exponent, starts)
+        weight = np.exp(exponent - top[self._group])
+        mass = np.add.reduceat(weight, starts)
+        mean = np.add.reduceat(weight * d, starts) / mass
+        away = d - mean[self._group]
         weight *= away * away
-        parts = (top + np.log(mass), mean, summed(weight) / mass, summed(weight * away) / mass)
-        cgf, mean, variance, third = (part @ self._count for part in parts)
+        higher = np.add.reduceat([weight, weight * away], starts, axis=1) / mass
+        cgf, mean, variance, third = self._count @ np.array([top + np.log(mass), mean, *higher])
         return cgf, mean, variance, third
