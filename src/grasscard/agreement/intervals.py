@@ -40,10 +40,12 @@ class Draws(NamedTuple):
             d, pi_hat = means[2:4] / means[4] if coefficient.weighs_ratings else means[:2]
             return coefficient.curve(d, pi_hat, self.ratings)
 
+        centre = pooled(self.seen)
+
         def arm(means: Floats, side: int) -> float:
             # With many raters the prior drags the draws off the observed value, and would cut an
             # arm short. So an arm is never shorter than it is from the middle of the draws.
-            values, start = side * pooled(means), side * pooled(self.seen)
+            values, start = side * pooled(means), side * centre
             if np.count_nonzero(values < start) > _DRAWS // 2:
                 start = ranked(values, _DRAWS // 2)
             return ranked(values, -round(TAIL * _DRAWS)) - float(start)
@@ -62,7 +64,7 @@ def draws(tally: Tally, seed: int, effect: float = 1.0) -> Draws:
     if tally.pi_hat > 0.5:  # no coefficient minds which answer is yes, so neither do the draws
         subjects = subjects[np.arange(len(size)) + size - 2 * yes]
     d = disagreement(size, yes)
-    terms = np.stack([d, yes / size, d * size, yes, size, np.ones(len(d))])  # the last sums weights
+    terms = np.array([d, yes / size, d * size, yes, size, np.ones(len(d))])  # the last sums weights
     of_size = np.bincount(size, subjects)[size] / tally.n
     # A wide panel with blanks has thousands of empty cells. Those of a like p_i are drawn as one.
     place = np.rint(_UNSEEN_BINS * yes / size) + (_UNSEEN_BINS + 1) * (d == 0)
@@ -73,10 +75,10 @@ def draws(tally: Tally, seed: int, effect: float = 1.0) -> Draws:
         prior = of_size * np.where(d == 0, UNANIMOUS_PRIOR, split_prior / (size - 1))
         mass = subjects / effect + prior
         shape = np.bincount(cell, mass)
-        values = np.stack([np.bincount(cell, mass * term) for term in terms]) / shape
+        values = np.array([np.bincount(cell, mass * term) for term in terms]) / shape
         sizes = batches("Coefficient intervals", _DRAWS, _BATCH_WORK // len(shape))
         weights = (np.array([rng.standard_gamma(a, batch) for a in shape]) for batch in sizes)
-        sums = np.hstack([values @ weight for weight in weights])
+        sums = np.concatenate([values @ weight for weight in weights], axis=1)
         means: Floats = sums[:-1] / sums[-1]
         return means
 

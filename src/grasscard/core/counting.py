@@ -1,5 +1,6 @@
 """From coded ratings to a tally, in an order that owes nothing to how they were arranged."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -303,8 +304,8 @@ def _tally(
 
 def _pieces(start: Ints) -> Iterator[tuple[slice, slice]]:
     """Runs of whole patterns that fit the processor's cache, each with the run of its ratings."""
-    edges = np.searchsorted(start, np.arange(0, start[-1], _CACHED))
-    for first, last in pairwise(dict.fromkeys([*edges.tolist(), len(start) - 1])):
+    edges = [bisect_left(start, edge) for edge in range(_CACHED, start[-1], _CACHED)]
+    for first, last in pairwise(dict.fromkeys([0, *edges, len(start) - 1])):
         yield slice(first, last), slice(start[first], start[last])
 
 
@@ -350,8 +351,9 @@ def _answer_order(tally: Tally) -> Hashes:
         weight = np.repeat(tally.count[rows] / tally.size[rows], tally.size[rows])
         shares += np.bincount(tally.value[held], weight, len(shares))
     shares = (shares / tally.n).round(12)
-    colour: Hashes = np.unique(shares, return_inverse=True)[1].astype(np.uint64)
+    colour: Hashes = np.zeros(len(shares), np.uint64)
     if len(shares) > 2 and len(set(shares[shares > 0])) < np.count_nonzero(shares):
+        colour = np.unique(shares, return_inverse=True)[1].astype(np.uint64)
         if tally.scale.ordinal:
             from_middle = np.abs(2 * np.arange(len(shares)) - len(shares) + 1)
             colour = _mix(colour) + from_middle.astype(np.uint64)
@@ -379,9 +381,9 @@ def _rater_order(tally: Tally, answer: Hashes, priority: Ints) -> Ints:
         for rows, held in _pieces(tally.start):
             beside = np.repeat(company[rows], tally.size[rows]) + answer.take(tally.value[held])
             np.add.at(colour, tally.rater[held], _mix(beside))
-        shades, sharing = np.unique(colour, return_counts=True)
-        if len(shades) == tally.k:
+        if len(set(colour.tolist())) == tally.k:
             break
+        shades, sharing = np.unique(colour, return_counts=True)
         if len(shades) == colours:  # the rest are alike: single one out, which may part others
             alike = np.flatnonzero(colour == shades[sharing > 1][0])
             chosen = alike[np.argmin(priority[alike])]

@@ -101,30 +101,32 @@ def _maximise(
         return at[0] * np.sqrt(tau2 + LOGISTIC_VARIANCE), tau2
 
     at = np.array([mu / np.sqrt(tau2 + LOGISTIC_VARIANCE), np.log1p(tau2 / offset)])
-    step = np.zeros_like(at)
+    step, found = np.zeros((2, *at.shape))
     best = np.full(len(mu), -np.inf)
     rows = np.arange(len(mu))
     for _ in range(300):
-        tried = step[:, rows]
-        trial = at[:, rows] + tried
+        trial = at + step
         mu, tau2 = natural(trial)
-        sums = np.einsum("tcf,fc->tf", terms(mu, tau2), weights[rows])
+        sums = np.einsum("tcf,fc->tf", terms(mu, tau2), weights)
         newton, to_ridge = _newton_step(sums, mu, tau2, trial[1], offset)
         on_ridge = to_ridge == 0
-        better = on_ridge & (sums[0] >= best[rows] - 1e-14)
-        onward = np.where(better, newton, np.where(on_ridge, tried / 2, tried))
+        better = on_ridge & (sums[0] >= best - 1e-14)
+        onward = np.where(better, newton, np.where(on_ridge, step / 2, step))
         onward[0] += to_ridge
-        moved = rows[better]
-        at[:, moved], best[moved] = trial[:, better], sums[0, better]
+        at, best = np.where(better, trial, at), np.where(better, sums[0], best)
         # Near the peak each step is a multiple of the last one's square, which predicts the next.
-        length, last = np.abs(onward).max(axis=0), np.abs(tried).max(axis=0)
+        length, last = np.abs([onward, step]).max(axis=1)
         shrinking = (length / (last + 1e-30)) ** 2
         predicted = better & (last < 0.3) & (shrinking < 0.005)
-        step[:, rows] = np.where(predicted, onward * (1 + shrinking), onward)
-        rows = rows[~on_ridge | (length > _TOLERANCE) & ~predicted]
-        if not len(rows):
+        step = np.where(predicted, onward * (1 + shrinking), onward)
+        found[:, rows] = at + step
+        going = ~on_ridge | (length > _TOLERANCE) & ~predicted
+        if not (left := np.count_nonzero(going)):
             break
-    return natural(at + step)
+        if left < len(rows):
+            rows, best, weights = rows[going], best[going], weights[going]
+            at, step = at[:, going], step[:, going]
+    return natural(found)
 
 
 def _newton_step(

@@ -11,7 +11,7 @@ from grasscard.core.design_effects import design_effect
 from grasscard.core.proportions import Z_ONE_SIDED
 from grasscard.models.latent import em
 from grasscard.models.latent.fit import Fit
-from grasscard.models.latent.yes_no import yes_rates
+from grasscard.models.latent.yes_no import both_classes, yes_rates
 
 _PRIOR = 0.01  # subjects a cell, which keeps its logarithm finite
 _LEAST_GAIN = 0.01  # of log-likelihood
@@ -22,12 +22,12 @@ def errors_cluster(fit: Fit) -> bool:
     """Whether raters' errors are correlated within the classes, by a one-sided 5% score test."""
     count, rate, yes = fit.tally.count, yes_rates(fit.cells), fit.chance_of_yes
     # Scaled by the rater's skill, so that a reversed rater's errors point the same way as others'.
-    residual = np.hstack([-rate, 1 - rate]) * np.tile(rate[1] - rate[0], 2)
-    residual = np.vstack([residual.T, np.zeros(2)])
-    total, weight = fit.columns @ residual, np.column_stack([1 - yes, yes])
-    products = np.sum(weight * (total**2 - fit.columns @ residual**2), axis=1)
+    skill = rate[1] - rate[0]
+    residual = np.concatenate([-rate * skill, (1 - rate) * skill, np.zeros((2, 1))], axis=1).T
+    total, weight = fit.columns @ residual, both_classes(yes).T
+    products = (weight * (total**2 - fit.columns @ residual**2)).sum(axis=1)
     # The fit pins the sums of these, so the part that they explain is free of chance.
-    pinned = np.hstack([weight, weight * total])
+    pinned = np.concatenate([weight, weight * total], axis=1)
     weighted = pinned.T * count
     left = products - pinned @ np.linalg.lstsq(weighted @ pinned, weighted @ products)[0]
     error = np.sqrt(count @ left**2 * design_effect(fit.tally, left))

@@ -8,7 +8,7 @@ from grasscard.models.latent.em import by_answer
 
 def both_classes(chance_of_yes: Reals) -> Reals:
     """The probabilities of no and of yes, as [class, pattern]."""
-    return np.stack([1 - chance_of_yes, chance_of_yes])
+    return np.array([1 - chance_of_yes, chance_of_yes])
 
 
 def yes_rates(cells: Reals) -> Reals:
@@ -29,5 +29,5 @@ def hits_and_trials(cells: Reals) -> tuple[Reals, Reals]:
     """The expected counts behind each rater's specificity, sensitivity and accuracy."""
     answers = by_answer(cells)
     seen = answers.sum(axis=1)
-    hits = np.stack([answers[0, 0], answers[1, 1], answers[0, 0] + answers[1, 1]])
-    return hits, np.stack([seen[0], seen[1], seen[0] + seen[1]])
+    hits = np.array([answers[0, 0], answers[1, 1], answers[0, 0] + answers[1, 1]])
+    return hits, np.array([seen[0], seen[1], seen[0] + seen[1]])

@@ -20,6 +20,9 @@ AVERAGED_FROM, AVERAGED_TO = 0.55, 0.99
 _NODES = 41
 _WITHIN_STEP = np.linspace(0, 1, 33)
 _FLAT_BEYOND = 5.5  # normal deviates past which p is 0 or 1
+_AROUND = np.arange(-1, 3)[:, None]
+# From four values to the coefficients of the cubic through them, in the place or in its square.
+_CUBIC = np.linalg.inv(np.vander(_AROUND.ravel()))
 _IN_SQUARES = np.linalg.inv(np.vander(np.arange(4.0) ** 2))
 _GAUSS_X, _GAUSS_W = np.polynomial.legendre.leggauss(48)
 
@@ -92,9 +95,8 @@ class Sweep:
             return np.full(len(x), z[0])
         place = clip((x - self.x[0]) / (self.x[1] - self.x[0]), 0, len(z) - 1)
         i = clip(place.astype(np.int64), 1, len(z) - 3)
-        t = place - i
-        outer = t * (t - 1) * (z[i + 2] * (t + 1) - z[i - 1] * (t - 2)) / 6
-        value: Floats = outer + (t + 1) * (t - 2) * (z[i] * (t - 1) - z[i + 1] * t) / 2
+        t, (a, b, c, d) = place - i, _CUBIC @ z[i + _AROUND]
+        value: Floats = ((a * t + b) * t + c) * t + d
         if self.x[0] == 0:  # z is even about q = 0.5, so in the first step go by the square
             near = place < 1
             value[near] = np.polyval(_IN_SQUARES @ z[:4], place[near] ** 2)
