@@ -187,14 +187,16 @@ class Exchange:
         """Each rater's largest gap. A light rater's counts only where it is clearly not zero."""
         tally, votes = self.tally, votes_of(self.tally)
         gaps = np.abs(np.column_stack([self.share_gaps, self.error_gap]))
+        rated = tally.rated[:, None]
+        if (heavy := rated >= tally.n / 2).all():
+            return np.asarray(gaps.max(axis=1))
         share = votes.counts @ self._marks / votes.size[:, None]
         of_shares = share * (1 - share) * self._to_others[:, None] ** 2
         of_dissent = (votes.share * self._dissent**2).sum(axis=1)
         error = np.sqrt(votes.by_rater(np.column_stack([of_shares, of_dissent])))
         error *= self.design_effect**0.5
         clear_from = -ndtri(CAUTION_P / (2 * gaps.size))  # Bonferroni, on two sides
-        rated = tally.rated[:, None]
-        counted = (rated >= tally.n / 2) | (gaps * rated > clear_from * error)
+        counted = heavy | (gaps * rated > clear_from * error)
         largest: Floats = (gaps * counted).max(axis=1)
         return largest
 

@@ -25,6 +25,7 @@ _AROUND = np.arange(-1, 3)[:, None]
 _CUBIC = np.linalg.inv(np.vander(_AROUND.ravel()))
 _IN_SQUARES = np.linalg.inv(np.vander(np.arange(4.0) ** 2))
 _GAUSS_X, _GAUSS_W = np.polynomial.legendre.leggauss(48)
+_PAIR_X, _PAIR_W = np.polynomial.legendre.leggauss(24)  # a binomial tail is smoother
 
 
 @dataclass(frozen=True)
@@ -174,7 +175,7 @@ def pair_percentiles(shared: Floats, differing: Floats) -> Floats:
         clip(quality(betaincinv(a, b, tail)), AVERAGED_FROM, AVERAGED_TO)
         for tail in (1 - 1e-7, 1e-7)
     )
-    q = first[:, None] + np.outer(last - first, (_GAUSS_X + 1) / 2)
-    falling = betainc(a[:, None], b[:, None], split(q)) @ _GAUSS_W * (last - first) / 2
+    q = first[:, None] + np.outer(last - first, (_PAIR_X + 1) / 2)
+    falling = betainc(a[:, None], b[:, None], split(q)) @ _PAIR_W * (last - first) / 2
     share = (first - AVERAGED_FROM + falling) / (AVERAGED_TO - AVERAGED_FROM)
     return 100 * np.where(distinct.imag == 0, 1.0, clip(share, 0, 1))[which]
