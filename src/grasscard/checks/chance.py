@@ -133,7 +133,8 @@ def _moments(tally: Tally) -> _Null:
     """
     team, distance, said = teams_of(tally).tally, 1 - tally.scale.credit(), _answers(tally)
     pooled = said.sum(axis=0) / tally.design.ratings
-    said = np.broadcast_to(said, (tally.k, len(distance)))
+    if tally.anonymous:
+        said = said.repeat(tally.k, axis=0)
     rated = said.sum(axis=1)
     rate, finite = said / rated[:, None], rated / np.maximum(rated - 1, 1)
     apart = rate @ distance  # from each category to each rater's calls
@@ -150,7 +151,8 @@ def _moments(tally: Tally) -> _Null:
     unit = pooled @ to_pooled / 2
     kernel = to_pooled[:, None] + to_pooled - distance - 2 * unit  # of a product of two departures
     square, cube, fourth = (pooled @ kernel**power @ pooled for power in (2, 3, 4))
-    triangle = np.trace(np.linalg.matrix_power(kernel * pooled, 3))
+    link = kernel * pooled
+    triangle = (link @ link @ link).trace()
     v1, v2, v3 = (per_subject(spread**power) for power in (1, 2, 3))
     pairs, triples = (v1**2 - v2) / 2, (v1**3 - 3 * v1 * v2 + 2 * v3) / 6
     skewed_pairs = pairs * cube / unit**2

@@ -162,7 +162,7 @@ class Tally:
     @cached_property
     def size(self) -> Ints:
         """Each pattern's number of ratings, k_i."""
-        return np.diff(self.start)
+        return self.start[1:] - self.start[:-1]
 
     @cached_property
     def yes(self) -> Ints:

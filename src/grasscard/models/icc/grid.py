@@ -45,9 +45,8 @@ class SinhGrid(NamedTuple):
 
     def nodes(self, mean: Any, sd: Any) -> tuple[Floats, Floats]:
         """The nodes that these normal curves need, and the width that each stands for."""
-        low = (np.minimum(mean, -self.half_width) - _TAIL * sd).min()
-        high = (np.maximum(mean, self.half_width) + _TAIL * sd).max()
+        ends = (np.maximum([-mean, mean], self.half_width) + _TAIL * sd).reshape(2, -1).max(axis=1)
         spacing = min(self.spacing, self._spacing_for(mean, sd).min())
-        first, last = (math.asinh(end / self.scale) / spacing for end in (low, high))
-        t = spacing * np.arange(math.floor(first), math.ceil(last) + 1)
+        below, above = (math.ceil(math.asinh(end / self.scale) / spacing) for end in ends.tolist())
+        t = spacing * np.arange(-below, above + 1.0)
         return self.scale * np.sinh(t), self.scale * spacing * np.cosh(t)

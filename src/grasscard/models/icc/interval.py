@@ -126,8 +126,11 @@ def _posterior(cells: Cells, design: Design) -> tuple[Ints, Ints, Floats, Floats
     laid on the pooled design, so that a wide panel with blanks does not carry thousands of empty
     cells through every fit.
     """
-    size, yes, subjects = pooled(design).outcomes()
+    coarse = pooled(design)
+    size, yes, subjects = coarse.outcomes()
     prior = subjects / design.n / np.where((yes == 0) | (yes == size), 2, size - 1)
+    if coarse == design:
+        return size, yes, cells.subjects.astype(np.float64), prior
     held = cells.subjects > 0
     size, yes = np.append(size, cells.size[held]), np.append(yes, cells.yes[held])
     _, first, cell = np.unique(_cell_code(size, yes), return_index=True, return_inverse=True)

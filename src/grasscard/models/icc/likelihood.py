@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Literal, get_args
 
 import numpy as np
-from scipy.special import expit, gammaln
+from scipy.special import expit, gammaln, log_expit
 
 from grasscard.core.arrays import Floats, Ints
 from grasscard.models.icc.grid import HERMITE_NODES, HERMITE_WEIGHTS, SinhGrid
@@ -58,9 +58,7 @@ class Quadrature:
 
     def _binomial(self, logit: Floats) -> Floats:
         """As cells x logits."""
-        length = np.abs(logit)
-        against = np.where(logit < 0, self.yes, self.no)
-        log = self.ways - against * length - self.size * np.log1p(np.exp(-np.minimum(length, 700)))
+        log = self.ways + self.yes * log_expit(logit) + self.no * log_expit(-logit)
         chance: Floats = np.exp(np.maximum(log, _LEAST_LOG))
         return chance
 

@@ -62,7 +62,8 @@ def limits(fit: Fit, resamples: int, rng: np.random.Generator, doubtful: bool = 
     for cells in [*readings, *_held_out(fit)]:
         hits, seen = hits_and_trials(cells)
         held.append(wilson(hits / seen, seen / effect))
-    low, high = np.min(held, axis=0)[0], np.max(held, axis=0)[1]
+    ends = np.array(held)
+    low, high = ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)
     low[low * trials < _PRIOR_ALONE], high[(1 - high) * trials < _PRIOR_ALONE] = 0, 1
     return found._replace(low=low, high=high)
 

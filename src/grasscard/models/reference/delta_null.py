@@ -155,10 +155,8 @@ def _normal_limit(layout: Tally, q: float, prevalence: float) -> Sampler:
     size, yes, of_size = layout.design.outcomes()
     chance, share = cell_probability(size, yes, q, prevalence), yes / size
     contrast, spread = 2 * (size - 2 * yes) / (size * (size - 1)), share * (1 - share) * size
-    terms = np.column_stack(
-        [share, disagreement(size, yes), *(spread * contrast**p for p in range(3))]
-    )
-    by_size = np.column_stack([np.bincount(size, chance * column) for column in terms.T])
+    terms = np.array([share, disagreement(size, yes), *(spread * contrast**p for p in range(3))]).T
+    by_size = np.array([np.bincount(size, chance * column) for column in terms.T]).T
     away = terms - by_size[size]
     mean = (chance * of_size) @ terms / n
     factor = _cholesky(away.T * (chance * of_size) @ away) / n

@@ -157,8 +157,8 @@ def _where_falling(
         )
         if windows and not (before[0] and after[-1]):
             continue
-        start = min(max(int(np.argmin(np.append(before, False))) - 1, 0), _NODES - 2)
-        end = min(int(np.argmax(np.append(after, True))), _NODES - 1)
+        start = min(max([*before.tolist(), False].index(False) - 1, 0), _NODES - 2)
+        end = min([*after.tolist(), True].index(True), _NODES - 1)
         if end - start >= _NODES // 2 or end == 0:
             return Sweep(x, z)
         windows = [(x[start], x[end])]
