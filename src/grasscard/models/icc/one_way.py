@@ -40,17 +40,19 @@ def fit(size: Ints, yes: Ints, counts: Any, method: Method) -> tuple[Floats, Flo
     counts = np.asarray(counts, np.float64)
     used = counts.any(axis=0)
     size, yes, counts = size[used], yes[used], counts[:, used]
-    mu = np.full(len(counts), np.nan)
-    tau2 = np.where((counts @ yes > 0) & (counts @ (size - yes) > 0), np.inf, np.nan)
-    split = np.flatnonzero(counts @ (yes * (size - yes)) > 0)
+    no = size - yes
+    any_yes, any_no, any_split = np.array([yes, no, yes * no], float) @ counts.T > 0
+    mu, tau2 = np.full(len(counts), np.nan), np.where(any_yes & any_no, np.inf, np.nan)
+    (split,) = any_split.nonzero()
     if len(split):
         terms = LIKELIHOODS[method](size, yes)
+        offset = min(8 * len(size) / int(size.sum()), LOGISTIC_VARIANCE)
         batch = max(_BATCH // max(len(size), 50), 1)
         for first in range(0, len(split), batch):
             rows = split[first : first + batch]
-            weights = counts[rows] / counts[rows].sum(axis=1, keepdims=True)
+            weights = counts[rows]
+            weights /= weights.sum(axis=1, keepdims=True)
             start = _moment_estimates(size, yes, weights, _HIGHEST_START[method])
-            offset = min(8 / float(size.mean()), LOGISTIC_VARIANCE)
             mu[rows], tau2[rows] = _maximise(terms, weights, *start, offset)
     return mu, tau2
 
@@ -74,15 +76,17 @@ def _moment_estimates(
     size: Ints, yes: Ints, weights: Floats, highest: float
 ) -> tuple[Floats, Floats]:
     """Starting values from the tetrachoric correlation of two ratings of one subject."""
-    rate, other = weights @ (yes / size), weights @ (1 - yes / size)
+    share = yes / size
+    rate, other, differ = [share, 1 - share, 2 * share * (size - yes) / (size - 1)] @ weights.T
     rarer = np.minimum(rate, other)
-    differ = weights @ (2 * yes * (size - yes) / (size * (size - 1.0)))
     z = ndtri(rarer)
     # Two ratings differ with chance 4 T(z, a), where a^2 = (1 - rho) / (1 + rho).
-    a = np.minimum(differ * math.pi / 2 * np.exp(z * z / 2), 1)
+    wanted, exponent = differ / 4, z * z / 2
+    a = np.minimum(2 * math.pi * wanted * np.exp(exponent), 1)
     for _ in range(2):
-        slope = 2 / math.pi * np.exp(-z * z * (1 + a * a) / 2) / (1 + a * a)
-        a = clip(a + (differ - 4 * owens_t(z, a)) / slope, 1e-8, 1)
+        widened = 1 + a * a
+        over_slope = 2 * math.pi * widened * np.exp(exponent * widened)
+        a = clip(a + (wanted - owens_t(z, a)) * over_slope, 1e-8, 1)
     tau2 = np.minimum(_PROBIT_SCALE * (1 / (a * a) - 1), highest)
     return np.sign(rate - other) * np.sqrt(logit(rarer) ** 2 + z * z * tau2), tau2
 
