@@ -148,7 +148,7 @@ def solve(
         level = least_gain and (moved * longest).max() < least_gain
         sqrt_cells += (curvature * length + 2 * first) * length
         if steps >= most_steps or not going.all():
-            found[..., active] = twice
+            found.T[active] = twice.T
             active = active[going]
             if steps >= most_steps or len(active) <= fits // _STRAGGLERS:
                 break
