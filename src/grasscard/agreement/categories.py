@@ -95,7 +95,8 @@ def most_even_split(tally: Tally) -> Bools:
     Of equally even sides, it is the one confirmed least often, and then the highest.
     """
     if len(tally.scale) == 2:
-        return np.arange(2) == (round(tally.pi_hat, 12) <= 0.5)
+        yes_is_rarer = round(tally.pi_hat, 12) <= 0.5
+        return np.array([not yes_is_rarer, yes_is_rarer])
     if tally.scale.ordinal:
         marks = _cut_marks(tally)[::-1]
     else:

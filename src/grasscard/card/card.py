@@ -121,7 +121,7 @@ class Card(Tabular):
                 table[name] = replace(table[name], in_delta_hat=member.in_delta_hat)
         return table
 
-    @property
+    @cached_property
     def delta(self) -> Asymmetry | None:
         applies = self.sample.k > 1 and self.scale.binary
         return asymmetry(self._ratings.tally, self.settings.seed) if applies else None
@@ -140,7 +140,7 @@ class Card(Tabular):
         """Accuracy at worst and at most, with no model. None unless chance is beaten."""
         return accuracy_range(self._ratings.tally) if self._beats_chance else None
 
-    @property
+    @cached_property
     def band(self) -> Band | None:
         """GRASS's best case. None if the raters differ, or if chance is not beaten."""
         if self.flag == DIVERGENT or not self._beats_chance:
@@ -257,7 +257,7 @@ class Card(Tabular):
         """Whether the data show a quality of at least `q`."""
         return self.gate_at(q).passed
 
-    @property
+    @cached_property
     def verdict(self) -> str:
         """The reading in one line."""
         from grasscard.views import candidates, verdict

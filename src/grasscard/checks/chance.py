@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import gammaincc, ndtr
 
-from grasscard.agreement.definitions import pair_share
+from grasscard.agreement.definitions import COEFFICIENTS, pair_share
 from grasscard.core.arrays import Bools, Floats, Ints
 from grasscard.core.design_effects import cluster_size, correlation
 from grasscard.core.pairs import shared_sums, teams_of
@@ -109,8 +109,8 @@ def _fisher(tally: Tally) -> float:
 
 
 def _statistic(tally: Tally) -> float:
-    votes = votes_of(tally)
-    return float(votes.subjects @ votes.disagreement(1 - tally.scale.credit()))
+    pooled = COEFFICIENTS["pabak"].pooled(tally)
+    return float(pooled.votes.subjects @ pooled.apart)
 
 
 def _answers(tally: Tally) -> Floats:

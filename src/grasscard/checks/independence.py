@@ -65,7 +65,7 @@ class _Pairs:
         k, a, b = self.fit.tally.k, self.a, self.b
         first, second = np.concatenate([a, a, a + k, a + k]), np.concatenate([b, b + k] * 2)
         if isinstance(columns, np.ndarray):
-            each = ((columns.T * weights.T[:, None]) @ columns)[:, first, second]
+            each: Any = ((columns.T * weights.T[:, None]) @ columns)[:, first, second]
         else:
             each = [((columns.T * weight) @ columns).tocsr()[first, second] for weight in weights.T]
         neither, only_b, only_a, both = np.asarray(each, np.float64).T.reshape(4, len(a), -1)

@@ -77,7 +77,7 @@ def latent_class(tally: Tally, resamples: int, seed: int) -> LatentClassFit:
         notes += (Note("latent_intervals_unsettled"),)
     if not fits:
         return LatentClassFit(False, None, None, None, None, None, per_rater, notes)
-    no, yes = sum(fit.cells[:: -1 if fit.swapped else 1, -1] for fit in fits)
+    no, yes = np.sum([fit.cells[:: -1 if fit.swapped else 1, -1] for fit in fits], axis=0)
     return LatentClassFit(
         identified=True,
         prevalence=float(yes / (no + yes)),

@@ -121,9 +121,11 @@ class Column:
         if len(codes) < len(self.values):  # a small group must not pay for all the ids
             used, codes = np.unique(codes, return_inverse=True)
             return Column([self.values[i] for i in used.tolist()], codes)
-        occurs = Column(self.values, codes).counts > 0
-        if not occurs.all():
-            codes = (np.cumsum(occurs) - 1).astype(codes.dtype)[codes]
+        taken = Column(self.values, codes)
+        if taken.counts.all():
+            return taken
+        occurs = taken.counts > 0
+        codes = (np.cumsum(occurs) - 1).astype(codes.dtype)[codes]
         return Column(list(compress(self.values, occurs.tolist())), codes)
 
     def beside(self, other: "Column") -> "Column":

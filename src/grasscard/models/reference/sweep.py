@@ -176,6 +176,8 @@ def pair_percentiles(shared: Floats, differing: Floats) -> Floats:
         for tail in (1 - 1e-7, 1e-7)
     )
     q = first[:, None] + np.outer(last - first, (_PAIR_X + 1) / 2)
-    falling = betainc(a[:, None], b[:, None], split(q)) @ _PAIR_W * (last - first) / 2
+    # A matrix product would let a pair's last digit depend on which other pairs are asked for.
+    p = betainc(a[:, None], b[:, None], split(q))
+    falling = (p * _PAIR_W).sum(axis=1) * (last - first) / 2
     share = (first - AVERAGED_FROM + falling) / (AVERAGED_TO - AVERAGED_FROM)
     return 100 * np.where(distinct.imag == 0, 1.0, clip(share, 0, 1))[which]
