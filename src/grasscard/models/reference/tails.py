@@ -109,7 +109,8 @@ class Tails:
         for _ in range(200):
             cgf, mean, variance, third = self._cumulants(log_p, tilt)
             variance = np.maximum(variance, 1e-100)
-            rest = (edge - mean) / variance
+            short = edge - mean
+            rest = short * (np.abs(short) > 1e-14 * edge) / variance  # less is rounding error
             if (np.abs(rest) * (1 + np.sqrt(variance)) <= _TAYLOR_WITHIN).all():
                 break
             # Newton's method on the logit of the mean, which is nearly straight in the tilt.
