@@ -15,7 +15,7 @@ from grasscard.io.tables.text import text_of
 
 PIECE_ROWS = 200_000
 _RATINGS_EACH = 8  # a guess at how often an id repeats, to size the table of hashes
-_PARTS = 32  # of a million shuffled ids, each of which then has a table of about a megabyte
+_PARTS = 128  # of a million shuffled ids, each of which then has a table of about half a megabyte
 _CACHED_CELLS = 65_536  # that stay in the processor's cache while each value is looked for
 _SAMPLE_ROWS = 1000  # enough to meet every common label
 
@@ -198,7 +198,7 @@ def _factorized_in_parts(series: Any, expected: int) -> tuple[Ints, Ints]:
     starts = np.cumsum(sizes).reshape(-1, _PARTS) - sizes
     examples: list[Ints] = []
     for held in map(spans, starts.T, np.transpose(sizes)):
-        first, own = _factorized(hashes.take(held), expected // _PARTS)
+        first, own = _factorized(hashes.take(held), 2 * expected // _PARTS)  # so few collide
         numbers[held] = own + sum(map(len, examples))
         examples.append(rows[held[first]])
     codes[rows] = numbers
