@@ -112,6 +112,71 @@ def test_a_cut_keeps_the_candidates():
     assert f"R4 grades {gap:.2f} higher on average" in card.reading
 
 
+def with_own_labels():
+    """Simulated. The people give 2, 4, 6 and 8, and the model 1, 5 and 9 too."""
+    calls, _ = graded(np.random.default_rng(2), 400, [0] * 5)
+    frame = pd.DataFrame(2.0 * calls.clip(1, 4), columns=[*PANEL, "model", "truth"])
+    frame.loc[:59, "model"] = np.tile([1, 5, 9], 20)
+    return frame.assign(item=range(400), site=np.arange(400) % 40)
+
+
+OWN = with_own_labels()
+OF_CANDIDATES = {"candidates", "verdict", "reading", "next_step", "notes"}
+
+
+@pytest.mark.parametrize("scale", ["nominal", "ordinal"])
+@pytest.mark.parametrize("options", [{}, {"gold": "truth", "cluster": "site"}])
+@pytest.mark.parametrize("lazy", [False, True])
+def test_labels_that_only_a_candidate_gave_are_off_the_panels_scale(scale, options, lazy):
+    frame = OWN.assign(Ann=OWN.Ann.where(OWN.item > 9), Bo=OWN.Bo.where(OWN.item > 4))
+    frame.loc[:2, "Cy"] = np.nan
+    source = pl.from_dict(frame.to_dict("list")).fill_nan(None).lazy() if lazy else frame
+    options = {"scale": scale, "subject": "item", "columns": PANEL, **options}
+    plain, card = report(source, **options), report(source, candidate="model", **options)
+    assert card.scale.labels == ("2", "4", "6", "8")
+    differing = {key for key, value in plain.to_dict().items() if value != card.to_dict()[key]}
+    assert differing <= OF_CANDIDATES | {"input"}
+    assert card.labels().equals(plain.labels())
+    assert card.disputed().equals(plain.disputed())
+    assert 'No one in the panel gave "1", "5" and "9".' in " ".join(str(card).split())
+
+    listed = report(source, candidate="model", order=[1, 2, 4, 5, 6, 8, 9], **options)
+    assert len(listed.scale) == 7
+    own, other = card.candidates["model"], listed.candidates["model"]
+    assert (own.kappa, own.ci, own.answers) == (other.kappa, other.ci, other.answers)
+
+
+def test_cuts_and_categories_place_a_candidates_own_grades():
+    frame = OWN[[*PANEL, "model"]]
+    card = report(frame, scale="ordinal", candidate="model")
+    for grade in (4, 6, 8):
+        assert card.cut(grade).candidates == report(frame >= grade, candidate="model").candidates
+    assert card._rarer.side == ("6", "8")
+    assert card.candidates["model"].rarer_f1 == card.cut(6).candidates["model"].rarer_f1
+    for grade in (2, 8):
+        alike = report(frame == grade, candidate="model")
+        assert card.category(grade).candidates == alike.candidates
+
+
+def test_a_label_stays_if_anyone_else_gave_it_anywhere():
+    frame = OWN[["item", *PANEL, "model", "truth"]].assign(half=OWN.item % 2)
+    frame.loc[100, [*PANEL, "model"]] = [9, np.nan, np.nan, np.nan]
+    frame.loc[101, "truth"] = 1
+    options = {"scale": "ordinal", "candidate": "model", "gold": "truth", "bootstrap": 0}
+    cards = gc.grass_report_by(frame, by="half", **options)
+    assert {card.scale.labels for card in cards.values()} == {("1", "2", "4", "6", "8", "9")}
+
+
+def test_true_labels_may_have_been_sought_where_a_candidate_gave_its_own_label():
+    frame = OWN.assign(truth=OWN.truth.where(OWN.model != 9))
+    options = {"columns": PANEL, "candidate": "model", "gold": "truth", "scale": "nominal"}
+    card, listed = report(frame, **options), report(frame, order=[1, 2, 4, 5, 6, 8, 9], **options)
+    assert [(kind.rater, kind.call, kind.subjects) for kind in card.gold.unlabelled] == [
+        ("model", "9", 20)
+    ]
+    assert card.gold.accuracy_ci == pytest.approx(listed.gold.accuracy_ci)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

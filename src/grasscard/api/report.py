@@ -13,7 +13,7 @@ from grasscard.card.cards import Cards
 from grasscard.checks.candidates import FEWEST_SUBJECTS
 from grasscard.core import progress
 from grasscard.core.errors import InputError, Remedy
-from grasscard.data.candidates import candidate_names, panel_of
+from grasscard.data.candidates import Parting
 from grasscard.data.ratings import Ratings
 from grasscard.io import ReadOptions, as_ratings, asks_several, read_groups, read_questions
 from grasscard.io.options import several
@@ -82,7 +82,7 @@ def grass_report(
     request = Request(axis, metric, icc_method, bootstrap, seed, min_quality, terms)
     progress.report("Reading the ratings")
     read = as_ratings(ratings, patterns, **options)
-    card = _card(request, read, candidate_names(patterns, [read]))
+    card = _card(request, read, Parting.of(patterns, [read]))
     _check_annotator_test([card])
     check_gold_positive([card], options)
     return card
@@ -150,14 +150,14 @@ def grass_report_by(
     else:
         kind, groups = None, read_groups(source, **grouping, **options)
     name = " / ".join(str(part) for part in (kind, by, occasion and "rater") if part is not None)
-    named = candidate_names(patterns, (one for one in groups.values() if isinstance(one, Ratings)))
+    parting = Parting.of(patterns, [one for one in groups.values() if isinstance(one, Ratings)])
     cards, errors = {}, {}
     for done, (group, ratings) in enumerate(groups.items()):
         progress.report("Groups", done / len(groups))
         try:
             if isinstance(ratings, InputError):
                 raise ratings
-            card = _card(request, ratings, named)
+            card = _card(request, ratings, parting)
             cards[group] = replace(card, _group=f"{name}: {group}")
         except InputError as error:
             errors[group] = error
@@ -201,8 +201,8 @@ def check_gold_positive(cards: Collection[Card], options: ReadOptions) -> None:
         )
 
 
-def _card(request: Request, ratings: Ratings, candidates: tuple[str, ...]) -> Card:
-    ratings = usable_ratings(panel_of(ratings, candidates) if candidates else ratings, lone=True)
+def _card(request: Request, ratings: Ratings, parting: Parting) -> Card:
+    ratings = usable_ratings(parting.panel_of(ratings), lone=True)
     if request.metric not in ("auto", *ON_SCALES):
         need_yes_no(ratings, request.metric)
     if request.metric != "auto" and needs_raters(request.metric):

@@ -49,12 +49,14 @@ def candidates_of(card: "Card") -> Mapping[str, Candidate] | None:
     named, terms = card._ratings.candidates, card._terms
     if named is None:
         return None
+    scale = card.scale
+    truly_rarer = np.isin(scale.labels, card.gold.rarer if card.gold else [])
     return ranked_candidates(
         named.joint,
         named.names,
         card.sample.raters,
-        rarer=card._rarer.marked,
-        truly_rarer=np.isin(card.scale.labels, card.gold.rarer if card.gold else []),
+        rarer=named.marked(scale, card._rarer.marked, cut=scale.ordinal),
+        truly_rarer=named.marked(scale, truly_rarer, cut=scale.ordinal),
         chance_beaten=card.assessment.has_signal,
         margin=DEFAULT_MARGIN if terms.margin is None else terms.margin,
         epsilon=terms.epsilon,

@@ -194,7 +194,7 @@ class Card(Tabular):
 
     def category(self, label: object) -> "Card":
         """The whole yes/no card, GRASS included, of this category against the rest."""
-        return self._cut_at(np.arange(len(self.scale)) == self.scale.place(label))
+        return self._recoded(np.arange(len(self.scale)) == self.scale.place(label), cut=False)
 
     def cut(self, label: object) -> "Card":
         """The whole yes/no card, GRASS included, of this grade or above against those below."""
@@ -202,7 +202,7 @@ class Card(Tabular):
             raise InputError("Categories without an order have no cuts. Use category().")
         if not (lowest := self.scale.place(label)):
             raise InputError(f"Every rating is {label!r} or above. Cut at a higher grade.")
-        return self._cut_at(np.arange(len(self.scale)) >= lowest)
+        return self._recoded(np.arange(len(self.scale)) >= lowest, cut=True)
 
     @property
     def latent_class(self) -> LatentClassFit | None:
@@ -347,8 +347,8 @@ class Card(Tabular):
 
         return candidate_frame(self)
 
-    def _cut_at(self, yes: Bools) -> "Card":
-        return self._card_of(self._ratings.recoded(yes))
+    def _recoded(self, yes: Bools, *, cut: bool) -> "Card":
+        return self._card_of(self._ratings.recoded(yes, cut=cut))
 
     def _read_from(self, table: Mapping[str, Row] | Rows) -> Row:
         """The row that the reading rests on: the primary's or, if that has no band, PABAK's."""

@@ -18,6 +18,7 @@ Code = Literal[
     "ground_truth",
     "gold_unmatched",
     "beyond_the_panel",
+    "labels_of_candidates",
     "read_as_nominal",
     "pooled_groups",
     # Coefficients, positions and checks

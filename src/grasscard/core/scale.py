@@ -1,6 +1,8 @@
 """The scale: which answers a rater can give, and how far apart they are."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -60,6 +62,11 @@ class Scale:
             if own.casefold() == wanted or (self._numbers and self._numbers[value] == label):
                 return value
         raise InputError(f"Unknown label {label!r}. The labels are {', '.join(self.labels)}.")
+
+    def without(self, labels: Collection[str]) -> "Scale":
+        kept = [label not in labels for label in self.labels]
+        own, numbers = tuple(compress(self.labels, kept)), tuple(compress(self._numbers, kept))
+        return replace(self, labels=own, _numbers=numbers)
 
     def credit(self, weighting: Weighting | None = None) -> Floats:
         """w_cl: how far two answers count as agreeing. By default, under the scale's own weights.

@@ -1,6 +1,6 @@
 """`Ratings`: a tally, the raters' names, a way back to the subjects, and what was read."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
@@ -13,7 +13,7 @@ from grasscard.core.errors import InputError, whole
 from grasscard.core.recoding import recoded
 from grasscard.core.results import Note, Result, plain
 from grasscard.core.scale import Scale
-from grasscard.core.tally import MOST_SUBJECTS, Tally
+from grasscard.core.tally import BLANK, MOST_SUBJECTS, Tally
 from grasscard.core.terms import DIRECTION_MARKS
 from grasscard.data.ids import id_keys
 from grasscard.data.squares import check_margins, table_scale
@@ -64,10 +64,20 @@ class Record:
 
 
 class Candidates(NamedTuple):
-    """Raters who are kept out of the panel, and the `joint` tally of them and the panel."""
+    """Raters who are kept out of the panel, and the `joint` tally of them and the panel.
+
+    Its scale has the panel's labels, and any that only the candidates gave.
+    """
 
     names: tuple[str, ...]
     joint: Tally
+
+    def marked(self, scale: Scale, marks: Bools, *, cut: bool) -> Bools:
+        """Marks on the panel's `scale`, on the joint one. A `cut` takes other grades by place."""
+        wider = self.joint.scale
+        if not cut or wider == scale:
+            return np.isin(wider.labels, np.array(scale.labels)[marks])
+        return marks[np.searchsorted(scale.scores[1:], wider.scores, side="right")]
 
 
 class SubjectIndex(Protocol):
@@ -257,18 +267,18 @@ class Ratings(Result):
             return None
         others = {name for name, kept in zip(self.tally.names, keep, strict=True) if not kept}
         role = "tie_breakers" if tie_breakers else "aside"
-        left = {role: getattr(self.register, role) | others}
-        return replace(
-            self,
-            tally=counted.tally,
-            index=self.index and _MergedIndex(self.index, counted.pattern),
-            register=self.register.recounted(counted.pattern, **left),
-            left_out=self.left_out + self.n - counted.tally.n,
-        )
+        return self._recounted(counted, **{role: getattr(self.register, role) | others})
 
-    def recoded(self, yes: Bools) -> "Ratings":
-        """The yes/no ratings in which the marked categories are yes."""
-        tally, pattern, _ = recoded(self.tally, yes)
+    def without(self, labels: Collection[str]) -> "Ratings":
+        """The same ratings on a scale without these labels, which none of them is."""
+        scale = self.scale.without(labels)
+        kept = np.isin(self.scale.labels, scale.labels)
+        value = np.where(kept, np.cumsum(kept) - 1, BLANK)
+        wording = Wording(scale.labels, self.register.wording.words, value)
+        return self._recounted(recoded(self.tally, value, scale), wording=wording)
+
+    def recoded(self, yes: Bools, *, cut: bool) -> "Ratings":
+        """The yes/no ratings in which the marked categories, or grades above a `cut`, are yes."""
         labels = np.array(self.tally.scale.labels)
         meaning = {"yes": tuple(labels[yes].tolist()), "no": tuple(labels[~yes].tolist())}
         record = replace(
@@ -278,13 +288,23 @@ class Ratings(Result):
             _to_explain={**self.record._to_explain, **meaning},
             _labels=None,
         )
-        index = self.index and _MergedIndex(self.index, pattern)
-        register = self.register.recounted(pattern, wording=self.register.wording.recoded(yes))
         named = self.candidates
         if named is not None:
-            named = named._replace(joint=recoded(named.joint, yes).tally)
+            of_joint = named.marked(self.scale, yes, cut=cut)
+            named = named._replace(joint=recoded(named.joint, of_joint).tally)
+        found = self._recounted(
+            recoded(self.tally, yes), wording=self.register.wording.recoded(yes)
+        )
+        return replace(found, record=record, candidates=named)
+
+    def _recounted(self, counted: counting.Counted, **of_register: Any) -> "Ratings":
+        """With a recount of the tally's patterns."""
         return replace(
-            self, tally=tally, index=index, record=record, register=register, candidates=named
+            self,
+            tally=counted.tally,
+            index=self.index and _MergedIndex(self.index, counted.pattern),
+            register=self.register.recounted(counted.pattern, **of_register),
+            left_out=self.left_out + self.n - counted.tally.n,
         )
 
 

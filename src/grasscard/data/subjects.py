@@ -22,7 +22,7 @@ class Wording:
     """The study's own name for each value (`labels`), and the `value` of each of its `words`.
 
     The words begin with the labels of the scale as it was read. More follow only if that reading
-    merged several answers, as a Yes and a Maybe.
+    merged several answers, as a Yes and a Maybe. A word that only a candidate gave is BLANK.
     """
 
     labels: tuple[str, ...]
@@ -49,7 +49,7 @@ class Wording:
     def recoded(self, yes: Bools) -> "Wording":
         labels = np.array(self.labels, object)
         sides = _side(labels[~yes].tolist(), "no"), _side(labels[yes].tolist(), "yes")
-        return Wording(sides, self.words, yes.astype(np.int64)[self.value])
+        return Wording(sides, self.words, np.append(yes, BLANK)[self.value])
 
 
 def _side(words: Sequence[str], otherwise: str) -> str:

@@ -414,6 +414,11 @@ NOTES: dict[str, Callable[..., str]] = {
         f"candidate said. Every figure rests on the other {n:,}, and carries over only as far as "
         "those are typical."
     ),
+    "labels_of_candidates": lambda labels: (
+        f"No one in the panel gave {listed(list(map(quoted, labels)))}. Such a label counts as a "
+        "candidate's answer, but is off the scale of the panel's own figures. Name any that is a "
+        f"blank with {option('missing')}, or list the whole scale with {option('order')}."
+    ),
     "gate_margin": _gate_margin,
     "gate_candidate": _gate_quality,
     "gate_candidate_unjudged": _unjudged,

@@ -5,37 +5,41 @@ from dataclasses import replace
 
 import numpy as np
 
-from grasscard.checks.gold.strata import calls_of
-from grasscard.core.arrays import Ints
+from grasscard.checks.gold.strata import Onlookers, calls_of
 from grasscard.core.counting import of_raters, with_clusters
 from grasscard.core.tally import BLANK, Tally, spans
 
 
 def beside_candidates(
-    joint: Tally, members: Collection[str], candidates: Collection[str]
-) -> tuple[Tally, dict[str, Ints]]:
-    """The members' tally with a row for each of the `joint` patterns, and each candidate's calls.
+    joint: Tally, members: Tally, candidates: Collection[str]
+) -> tuple[Tally, Onlookers]:
+    """The members' tally with a row for each of the `joint` patterns, and the candidates' calls.
 
     So a pattern may repeat, which true labels can bear and most other statistics cannot.
     """
-    counted = of_raters(joint, np.isin(joint.names, list(members)))
+    counted = of_raters(joint, np.isin(joint.names, members.names))
     assert counted and joint.gold is not None  # noqa: PT018
     panel, kept = counted.tally, np.flatnonzero(counted.pattern >= 0)
     kept = kept[np.argsort(counted.pattern[kept], kind="stable")]
     size = panel.size[counted.pattern[kept]]
     held = spans(panel.start[counted.pattern[kept]], size)
+    labels = tuple(dict.fromkeys([*members.scale.labels, *joint.scale.labels]))
+    value = np.array([*map(labels.index, joint.scale.labels), BLANK], np.int8)  # none is last
     tally = replace(
         panel,
+        scale=members.scale,
         start=np.append(0, np.cumsum(size)),
         rater=panel.rater[held],
-        value=panel.value[held],
+        value=value[panel.value[held]],
         count=joint.count[kept],
-        gold=joint.gold[kept],
+        gold=joint.gold[kept][:, value[:-1] < len(members.scale)],
     )
     if cells := joint.clusters:
         row = np.full(len(joint.count), -1)
         row[kept] = np.arange(len(kept))
-        truth = np.where(cells.truth == len(joint.scale), BLANK, cells.truth)
-        tally = with_clusters(tally, row[cells.pattern], cells.cluster, truth, cells.count)
+        tally = with_clusters(
+            tally, row[cells.pattern], cells.cluster, value[cells.truth], cells.count
+        )
     present = sorted(set(candidates) & set(joint.names))
-    return tally, {name: calls_of(joint, joint.names.index(name))[kept] for name in present}
+    calls = {name: value[calls_of(joint, joint.names.index(name))[kept]] for name in present}
+    return tally, Onlookers(calls, labels)

@@ -36,7 +36,7 @@ def against_gold(
     strata = stratify(tally, labelled)
     if candidates and n < tally.n:
         names, joint = candidates
-        finer, calls = beside_candidates(joint, tally.names, names)
+        finer, calls = beside_candidates(joint, tally, names)
         of_finer = finer.by_truth[:, :-1].sum(axis=1)
         if (found := stratify(finer, of_finer, calls)).by_candidate:
             tally, labelled, strata = finer, of_finer, found

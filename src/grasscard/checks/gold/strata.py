@@ -54,15 +54,23 @@ class Strata:
     by_candidate: bool = False
 
 
-def stratify(tally: Tally, labelled: Ints, candidates: Mapping[str, Ints] | None = None) -> Strata:
+class Onlookers(NamedTuple):
+    """Each candidate's `calls` by pattern, as places in `labels`: the scale's, then their own."""
+
+    calls: Mapping[str, Ints]
+    labels: tuple[str, ...]
+
+
+def stratify(tally: Tally, labelled: Ints, candidates: Onlookers | None = None) -> Strata:
     """`labelled` counts each pattern's subjects that have a true label.
 
-    The `candidates` have no vote, but their calls, by pattern, may have led to a label too.
+    The `candidates` have no vote, but their calls may have led to a label too.
     """
     of = np.zeros(len(tally.count), np.int64)
     if labelled.sum() == tally.n:
         return Strata(of)
-    search = _Search(tally, labelled, np.log(_CLEAR) * picking_effect(tally), candidates or {})
+    candidates = candidates or Onlookers({}, tally.scale.labels)
+    search = _Search(tally, labelled, np.log(_CLEAR) * picking_effect(tally), candidates)
     parts = search.divide(_Part(np.arange(len(of))))
     kinds: list[Unlabelled] = []
     for stratum, part in enumerate(parts):
@@ -114,7 +122,7 @@ class _Search:
     tally: Tally
     labelled: Ints
     clear: float
-    candidates: Mapping[str, Ints]
+    candidates: Onlookers
 
     def divide(self, part: _Part) -> list[_Part]:
         labels, subjects = self._counts(part.patterns).sum(axis=1)
@@ -146,9 +154,9 @@ class _Search:
                 # Shuffling a subject's ratings keeps it within the part that votes alone cut out.
                 among = part.calls[0].patterns if part.calls else patterns
                 after = replace(part, calls=(*part.calls, Call(rater, value, among)))
-        for name, calls in self.candidates.items():
+        for name, calls in self.candidates.calls.items():
             said = calls[patterns, None]
-            answers = np.arange(BLANK, len(tally.scale))
+            answers = np.arange(BLANK, len(self.candidates.labels))
             of_own = np.hstack([said == answers, said == self._winner[patterns, None]])
             cut, log_p_of_own = _best_cut(counts @ of_own, counts.sum(axis=1), self.clear)
             # A mere hint would make the panel's figures depend on who is being tested.
@@ -199,12 +207,12 @@ class _Search:
 
         def by_call(name: str, said: Ints) -> list[Unlabelled]:
             return [
-                kind(said == c) if c == BLANK else kind(said == c, name, tally.scale.labels[c])
+                kind(said == c) if c == BLANK else kind(said == c, name, self.candidates.labels[c])
                 for c in np.unique(said)
             ]
 
         if part.candidate:
-            return by_call(part.candidate, self.candidates[part.candidate][patterns])
+            return by_call(part.candidate, self.candidates.calls[part.candidate][patterns])
         if part.calls and not unanimous:
             rater = part.calls[-1].rater
             return by_call(tally.names[rater], calls_of(tally, rater)[patterns])

@@ -113,7 +113,7 @@ def _on_scale(
         text for text in evidence.order if key(text) not in blanks and not is_blank(text)
     ]
     _check_size(len(order or names))
-    listed = bool(order)
+    listed = bool(options.order if kind == "nominal" else order)
     if kind == "nominal" and not options.order:
         _check_slips(spellings, counts, evidence.locate)
         order = sorted(names.values(), key=natural)
@@ -124,7 +124,7 @@ def _on_scale(
         raise InputError(f"A label comes twice, or is also a blank: {quoted_list(order)}.")
     if len(order) < 2:
         raise InputError(f"A scale needs two labels or more, but there is {with_counts(counts)}.")
-    scale = Scale(kind, tuple(order))
+    scale = Scale(kind, tuple(order), _listed=listed)
     if kind == "ordinal":
         numbers = tuple(map(float, meaning)) if all(map(is_number, meaning)) else ()
         if list(numbers) not in (sorted(numbers), sorted(numbers, reverse=True)):
