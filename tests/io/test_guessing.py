@@ -440,6 +440,18 @@ def test_the_tallies_that_are_advised_give_the_right_card(counts, advised):
     )
 
 
+def test_tallies_of_uneven_panels_are_told_from_a_reverse_coded_rater():
+    rng, names = np.random.default_rng(0), ["cat", "dog", "bird"]
+    votes = rng.multinomial(
+        rng.integers(2, 13, 80), 0.1 + 0.7 * np.eye(3)[rng.integers(3, size=80)]
+    )
+    file = saved(pd.DataFrame(votes, columns=names).assign(id=IDS))
+    assert refusal(file, "counts of ratings", scale="ordinal").remedies[0].value == tuple(names)
+    grades = (rng.integers(5, size=(80, 1)) + rng.integers(-1, 2, (80, 3))).clip(0, 4)
+    grades[:, 0] = 4 - grades[:, 0]
+    assert read_ratings(saved(pd.DataFrame(grades, columns=names)), scale="ordinal").k == 3
+
+
 def test_a_total_or_a_percentage_is_no_tally():
     frame = pd.DataFrame({"id": IDS, "cat": YESES, "dog": 6 - YESES, "all": 6})
     refusal(frame, "'all'", "is a total", "--tallies cat,dog", tallies="cat,dog,all")

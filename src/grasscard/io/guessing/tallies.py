@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import chdtri
 
 from grasscard.core.arrays import Ints
 from grasscard.core.errors import InputError, Remedy
@@ -23,6 +24,9 @@ from grasscard.io.tables.text import quoted, quoted_list
 
 # Raters who agree at all make a row's sum vary more than its terms do. Tallies make it vary less.
 _STEADY_SUM = 0.25  # of the terms' variances
+# Those of uneven panels are less steady, yet raters who guess would rarely be as steady.
+_BY_CHANCE = 0.01
+_AGREEING = 0.3  # a correlation, which two raters show even if a third is reverse-coded
 _FEWEST_ROWS = 8
 _SHARE = re.compile(r"(?i)%|percent|pct")
 
@@ -135,7 +139,7 @@ def check_not_tallies(table: Source, columns: Sequence[int], options: Options) -
         total = _total([table.names[j] for j in tried], np.array([counts[j] for j in tried]))
         found = [j for place, j in enumerate(tried) if place != total]
         votes, names = np.array([counts[j] for j in found]), tuple(table.names[j] for j in found)
-        steady = votes.sum(axis=0).var() < _STEADY_SUM * votes.var(axis=1).sum()
+        steady = _has_steady_sum(votes)
         # Y and N may be two of many lettered raters.
         said = [table.names[j] for j in worded if j in found]
         said = [name for name in said if len(name) > 1 or found == worded]
@@ -149,6 +153,16 @@ def check_not_tallies(table: Source, columns: Sequence[int], options: Options) -
                 Remedy("If they are, use {}.", "tallies", names, dict.fromkeys(table.names)),
                 Remedy("If each is a rater, name them with {}.", "columns"),
             )
+
+
+def _has_steady_sum(votes: Ints) -> bool:
+    """Of `votes` [column, subject]."""
+    together = np.atleast_2d(np.cov(votes))
+    own = together.diagonal()
+    agreeing = np.triu(together > _AGREEING * np.sqrt(np.outer(own, own)), 1).any()
+    df = votes.shape[1] - 1
+    chance = 0 if agreeing else chdtri(df, 1 - _BY_CHANCE) / df
+    return bool(together.sum() < max(_STEADY_SUM, chance) * own.sum())
 
 
 def _are_counts(cells: Column) -> bool:
