@@ -121,3 +121,34 @@ def test_a_true_answer_that_no_rater_gave_can_be_put_on_the_scale():
     refusal(file, "--order", "--scale nominal", gold=gold)
     found = read_ratings(file, gold=gold, order=[*GRADES, "fatal"], scale="nominal")
     assert found.tally.gold.sum(axis=0)[found.scale.place("fatal")] == 1
+
+
+@pytest.mark.parametrize("stray", [9, 99, 33, -1, -99])
+@pytest.mark.parametrize("options", [{"scale": "ordinal"}, {"positive": ">=3"}])
+def test_a_number_far_from_the_grades_is_asked_about(stray, options):
+    _, _, frame = study([1, 2, 3, 4, 5])
+    blank = frame.assign(Bo=frame.Bo.where(frame.item != 7))
+    file = saved(blank.fillna({"Bo": stray}).astype({"Bo": int}))
+    error = refusal(file, f"'{stray}' in row 9", "column 'Bo'", "--missing", "--order", **options)
+    assert error.candidates == {str(stray): 1}
+    assert patterns(read_ratings(file, missing=stray, **options)) == patterns(
+        read_ratings(blank, **options)
+    )
+    listed = read_ratings(file, order=sorted([1, 2, 3, 4, 5, stray]), **options)
+    assert listed.tally.design.ratings == blank[NAMES].count().sum() + 1
+
+
+@pytest.mark.parametrize(
+    "grades",
+    [
+        [1, 2, 5],
+        [1, 7, 8, 9, 10],
+        [1, 3, 5, 7, 9],
+        [-2, -1, 1, 2],
+        [-1, 0, 1, 2],
+        [0, 0.1, 0.2, 0.3, 0.5],
+        [1, 2, 3, 5, 8, 13, 20, 40],
+    ],
+)
+def test_grades_with_gaps_are_read_at_once(grades):
+    assert read_ratings(study(grades)[2], scale="ordinal").scale.scores.tolist() == grades

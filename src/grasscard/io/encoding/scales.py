@@ -23,6 +23,7 @@ from grasscard.io.encoding.labels import (
     slip_for,
 )
 from grasscard.io.encoding.lists import check_no_lists
+from grasscard.io.encoding.outliers import check_no_outliers
 from grasscard.io.encoding.yes_no import settle_yes_no
 from grasscard.io.options import Options
 from grasscard.io.tables.text import natural, quoted, quoted_list, with_counts
@@ -50,7 +51,9 @@ def settle_labels(counts: Counts, options: Options, evidence: Evidence) -> Label
     """The scale and each label's code on it. Strays are left for their cells to be named."""
     spellings = _spellings(counts, options)
     if cut := _cut(counts, options):
-        return _cut_labels(cut, spellings, counts, options, options.order or evidence.order)
+        if not (order := options.order or evidence.order):
+            check_no_outliers(spellings, counts, evidence.locate)
+        return _cut_labels(cut, spellings, counts, options, order)
     if options.positive or options.negative:
         if options.scale or options.order or options.weights:
             raise InputError(
@@ -119,6 +122,7 @@ def _on_scale(
         order = sorted(names.values(), key=natural)
     elif not order:
         order = _in_numeric_order(names, counts)
+        check_no_outliers(spellings, counts, evidence.locate)
     meaning = {key(text): code for code, text in enumerate(order)}
     if len(meaning) < len(order) or meaning.keys() & blanks.keys():
         raise InputError(f"A label comes twice, or is also a blank: {quoted_list(order)}.")

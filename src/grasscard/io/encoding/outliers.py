@@ -1,0 +1,55 @@
+"""Numbers that lie too far from the other grades to be taken for grades unasked.
+
+Distance is what a weighted coefficient measures, so three cells of 99 can take kappa from 0.8 to 0.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from grasscard.core.errors import InputError, Remedy
+from grasscard.io import rules
+from grasscard.io.encoding.labels import Counts, Locate, is_number
+from grasscard.io.tables.text import quoted, with_counts
+
+
+def check_no_outliers(
+    spellings: Mapping[str, Sequence[str]], counts: Counts, locate: Locate
+) -> None:
+    """`spellings` holds the texts of each label that is no blank."""
+    texts = {float(word): own for word, own in spellings.items() if is_number(word)}
+    uses = {grade: sum(map(counts.__getitem__, own)) for grade, own in texts.items()}
+    if far := [text for grade in _far_off(uses) for text in texts[grade]]:
+        grades = {text: counts[text] for own in texts.values() for text in own}
+        raise InputError(
+            f"{quoted(far[0])} in {locate(far[0])} lies far from the other grades, as a slip or a "
+            f"code for no rating would. The labels are {with_counts(grades)}.",
+            Remedy.among(
+                "Correct it, or make it a blank with {}.", "missing", {t: counts[t] for t in far}
+            ),
+            Remedy.among(
+                "If it is a grade, list them all, lowest first, with {}.", "order", grades
+            ),
+        )
+
+
+def _far_off(uses: Mapping[float, int]) -> list[float]:
+    """The few grades beyond the widest gap, if they are usual codes, or are rare and very high.
+
+    >>> _far_off({1: 40, 2: 30, 3: 20, 9: 25}), _far_off({1: 2, 7: 30, 8: 20, 9: 25})
+    ([9], [])
+    """
+    grades = sorted(uses)
+    if len(grades) < 3:
+        return []
+    steps = np.diff(grades).round(9)
+    at = int(steps.argmax()) + 1
+    few, rest = sorted([grades[at:], grades[:at]], key=len)
+    gap = steps[at - 1]
+    if len(few) == len(rest) or gap <= (step := np.diff(rest).round(9).max()):
+        return []
+    if few[0] < rest[0]:
+        return few if few[-1] < 0 <= rest[0] else []
+    rare = sum(map(uses.__getitem__, few)) <= rules.RARE_LABEL * sum(uses.values())
+    far = gap >= max(rules.FAR_STEPS * step, rest[-1] - rest[0])
+    return few if few[-1] in rules.MISSING_CODES or (rare and far) else []
