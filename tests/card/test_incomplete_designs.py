@@ -5,7 +5,7 @@ import pytest
 
 import grasscard as gc
 from grasscard.api.reading import usable_ratings
-from tests.support import draw
+from tests.support import draw, graded
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def test_a_tie_breaker_is_left_aside(rng, n):
     card, two = (gc.grass_report(c, gold=truth) for c in (calls, calls[:, :2]))
     assert (card.coefficients, card.gold) == (two.coefficients, two.gold)
     assert sorted(card.disputed().to_numpy().tolist()) == sorted(two.disputed().to_numpy().tolist())
-    assert "R3 rated (almost) only" in card.reading
+    assert "R3 rated where the others disagreed" in card.reading
     assert "Tie-breaking" in card.paragraph()
     assert gc.coefficients(calls)["pabak"] == gc.coefficients(calls[:, :2])["pabak"]
 
@@ -32,6 +32,47 @@ def test_tie_breaking_in_turns_is_refused(rng):
             row[i % 3] = np.nan
     with pytest.raises(gc.InputError, match="Tie-breaking"):
         gc.grass_report(calls)
+
+
+def third_reading(rng, n, apart):
+    """Simulated grades, which a third reads where the first two are at least so far apart."""
+    calls = graded(rng, n, [0, 0, 0], noise=0.6, cuts=(-1, -0.3, 0.4, 1.1))[0]
+    calls[np.abs(calls[:, 0] - calls[:, 1]) < apart, 2] = np.nan
+    return calls
+
+
+def test_a_cut_does_not_hide_a_tie_breaker(rng):
+    calls = third_reading(rng, 600, 1)
+    card, two = (gc.grass_report(c, positive=">=3") for c in (calls, calls[:, :2]))
+    assert card.coefficients == two.coefficients
+
+
+@pytest.mark.parametrize(("n", "apart"), [(45, 1), (600, 2)])
+def test_a_less_plain_tie_breaker_of_grades_since_cut_is_asked_about(rng, n, apart):
+    calls = third_reading(rng, n, apart)
+    table = dict(zip(["Ann", "Bo", "Cy"], calls.T, strict=True))
+    disputed = (calls[:, 0] >= 3) != (calls[:, 1] >= 3)
+    own = np.count_nonzero(disputed & (calls[:, 2] > 0))
+    with pytest.raises(gc.InputError, match=f"'Cy'.* rates {own} of the {disputed.sum()} subjects"):
+        gc.grass_report(table, positive=">=3")
+    assert gc.grass_report(table, positive=">=3", columns=list(table)).sample.k == 3
+
+
+@pytest.mark.parametrize(
+    ("apart", "options"), [(1, {"positive": ">=3"}), (2, {"scale": "ordinal"})]
+)
+def test_third_readings_of_grades_in_turns_are_refused(rng, apart, options):
+    with pytest.raises(gc.InputError, match="Tie-breaking"):
+        gc.grass_report(rng.permuted(third_reading(rng, 400, apart), axis=1), **options)
+
+
+def test_groups_too_small_to_show_a_tie_breaker_show_one_together(rng):
+    calls, _ = draw(rng, 200, [0.85] * 3)
+    calls[calls[:, 0] == calls[:, 1], 2] = np.nan
+    calls[:10] = draw(rng, 10, [0.85] * 3)[0]  # at this site, the third is a reader like the others
+    table = {"site": np.arange(200) // 10, "R1": calls[:, 0], "R2": calls[:, 1], "R3": calls[:, 2]}
+    cards = gc.grass_report_by(table, by="site", bootstrap=0)
+    assert [card.sample.k for card in cards.values()] == [3] + [2] * 19
 
 
 @pytest.mark.parametrize(("k", "blanks"), [(3, 0.3), (4, 0.45), (12, 0.7), (30, 0.2)])

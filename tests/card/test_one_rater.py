@@ -105,3 +105,11 @@ def test_one_rater_without_true_labels_is_refused():
         gc.grass_report(table, columns="judge")
     with pytest.raises(gc.InputError, match="needs two or more"):
         gc.coefficients(gc.read_ratings(table, gold="human"))
+
+
+def test_subjects_that_the_rater_skipped_are_said_to_be_that():
+    truth = np.arange(60) % 2
+    table = {"model": np.where(np.arange(60) < 45, truth, np.nan), "human": truth}
+    said = " ".join(str(gc.grass_report(table, gold="human")).split())
+    assert "no answer for 15 subjects, which may be the hard ones" in said
+    assert "rests on the other 45" in said

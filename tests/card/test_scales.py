@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -112,3 +113,49 @@ def test_small_odd_scales_give_whole_cards():
         assert "None" not in words
         assert "nan" not in words.split()
         json.dumps(card.to_dict(), allow_nan=False)
+
+
+def test_criteria_of_different_ranges_have_the_cards_that_they_have_alone():
+    rng = np.random.default_rng(3)
+    wide = graded(rng, 150, [0] * 3, cuts=np.linspace(-1.6, 1.6, 9))[0]
+    criteria = {"wide": wide, "narrow": graded(rng, 150, [0] * 3, cuts=(-0.5, 0.5))[0]}
+    criteria["few"] = wide[:4]
+    criteria["narrow"][0] = [4, np.nan, np.nan]
+    frames = {
+        name: pd.DataFrame(calls, columns=["R1", "R2", "R3"]) for name, calls in criteria.items()
+    }
+    table = pd.concat(
+        [frame.assign(criterion=name) for name, frame in frames.items()], ignore_index=True
+    )
+    cards = gc.grass_report_by(table, by="criterion", scale="ordinal")
+    assert [len(cards[name].scale) for name in criteria] == [10, 4, 10]
+    alone = gc.grass_report(frames["narrow"], scale="ordinal")
+    assert cards["narrow"].coefficients == alone.coefficients
+    assert cards["narrow"].labels().label.equals(alone.labels().label)
+    long = table.rename_axis("item").reset_index().melt(["item", "criterion"], value_name="rating")
+    unnamed = gc.grass_report_by(long.drop(columns="variable"), by="criterion", scale="ordinal")
+    counted = [name for name in unnamed["narrow"].disputed() if name.startswith("n_")]
+    assert counted == ["n_1", "n_2", "n_3", "n_4"]
+    listed = gc.grass_report_by(table, by="criterion", order=range(1, 11))
+    assert len(listed["narrow"].scale) == 10
+
+    found = gc.grass_compare({name: frames[name] for name in ("wide", "narrow")}, scale="ordinal")
+    assert 'No one gave "5", "6", "7", "8", "9" and "10" under narrow.' in found.paragraph()
+
+
+def test_a_candidate_of_0_and_1_beside_grades_that_are_cut():
+    calls = graded(np.random.default_rng(3), 150, [0] * 4)[0] - 1
+    calls[:, 3] = calls[:, 3] >= 2
+    card = gc.grass_report(calls, positive=">=2", candidate="R4")
+    assert 'R4 always says "no": check what its labels mean.' in card.reading
+
+
+def test_a_descending_order_turns_who_is_higher():
+    calls = graded(np.random.default_rng(3), 300, [0, 0, 0, 0.6])[0]
+    gap = (calls[:, 3] - calls[:, :3].mean(axis=1)).mean()
+    for options in ({}, {"candidate": "R4"}):
+        for order, way in (([1, 2, 3, 4], "higher"), ([4, 3, 2, 1], "lower")):
+            assert (
+                f"R4 grades {gap:.2f} {way}"
+                in gc.grass_report(calls, order=order, **options).reading
+            )

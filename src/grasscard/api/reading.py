@@ -1,5 +1,6 @@
 """`read_ratings`, and the ratings that the statistics may use, from any source."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -76,15 +77,18 @@ def read_ratings(source: Any, **options: Unpack[ReadOptions]) -> Ratings:
     return as_ratings(source, **options)
 
 
-def usable_ratings(source: Any, lone: bool = False, **options: Unpack[ReadOptions]) -> Ratings:
-    """The source read, and with tie-breakers left aside. `lone` allows a single rater."""
-    ratings = as_ratings(source, **options)
+def usable_ratings(source: Any, lone: bool = False, known: Sequence[str] = ()) -> Ratings:
+    """The source read, and with tie-breakers left aside, such as those `known` from other groups.
+
+    `lone` allows a single rater.
+    """
+    ratings = as_ratings(source)
     if ratings.k == 1 and not lone:
         raise InputError("These ratings have one rater, and this needs two or more.")
     check_on_one_scale(ratings.tally)
     if len(ratings.tally.design.size) == 1:
         return ratings
-    return ratings.tally.once("usable", lambda: _without_tie_breakers(ratings))
+    return ratings.tally.once("usable", lambda: _without_tie_breakers(ratings, known))
 
 
 def need_raters(ratings: Ratings, what: str) -> None:
@@ -103,16 +107,16 @@ def need_yes_no(ratings: Ratings, what: str) -> None:
         )
 
 
-def _without_tie_breakers(ratings: Ratings) -> Ratings:
-    aside = tie_breakers(ratings.tally)
+def _without_tie_breakers(ratings: Ratings, known: Sequence[str]) -> Ratings:
+    aside = tie_breakers(ratings.tally, known)
     if 0 < aside.sum() < ratings.k - 1 and (rest := ratings.of_raters(~aside, tie_breakers=True)):
         kept = set(rest.raters)
         names = [name for name in ratings.raters if name not in kept]
         ratings = replace(rest, notes=(*rest.notes, Note("tie_breakers", {"raters": names})))
     if extra_ratings_follow_disputes(ratings.tally):
         raise InputError(
-            "Only disputed subjects have more than "
-            f"{ratings.tally.design.size[0]} ratings. Tie-breaking ratings make agreement look "
+            f"Subjects got more than {ratings.tally.design.size[0]} ratings wherever they were in "
+            "dispute. Tie-breaking ratings make agreement look "
             "higher than it is, and here they cannot be told from the others. Remove them, and "
             "keep each subject's first, independent ratings."
         )

@@ -1,6 +1,6 @@
 """`grass_report` and `grass_report_by`: from a source of ratings to cards."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -11,10 +11,12 @@ from grasscard.card.candidates import Terms
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
 from grasscard.checks.candidates import FEWEST_SUBJECTS
+from grasscard.checks.tie_breakers import shared_tie_breakers
 from grasscard.core import progress
 from grasscard.core.errors import InputError, Remedy
 from grasscard.data.candidates import Parting
 from grasscard.data.ratings import Ratings
+from grasscard.data.unused import on_own_scales
 from grasscard.io import ReadOptions, as_ratings, asks_several, read_groups, read_questions
 from grasscard.io.options import several
 from grasscard.io.tables.text import text_of
@@ -82,7 +84,7 @@ def grass_report(
     request = Request(axis, metric, icc_method, bootstrap, seed, min_quality, terms)
     progress.report("Reading the ratings")
     read = as_ratings(ratings, patterns, **options)
-    card = _card(request, read, Parting.of(patterns, [read]))
+    card = _card(request, read, Parting.of(patterns, {"": read}))
     _check_annotator_test([card])
     check_gold_positive([card], options)
     return card
@@ -150,14 +152,16 @@ def grass_report_by(
     else:
         kind, groups = None, read_groups(source, **grouping, **options)
     name = " / ".join(str(part) for part in (kind, by, occasion and "rater") if part is not None)
-    parting = Parting.of(patterns, [one for one in groups.values() if isinstance(one, Ratings)])
+    read = on_own_scales({group: one for group, one in groups.items() if isinstance(one, Ratings)})
+    parting = Parting.of(patterns, read)
+    tie_breakers = shared_tie_breakers([one.tally for one in read.values()], parting.names)
     cards, errors = {}, {}
-    for done, (group, ratings) in enumerate(groups.items()):
+    for done, (group, ratings) in enumerate((groups | read).items()):
         progress.report("Groups", done / len(groups))
         try:
             if isinstance(ratings, InputError):
                 raise ratings
-            card = _card(request, ratings, parting)
+            card = _card(request, ratings, parting, tie_breakers)
             cards[group] = replace(card, _group=f"{name}: {group}")
         except InputError as error:
             errors[group] = error
@@ -201,8 +205,10 @@ def check_gold_positive(cards: Collection[Card], options: ReadOptions) -> None:
         )
 
 
-def _card(request: Request, ratings: Ratings, parting: Parting) -> Card:
-    ratings = usable_ratings(parting.panel_of(ratings), lone=True)
+def _card(
+    request: Request, ratings: Ratings, parting: Parting, tie_breakers: Sequence[str] = ()
+) -> Card:
+    ratings = usable_ratings(parting.panel_of(ratings), lone=True, known=tie_breakers)
     if request.metric not in ("auto", *ON_SCALES):
         need_yes_no(ratings, request.metric)
     if request.metric != "auto" and needs_raters(request.metric):

@@ -12,6 +12,7 @@ from grasscard.checks.change import Differences, compare
 from grasscard.core.codes import Code
 from grasscard.core.results import Note, Tabular, public_fields
 from grasscard.data.conditions import Conditions
+from grasscard.data.unused import foreign_labels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -113,6 +114,8 @@ def _notes(
     for code, applies in lacking.items():
         if names := [name for name, found in differences.items() if applies(found)]:
             notes.append(Note(code, {"conditions": names}))
+    for name, labels in foreign_labels(conditions.ratings).items():
+        notes.append(Note("compare_other_labels", {"conditions": [name], "labels": labels}))
     if few := [name for name, card in cards.items() if card.sample.n < _FEW_SUBJECTS]:
         notes.append(Note("compare_few_subjects", {"conditions": few, "least": _FEW_SUBJECTS}))
     if cut := [one for one in differences.values() if one.k_paired > len(one.per_rater)]:

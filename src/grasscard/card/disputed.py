@@ -38,7 +38,7 @@ def disputed_columns(ratings: Ratings, seed: int, limit: int | None = None) -> l
     else:
         columns += _counts(labels, votes)
     if tally.scale.ordinal:
-        columns.append(column("apart", _apart(tally)[subjects.pattern]))
+        columns.append(column("apart", tally.apart[subjects.pattern]))
     if labels in (("0", "1"), ("False", "True")):  # no words of the study's own
         labels = tally.scale.labels
     tie = "(tie)" if "tie" in map(str.casefold, labels) else "tie"
@@ -54,20 +54,11 @@ def _ranks(tally: Tally, fitted: Floats | None) -> Ints:
     if fitted is not None:
         keys.append(np.abs(np.where(np.isnan(fitted), tally.share, fitted) - 0.5))
     if tally.scale.ordinal:
-        keys.append(-_apart(tally))
+        keys.append(-tally.apart)
     split = np.flatnonzero(tally.split)
     rank = np.full(len(tally.count), -1, np.int32)
     rank[split[np.lexsort([key[split].round(12) for key in keys])]] = np.arange(len(split))
     return rank
-
-
-def _apart(tally: Tally) -> Floats:
-    """Each pattern's highest score less its lowest."""
-    score, first = tally.scale.scores[tally.value], tally.start[:-1]
-    apart: Floats = (np.maximum.reduceat(score, first) - np.minimum.reduceat(score, first)).round(
-        12
-    )
-    return apart
 
 
 def _counts(words: tuple[str, ...], votes: Ints) -> list[Column]:
@@ -81,6 +72,8 @@ def _answers(ratings: Ratings, subjects: Subjects) -> list[Column]:
     if wording.merges:
         used, word = np.unique(answers.word, return_inverse=True)
         answers, words = answers._replace(word=word), tuple(words[w] for w in used)
+    else:
+        answers, words = answers._replace(word=wording.value[answers.word]), wording.labels
     if tally.anonymous:
         written = counts(answers.subject, answers.word, n, len(words))
         return _counts(words, written) if wording.merges else []

@@ -60,7 +60,7 @@ def low_agreement(tally: Tally, dispersion: float, matters_from: float) -> dict[
         effect += (together - 1) * correlation(tally, of_vector[votes.of_pattern])
     exponent = variance / step**2 * ((1 + u) * np.log1p(u) - u)
     clear = exponent / effect > np.log(tally.k / DIVERGENT_P)
-    elsewhere = (d * tally.n - own) / np.maximum(others, 1)
+    elsewhere = np.maximum(d * tally.n - own, 0) / np.maximum(others, 1)
     found = np.flatnonzero(clear & (own / tally.rated - elsewhere >= matters_from))
 
     def of_rater(j: int) -> LowAgreement:

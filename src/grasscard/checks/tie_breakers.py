@@ -5,23 +5,30 @@ what the others dispute, breaks that: each such rating sides with someone, so it
 agreement. With two readers of quality 0.85 it takes PABAK from 0.49 to 0.66.
 """
 
-import numpy as np
-from scipy.special import bdtrc
+from collections.abc import Collection, Sequence
+from itertools import compress
 
-from grasscard.agreement.definitions import mean_disagreement
+import numpy as np
+from scipy.special import bdtrc, comb
+
+from grasscard.agreement.categories import confusion
 from grasscard.core.arrays import Bools
+from grasscard.core.counting import count_long
 from grasscard.core.tally import Tally
 from grasscard.core.votes import votes_of
-from grasscard.models.reference.model import quality
 
 _BEYOND_CHANCE = 1e-5  # strict, because a finding changes which ratings are used
 _NEARLY_ALL = 0.9  # leaves room for a few ratings made as spot checks
 _MOSTLY_DISPUTED = 0.75  # of all subjects: from there, any rater's subjects are disputed ones
+_DRAWN = 10  # times as often disputed as the subjects that an extra rater passed over
 _MOST_EXTRA = 2  # ratings that settling a dispute adds to a subject
 
 
-def tie_breakers(tally: Tally) -> Bools:
-    """Raters whose subjects are nearly all disputed by the others, far beyond the usual."""
+def tie_breakers(tally: Tally, known: Collection[str] = ()) -> Bools:
+    """Raters whose subjects are disputed by the others, far beyond the usual.
+
+    For those `known` from other ratings to be tie-breakers, the same pattern is enough.
+    """
     if tally.anonymous or tally.complete:
         return np.zeros(tally.k, np.bool_)
     votes, split = votes_of(tally), tally.split
@@ -32,11 +39,47 @@ def tie_breakers(tally: Tally) -> Bools:
     suspects = (disputed >= _NEARLY_ALL * tally.rated) & (
         disputed + elsewhere < _MOSTLY_DISPUTED * tally.n
     )
-    for j in np.flatnonzero(suspects).tolist():
+    if _has_extra_ratings(tally):
+        # The dispute may not show here: it was over another question, or over grades since cut.
+        extra = votes.by_rater(1.0 * (votes.size > tally.size[0])) >= _NEARLY_ALL * tally.rated
+        suspects |= extra & (disputed * (tally.n - tally.rated) > _DRAWN * elsewhere * tally.rated)
+    for j in np.flatnonzero(suspects & ~np.isin(tally.names, list(known))).tolist():
         passed_over = tally.count * _like_theirs(tally, j)
-        usual = (disputed[j] + passed_over @ split) / (tally.rated[j] + passed_over.sum())
-        suspects[j] = bdtrc(disputed[j] - 1, int(tally.rated[j]), usual) < _BEYOND_CHANCE
+        disputes, subjects = disputed[j] + passed_over @ split, tally.rated[j] + passed_over.sum()
+        # Were they unrelated, as many of their subjects would be disputed, and as many disputes
+        # theirs, as a draw from all would give. Either binomial is wider than that draw.
+        p = min(
+            bdtrc(disputed[j] - 1, int(tally.rated[j]), disputes / subjects),
+            bdtrc(disputed[j] - 1, int(disputes), tally.rated[j] / subjects),
+        )
+        suspects[j] = p < _BEYOND_CHANCE
     return suspects
+
+
+def shared_tie_breakers(tallies: Sequence[Tally], apart: Collection[str] = ()) -> list[str]:
+    """Those of several groups taken together, each of which may be too small to show them.
+
+    The raters who are kept `apart` play no part.
+    """
+    tallies = [one for one in tallies if _has_extra_ratings(one) and not one.anonymous]
+    names = sorted({name for one in tallies for name in one.names}.difference(apart))
+    if len(tallies) < 2 or len(names) < 3:
+        return []
+    number = {name: j for j, name in enumerate(names)}
+    size = np.concatenate([one.size for one in tallies])
+    weight = np.concatenate([one.count for one in tallies])
+    value = np.concatenate([one.value for one in tallies])
+    rater = np.concatenate(
+        [np.take([number.get(n, -1) for n in t.names], t.rater) for t in tallies]
+    )
+    subject, kept = np.arange(len(size)).repeat(size), rater >= 0
+    widest = max((one.scale for one in tallies), key=len)  # only equal or unequal matters
+    pooled = count_long(subject[kept], rater[kept], value[kept], len(size), names, weight, widest)
+    return list(compress(pooled.tally.names, tie_breakers(pooled.tally))) if pooled else []
+
+
+def _has_extra_ratings(tally: Tally) -> bool:
+    return bool(0 < tally.size[-1] - tally.size[0] <= _MOST_EXTRA)
 
 
 def _like_theirs(tally: Tally, rater: int) -> Bools:
@@ -50,18 +93,25 @@ def _like_theirs(tally: Tally, rater: int) -> Bools:
 
 
 def extra_ratings_follow_disputes(tally: Tally) -> bool:
-    """Whether the least rated subjects are all unanimous, and the same raters' others disputed."""
+    """Whether the least rated subjects are never in dispute, and the same raters' others are.
+
+    Grades may be in dispute only from some distance, as where a third reads essays two apart.
+    """
+    if not _has_extra_ratings(tally):
+        return False
     least = tally.size == tally.size[0]
-    split = tally.split
-    more = tally.count[~least].sum()
-    if not 0 < tally.size[-1] - tally.size[0] <= _MOST_EXTRA:
-        return False
-    if split[least].any() or tally.count @ split < _NEARLY_ALL * more:
-        return False
+    subjects = tally.count[least].sum()
+    if tally.split[least].any():
+        if not tally.scale.ordinal:
+            return False
+        allowed, scores = tally.apart[least].max(), tally.scale.scores
+        if tally.count @ (tally.apart > allowed) < _NEARLY_ALL * (tally.n - subjects):
+            return False
+        near = np.abs(np.subtract.outer(scores, scores)).round(12) <= allowed
+        undisputed = float(confusion(tally)[near].sum())
+    else:  # the chance that so many of a subject's ratings, drawn at random, are unanimous
+        votes, size = votes_of(tally), tally.size[0]
+        unanimous = comb(votes.counts, size).sum(axis=1) / comb(votes.size, size)
+        undisputed = float(votes.subjects @ unanimous) / tally.n
     in_least, in_more = (tally.by_rater(part[tally.pattern]) > 0 for part in (least, ~least))
-    d = mean_disagreement(tally)
-    unanimous = 1 - d  # at most, since two of the ratings must agree
-    if tally.scale.binary:
-        unanimous = quality(d) ** tally.size[0] + (1 - quality(d)) ** tally.size[0]
-    by_chance = unanimous ** float(tally.n - more)
-    return bool((in_least & in_more).any() and by_chance < 10 * _BEYOND_CHANCE)
+    return bool((in_least & in_more).any() and undisputed ** float(subjects) < 10 * _BEYOND_CHANCE)

@@ -19,6 +19,8 @@ Code = Literal[
     "gold_unmatched",
     "beyond_the_panel",
     "labels_of_candidates",
+    "labels_of_other_groups",
+    "subjects_unanswered",
     "read_as_nominal",
     "pooled_groups",
     # Coefficients, positions and checks
@@ -85,6 +87,7 @@ Code = Literal[
     "compare_no_agreement",
     "compare_no_accuracy",
     "compare_few_subjects",
+    "compare_other_labels",
     "compare_busiest_raters",
     # Planning
     "plan_pi_hat",

@@ -41,8 +41,9 @@ class Scale:
 
     @property
     def scores(self) -> Floats:
-        """x_c."""
-        return np.array(self._numbers or range(len(self)), np.float64)
+        """x_c. They rise along the scale, even where it is listed as 4, 3, 2, 1."""
+        scores = np.array(self._numbers or range(len(self)), np.float64)
+        return scores if scores[0] <= scores[-1] else -scores
 
     @property
     def within_one(self) -> Bools:
@@ -51,7 +52,7 @@ class Scale:
         >>> Scale("ordinal", ("1", "2", "5"), "linear", (1, 2, 5), False).within_one[1].tolist()
         [True, True, False]
         """
-        steps = np.abs(np.diff(self.scores))
+        steps = np.diff(self.scores)
         near = self._listed | (steps <= max(1, steps.min()) + 1e-9)
         return np.eye(len(self), dtype=np.bool_) | np.diag(near, 1) | np.diag(near, -1)
 

@@ -205,6 +205,13 @@ class Tally:
         return split
 
     @cached_property
+    def apart(self) -> Floats:
+        """Each pattern's highest score less its lowest."""
+        score, first = self.scale.scores[self.value], self.start[:-1]
+        apart: Floats = np.maximum.reduceat(score, first) - np.minimum.reduceat(score, first)
+        return apart.round(12)
+
+    @cached_property
     def pattern(self) -> Ints:
         """The pattern that each stored rating belongs to."""
         return np.repeat(np.arange(len(self.count)), self.size)

@@ -1,18 +1,16 @@
 """Parting the candidates from the panel."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from itertools import compress
 
 import numpy as np
 
-from grasscard.core.arrays import Ints
 from grasscard.core.errors import InputError, Remedy
 from grasscard.core.results import Note
 from grasscard.core.scale import Scale
-from grasscard.core.tally import BLANK
 from grasscard.data.ratings import Candidates, Ratings
+from grasscard.data.unused import given_alone
 
 
 def matching(pattern: str, names: Collection[str]) -> list[str]:
@@ -30,9 +28,9 @@ class Parting:
     alone: Mapping[Scale, list[str]]
 
     @classmethod
-    def of(cls, patterns: Sequence[str], groups: Sequence[Ratings]) -> "Parting":
-        names = _names(patterns, groups)
-        return cls(names, _given_alone(names, groups) if names else {})
+    def of(cls, patterns: Sequence[str], groups: Mapping[str, Ratings]) -> "Parting":
+        names = _names(patterns, groups.values())
+        return cls(names, given_alone(names, groups) if names else {})
 
     def panel_of(self, ratings: Ratings) -> Ratings:
         """The ratings of the other raters, which carry any candidates beside them."""
@@ -46,7 +44,6 @@ class Parting:
         notes = [n for n in panel.notes if n.code not in ("subjects_left_out", "raters_left_out")]
         if panel.left_out:
             notes.append(Note("beyond_the_panel", {"count": panel.left_out, "n": panel.n}))
-        # Several coefficients depend on the number of labels, or on their range.
         if labels := self.alone.get(ratings.scale):
             panel = panel.without(labels)
             notes.append(Note("labels_of_candidates", {"labels": labels}))
@@ -78,34 +75,6 @@ def _names(patterns: Sequence[str], groups: Iterable[Ratings]) -> tuple[str, ...
                 Remedy.among("Give one or more of them to {}.", "candidate", list(raters)),
             )
     return tuple(dict.fromkeys(name for one in patterns for name in matching(one, raters)))
-
-
-def _given_alone(names: tuple[str, ...], groups: Iterable[Ratings]) -> dict[Scale, list[str]]:
-    """Groups that share a scale keep sharing it. One that was listed loses no label."""
-    sharing: dict[Scale, list[Ratings]] = {}
-    for ratings in groups:
-        if not ratings.scale._listed:
-            sharing.setdefault(ratings.scale, []).append(ratings)
-    found = {}
-    for scale, own in sharing.items():
-        used = np.zeros(len(scale), np.bool_)
-        for values in _values_of_others(names, own):
-            used[values] = True
-            if used.all():
-                break
-        if 2 <= used.sum() < len(scale):
-            found[scale] = list(compress(scale.labels, ~used))
-    return found
-
-
-def _values_of_others(names: tuple[str, ...], groups: Sequence[Ratings]) -> Iterator[Ints]:
-    """The panel's answers and the true labels, last of all those that no tally holds."""
-    for tally in (ratings.tally for ratings in groups):
-        yield tally.value[~np.isin(tally.names, names)[tally.rater]]
-        yield np.flatnonzero(tally.by_truth[:, :-1].any(axis=0))
-    for every in (ratings.register.source.every() for ratings in groups if ratings.left_out):
-        yield every.answers.word[~np.isin(every.raters, names)[every.answers.rater]]
-        yield every.gold[every.gold != BLANK]
 
 
 def _no_panel(others: Sequence[str]) -> InputError:

@@ -274,7 +274,8 @@ class Ratings(Result):
         scale = self.scale.without(labels)
         kept = np.isin(self.scale.labels, scale.labels)
         value = np.where(kept, np.cumsum(kept) - 1, BLANK)
-        wording = Wording(scale.labels, self.register.wording.words, value)
+        wording = self.register.wording
+        wording = Wording(scale.labels, wording.words, np.append(value, BLANK)[wording.value])
         return self._recounted(recoded(self.tally, value, scale), wording=wording)
 
     def recoded(self, yes: Bools, *, cut: bool) -> "Ratings":
@@ -338,7 +339,9 @@ def assemble(
     unused = pattern < 0
     left_out = int(unused.sum() if weight is None else weight[unused].sum())
     found = list(notes)
-    if left_out:
+    if left_out and tally.k == 1:
+        found.append(Note("subjects_unanswered", {"count": left_out, "n": tally.n}))
+    elif left_out:
         found.append(Note("subjects_left_out", {"count": left_out}))
     if not tally.anonymous and len(raters) < len(names):
         idle = [names[j] for j in np.setdiff1d(np.arange(len(names)), raters)]

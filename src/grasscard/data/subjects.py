@@ -22,7 +22,7 @@ class Wording:
     """The study's own name for each value (`labels`), and the `value` of each of its `words`.
 
     The words begin with the labels of the scale as it was read. More follow only if that reading
-    merged several answers, as a Yes and a Maybe. A word that only a candidate gave is BLANK.
+    merged several answers, as a Yes and a Maybe. A word taken off the scale is BLANK.
     """
 
     labels: tuple[str, ...]
@@ -44,7 +44,7 @@ class Wording:
 
     @property
     def merges(self) -> bool:
-        return len(self.words) > len(self.labels)
+        return int(np.count_nonzero(self.value != BLANK)) > len(self.labels)
 
     def recoded(self, yes: Bools) -> "Wording":
         labels = np.array(self.labels, object)

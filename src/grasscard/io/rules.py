@@ -215,6 +215,7 @@ UNRELATED = 0.3  # a column outside the raters' numbering that correlates less m
 # A consensus is asked about at a level that the raters share. It is set so that, in simulation, at
 # most 3% of clean panels with personal names are asked (see docs/layouts.md).
 CONSENSUS_LEVEL = 0.035
+DRAWN_TO_DISPUTES = 3  # so is an extra rater whose subjects are so many times as often in dispute
 LAST_PLACE = 4  # the last column, where a consensus usually is, has so many times the others' share
 STRICTER = 10  # the level is so many times lower for a first and a second overruling, and...
 LARGE_PANEL = 4  # ...among more raters than this, the best of whom is seldom outvoted anyway

@@ -36,7 +36,7 @@ VERDICTS = {
 }
 OBSTACLES = {
     Obstacle.NO_SUBJECTS: "shared no subject with two members of the panel",
-    Obstacle.DISPUTES_ONLY: "rated (almost) only subjects that the panel disputed",
+    Obstacle.DISPUTES_ONLY: "rated where the panel disagreed, far more than elsewhere",
     Obstacle.COPY: "gave the same answers as one member of the panel",
     Obstacle.MAJORITY: "never differed from the panel's majority",
     Obstacle.PANEL_AT_CHANCE: "faced a panel that was not shown to agree beyond chance",
@@ -134,7 +134,7 @@ def _meaning(one: Candidate) -> str:
     if one.obstacle is Obstacle.PANEL_AT_CHANCE:
         return "The panel is not shown to beat chance here, so matching it shows nothing."
     if one.obstacle is Obstacle.DISPUTES_ONLY:
-        return "The panel disputed nearly all these subjects, so anyone would compare well with it."
+        return "Anyone would compare well with the panel on the subjects that it disputed."
     if one.obstacle:
         like = f"that of {called(one.copy_of)}" if one.copy_of else "in line with the panel's vote"
         return (
@@ -165,6 +165,8 @@ def _errors(name: str, one: Candidate) -> str:
         return ""
     if one.kappa < -one.panel_kappa / 2 < 0:
         return f"{subject_of(name)} looks reverse-coded: check that the labels mean the same."
+    if len(given := [label for label, found in one.answers.items() if found.share]) == 1:
+        return f"{subject_of(name)} always says {quoted(given[0])}: check what its labels mean."
     leans, answers = [], dict(reversed(list(one.answers.items())))  # so that yes comes before no
     leaning = [label for label in answers if answers[label].differs]
     if one.grade_gap:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from grasscard.core.terms import option
 from grasscard.data.ratings import Ratings, Record, Why
 from grasscard.views.blocks import Block, Bullets, Facts, Title
+from grasscard.views.names import quoted
 from grasscard.views.numbers import counted, listed, percent
 
 
@@ -21,6 +22,14 @@ def _pooled(column: str, agreement: Mapping[str, float], sampled: bool) -> str:
 NOTES: dict[str, Callable[..., str]] = {
     "subjects_left_out": lambda count: (
         f"{counted(count, 'subject')} with fewer than two ratings left out of every figure."
+    ),
+    "subjects_unanswered": lambda count, n: (
+        f"The rater gave no answer for {counted(count, 'subject')}, which may be the hard ones. "
+        f"Every figure rests on the other {n:,}."
+    ),
+    "labels_of_other_groups": lambda labels: (
+        f"Unlike in other groups, no one here gave {listed(list(map(quoted, labels)))}, so this "
+        f"card has a scale of its own. To keep one for all, list it with {option('order')}."
     ),
     "raters_left_out": lambda raters: (
         f"{counted(len(raters), 'rater')} with no usable rating left out: {listed(raters)}."

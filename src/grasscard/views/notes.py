@@ -58,8 +58,8 @@ NOTES: dict[str, Callable[..., str]] = {
         f"delta_hat leaves out {_labels(metrics)}, which is clamped."
     ),
     "tie_breakers": lambda raters: (
-        f"{listed(raters)} rated (almost) only the subjects that the others disputed. Such "
-        "tie-breaking ratings can only raise agreement, so they are left out of every figure."
+        f"{listed(raters)} rated where the others disagreed, far more than elsewhere. Such "
+        "tie-breaking ratings raise agreement, so they are left out of every figure."
     ),
     "gold_unused": lambda: "No subject with a true label has two ratings, so gold is not used.",
     "linked_raters": lambda groups: (

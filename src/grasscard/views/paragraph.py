@@ -129,7 +129,7 @@ def _exclusions(card: Card) -> str:
         parts.append(f"{counted(raters, noun(card))} with no usable rating")
     text = f"A further {listed(parts)} {_was(subjects + raters)} excluded." if parts else ""
     if any(note.code == "tie_breakers" for note in card._notes):
-        text += " Tie-breaking ratings, given only to disputed subjects, were not analysed."
+        text += " Tie-breaking ratings, given where raters had disagreed, were not analysed."
     return text.strip()
 
 

@@ -6,7 +6,7 @@ The evidence is in the counted ratings, so it is the same in every layout and on
 from collections.abc import Collection, Sequence
 
 import numpy as np
-from scipy.special import bdtr
+from scipy.special import bdtr, bdtrc
 
 from grasscard.checks.tie_breakers import tie_breakers
 from grasscard.core.arrays import Floats
@@ -39,10 +39,11 @@ def check_consensus(
     suspects = [j for j, name in enumerate(names) if not (name in sure or is_serial(name, names))]
     if not suspects or not tallies:
         return
-    totals = np.zeros((len(names), 8))
+    totals = np.zeros((len(names), 11))
     for tally in tallies:
         np.add.at(totals, list(map(names.index, tally.names)), _evidence(tally))
-    rated, disputed, usual, contests, expected, lost, outvoted, left_aside = totals.T
+    rated, disputed, usual, contests, expected, lost, outvoted, left_aside = totals.T[:8]
+    passed, missed, paired = totals.T[8:]
     weights = np.ones(len(names))
     if ordered:
         weights[-1] = rules.LAST_PLACE * (len(names) - 1)
@@ -56,6 +57,15 @@ def check_consensus(
             continue
         if disputed[j] == rated[j] and (usual[j] / rated[j]) ** rated[j] < level:
             why = f"Like a tie-breaker, it rates only {rated[j]:,.0f} subjects, all in dispute."
+            raise _question(names, j, why, way_out)
+        # The dispute may not show here: it was over another question, or over grades since cut.
+        disputes, own = int(disputed[j] + missed[j]), rated[j] / (rated[j] + passed[j])
+        drawn = disputed[j] * passed[j] > rules.DRAWN_TO_DISPUTES * missed[j] * rated[j]
+        if drawn and not paired[j] and bdtrc(disputed[j] - 1, disputes, own) < level:
+            why = (
+                f"Like a tie-breaker, it rates {disputed[j]:,.0f} of the {disputes:,} subjects in "
+                f"dispute, but only {own:.0%} of all."
+            )
             raise _question(names, j, why, way_out)
         seldom = outvoted[j] <= max(1, rules.OVERRULES * expected[j])
         # Beside one poor rater, two good ones are seldom outvoted: so is a copy of a rater.
@@ -82,17 +92,20 @@ def _evidence(tally: Tally) -> Floats:
     losers = (against * counts).sum(axis=1) / votes.size
     contest = (losers > 0) & (losers < 1)
     answers = np.count_nonzero(counts, axis=1)[:, None]
-    split = votes.subjects @ (answers[:, 0] > 1) / tally.n
+    split = (answers[:, 0] > 1).astype(np.float64)
     return np.column_stack(
         [
             tally.rated,
             votes.by_answer(1.0 * (answers - (counts == 1) > 1)),
-            tally.rated * split,
+            tally.rated * (votes.subjects @ split) / tally.n,
             votes.by_rater(1.0 * contest),
             votes.by_rater(losers * contest),
             votes.by_answer(1.0 * (against & contest[:, None])),
             votes.by_answer(1.0 * against),
-            tie_breakers(tally),  # so plainly that the card leaves them aside
+            tie_breakers(tally).astype(np.float64),  # so plainly that the card leaves them aside
+            tally.n - tally.rated,
+            votes.subjects @ split - votes.by_rater(split),
+            votes.by_rater((votes.size < 3).astype(np.float64)),
         ]
     )
 

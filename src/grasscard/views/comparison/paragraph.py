@@ -12,7 +12,12 @@ from grasscard.views.numbers import counted, listed
 from grasscard.views.paragraph import WEIGHTED, Paper
 
 # Notes that a reader of the paper needs, and that the methods do not give in their own words.
-_LIMITS = ("compare_other_raters", "compare_no_kappa", "compare_few_subjects")
+_LIMITS = (
+    "compare_other_raters",
+    "compare_no_kappa",
+    "compare_other_labels",
+    "compare_few_subjects",
+)
 
 
 def paper(result: Comparison) -> Paper:

@@ -9,7 +9,7 @@ from grasscard.core.arrays import Interval
 from grasscard.core.terms import option
 from grasscard.data.ratings import HeldIndex
 from grasscard.views.blocks import Paragraph
-from grasscard.views.names import called
+from grasscard.views.names import called, quoted
 from grasscard.views.numbers import counted, decimal, digits_for, listed, p_value
 
 # By the direction of exact agreement and of kappa: what raters do, and what the other figure says.
@@ -56,6 +56,10 @@ NOTES: dict[str, Callable[..., str]] = {
     "compare_no_accuracy": lambda conditions: (
         f"Accuracy is not compared {under(conditions)}: there or at baseline, a kind of subject "
         "has no true labels. Label a random sample of all the subjects."
+    ),
+    "compare_other_labels": lambda conditions, labels: (
+        f"No one gave {listed(list(map(quoted, labels)))} {under(conditions)}. If its scale was "
+        "another, exact agreement and accuracy cannot be compared."
     ),
     "compare_few_subjects": lambda conditions, least: (
         f"There are fewer than {least} subjects {under(conditions)}, so the intervals are rough."
