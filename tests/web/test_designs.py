@@ -69,6 +69,12 @@ def test_a_candidate_stays_ticked_and_takes_its_terms_back_with_it():
     assert '{"candidate": [], "epsilon": [], "margin": []}' in page.values("data-sets")
 
 
+def test_a_label_that_only_the_candidate_gave_can_be_ticked_as_a_blank():
+    rows = ["cat,cat,cat", "dog,dog,dog", "cat,dog,unsure", "dog,dog,cat"] * 5
+    cells = "\n".join(["Ann,Bo,judge", *rows]).encode()
+    assert "missing:unsure" in shown(cells, candidate="judge", scale="nominal").values("value")
+
+
 def test_a_candidate_beside_one_rater_is_offered_that_rater_as_the_truth():
     offer = answers(post("/report", TWO_FILES["after.csv"], candidate="Bo")["read"])[0]
     assert (offer["gold"], offer["candidate"]) == (["Ann"], [])

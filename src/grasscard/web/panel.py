@@ -7,6 +7,7 @@ from grasscard.card.card import Card
 from grasscard.card.cards import Cards
 from grasscard.card.comparison import Comparison
 from grasscard.core.errors import InputError
+from grasscard.core.scale import Scale
 from grasscard.data.ratings import Record
 from grasscard.io import Preview
 from grasscard.io.encoding import labels
@@ -57,6 +58,11 @@ def _cards(outcome: Outcome) -> list[Card]:
     return [] if isinstance(outcome, InputError) else cards_of(outcome)
 
 
+def _scales_read(cards: Sequence[Card]) -> set[Scale]:
+    """With the labels that a card left off its own, as a candidate's or another group's."""
+    return {(card.input._labels or card).scale for card in cards}
+
+
 def _question(study: Submission, outcome: Outcome, shown: Preview) -> Question | None:
     """The study's own question, or else a group's, or else whether categories are meant."""
     if isinstance(outcome, InputError):
@@ -64,7 +70,7 @@ def _question(study: Submission, outcome: Outcome, shown: Preview) -> Question |
     for group, error in outcome._refusals.items() if isinstance(outcome, Cards) else ():
         if asked := questions.question(error, study, shown.header):
             return replace(asked, cause=f"There is no card yet for “{group}”. {asked.cause}")
-    scale, *others = {card.scale for card in _cards(outcome)}
+    scale, *others = _scales_read(_cards(outcome))
     if scale.kind == "nominal" and not others and not study.chosen("scale"):
         return questions.kind_of_scale(scale.labels, study)
     return None
@@ -122,9 +128,9 @@ def _in_use(
 
 def _labels(study: Submission, cards: Sequence[Card]) -> list[Field]:
     """The labels as they were read, if every card has the same scale."""
-    if len({card.scale for card in cards}) != 1:
+    if len(scales := _scales_read(cards)) != 1:
         return []
-    scale = cards[0].scale
+    (scale,) = scales
     if scale.binary:
         read = [(text, to) for card in cards for to in MEANINGS for text in getattr(card.input, to)]
         spelled = {labels.key(text): (text, to) for text, to in read}
