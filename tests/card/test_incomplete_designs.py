@@ -41,25 +41,27 @@ def third_reading(rng, n, apart):
     return calls
 
 
-def test_a_cut_does_not_hide_a_tie_breaker(rng):
-    calls = third_reading(rng, 600, 1)
+@pytest.mark.parametrize(("n", "apart"), [(45, 1), (600, 1), (300, 2)])
+def test_a_cut_does_not_hide_a_tie_breaker(rng, n, apart):
+    calls = third_reading(rng, n, apart)
     card, two = (gc.grass_report(c, positive=">=3") for c in (calls, calls[:, :2]))
     assert card.coefficients == two.coefficients
 
 
-@pytest.mark.parametrize(("n", "apart"), [(45, 1), (600, 2)])
-def test_a_less_plain_tie_breaker_of_grades_since_cut_is_asked_about(rng, n, apart):
-    calls = third_reading(rng, n, apart)
+def test_a_reader_of_the_harder_subjects_is_asked_about_and_can_stay(rng):
+    calls = np.vstack([draw(rng, 100, [0.8] * 3)[0], draw(rng, 500, [0.99] * 3)[0]])
+    calls[100:, 2] = np.nan
     table = dict(zip(["Ann", "Bo", "Cy"], calls.T, strict=True))
-    disputed = (calls[:, 0] >= 3) != (calls[:, 1] >= 3)
-    own = np.count_nonzero(disputed & (calls[:, 2] > 0))
-    with pytest.raises(gc.InputError, match=f"'Cy'.* rates {own} of the {disputed.sum()} subjects"):
-        gc.grass_report(table, positive=">=3")
-    assert gc.grass_report(table, positive=">=3", columns=list(table)).sample.k == 3
+    disputed = calls[:, 0] != calls[:, 1]
+    asked = f"'Cy'.* rates {disputed[:100].sum()} of the {disputed.sum()} subjects .* only 17%"
+    with pytest.raises(gc.InputError, match=asked):
+        gc.grass_report(table)
+    assert gc.grass_report(table, columns=list(table)).sample.k == 3
 
 
 @pytest.mark.parametrize(
-    ("apart", "options"), [(1, {"positive": ">=3"}), (2, {"scale": "ordinal"})]
+    ("apart", "options"),
+    [(1, {"positive": ">=5"}), (2, {"positive": ">=3"}), (2, {"scale": "ordinal"})],
 )
 def test_third_readings_of_grades_in_turns_are_refused(rng, apart, options):
     with pytest.raises(gc.InputError, match="Tie-breaking"):
@@ -73,6 +75,15 @@ def test_groups_too_small_to_show_a_tie_breaker_show_one_together(rng):
     table = {"site": np.arange(200) // 10, "R1": calls[:, 0], "R2": calls[:, 1], "R3": calls[:, 2]}
     cards = gc.grass_report_by(table, by="site", bootstrap=0)
     assert [card.sample.k for card in cards.values()] == [3] + [2] * 19
+    for text in (" ".join(str(cards).split()), cards.paragraph()):
+        assert "Tie-breaking ratings by R3" in text
+
+    table |= dict(zip(["R1", "R2", "R3"], rng.permuted(calls, axis=1).T, strict=True))
+    disputes = (calls[:, 0] != calls[:, 1]).reshape(20, 10).any(axis=1)
+    refused = gc.grass_report_by(table, by="site", bootstrap=0).errors
+    assert list(refused) == [str(site) for site in range(1, 20) if disputes[site]]
+    with pytest.raises(gc.InputError, match="Every rater is a candidate"):
+        gc.grass_report_by(table, by="site", candidate="R*")
 
 
 @pytest.mark.parametrize(("k", "blanks"), [(3, 0.3), (4, 0.45), (12, 0.7), (30, 0.2)])

@@ -14,7 +14,7 @@ from grasscard.checks.contrast import contrasts
 from grasscard.checks.pairwise import pairs
 from grasscard.checks.scores import ScaleScores, YesNoScores
 from grasscard.checks.screening import check_raters
-from grasscard.checks.tie_breakers import extra_ratings_follow_disputes, tie_breakers
+from grasscard.checks.tie_breakers import in_turns, tie_breakers
 from grasscard.checks.two import two_by_two
 from grasscard.core.counting import count_wide
 from grasscard.core.recoding import recoded
@@ -133,7 +133,7 @@ def test_a_tie_breaker_and_a_poor_team_are_found():
     calls[calls[:, 0] == calls[:, 1], 2] = -1
     tally = panel.tally(calls)
     assert tie_breakers(tally)[tally.shown].tolist() == [False, False, True]
-    assert extra_ratings_follow_disputes(tally)
+    assert in_turns(tally)
     good, poor = (drawn(Panel(2, 300, "nominal", 4, noise)) for noise in (0.1, 0.6))
     blank = np.full_like(good, -1)
     tally = replace(panel, k=4).tally(np.block([[good, blank], [blank, poor]]))

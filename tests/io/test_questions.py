@@ -252,3 +252,13 @@ def test_a_crossed_candidate_is_a_rater_whatever_its_name(columns):
     wide = crossed(LONG.replace("dr_lee", "gold-llm"), CODES)
     cards = gc.grass_report_by(wide, split="{rater}_{code}", columns=columns, candidate="gold*")
     assert [list(card.candidates) for card in cards.values()] == [["gold-llm"]] * 3
+
+
+def test_empty_cells_are_asked_about_where_raters_write_none():
+    full = ["cost", "none", "cost;care", "care"] * 5
+    table = {"id": list(range(20)), "Ann": full, "Bo": full, "Cy": full[:8] + [""] * 12}
+    with pytest.raises(InputError, match="'Cy' is 60% empty"):
+        gc.grass_report_by(table, multi_label=True)
+    for option, ratings in (("missing", 48), ("negative", 60)):
+        cards = gc.grass_report_by(table, multi_label=True, **{option: ""})
+        assert cards["cost"].sample.ratings == ratings

@@ -8,7 +8,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from grasscard import InputError, grass_report, read_ratings
+from grasscard import InputError, grass_report, grass_report_by, read_ratings
 from tests.io.kit import expected, patterns, refusal, upload
 
 NAMES = ["Ann", "Bo", "Cy"]
@@ -152,3 +152,29 @@ def test_a_number_far_from_the_grades_is_asked_about(stray, options):
 )
 def test_grades_with_gaps_are_read_at_once(grades):
     assert read_ratings(study(grades)[2], scale="ordinal").scale.scores.tolist() == grades
+
+
+@pytest.mark.parametrize(
+    ("grades", "codes"), [([-2, -1, 0, 1, 2], [-99]), ([1, 2, 3], [77, 88, 99])]
+)
+def test_several_codes_or_one_below_negative_grades(grades, codes):
+    frame = study(grades)[2]
+    frame.loc[: len(codes) - 1, "Bo"] = codes
+    assert set(refusal(frame, "lies far", scale="ordinal").candidates) == set(map(str, codes))
+
+
+def test_a_code_in_one_group_may_be_a_grade_in_another():
+    short, long = study([1, 2, 3])[2], study(range(1, 11))[2]
+    short.loc[0, "Bo"] = 9
+    frame = pd.concat([short.assign(on="safety"), long.assign(on="overall")], ignore_index=True)
+    cards = grass_report_by(frame, by="on", scale="ordinal")
+    assert list(cards) == ["overall"]
+    assert cards.errors["safety"].startswith("'9' lies far")
+
+
+def test_numbers_in_descending_order_are_not_cut():
+    frame = study([1, 2, 3])[2]
+    refusal(frame, "from 3 down to 1", "either side", order=[3, 2, 1], positive=">=2")
+    assert (
+        "(3 to 1, where higher means nearer to 1)" in grass_report(frame, order="3,2,1").paragraph()
+    )

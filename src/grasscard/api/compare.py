@@ -5,10 +5,10 @@ from typing import Any, Unpack
 
 from grasscard.api.reading import usable_ratings
 from grasscard.api.report import check_gold_positive
+from grasscard.api.tie_breakers import Known
 from grasscard.card.build import Request
 from grasscard.card.card import Card
 from grasscard.card.comparison import Comparison
-from grasscard.checks.tie_breakers import shared_tie_breakers
 from grasscard.core import progress
 from grasscard.io import ReadOptions
 from grasscard.io.conditions import baseline_of, read_conditions
@@ -62,10 +62,10 @@ def grass_compare(
     first = baseline_of(conditions.ratings, baseline, in_order=not condition)
     column = str(condition or "condition")
     cards: dict[str, Card] = {}
-    tie_breakers = shared_tie_breakers([one.tally for one in conditions.ratings.values()])
+    known = Known.of(conditions.ratings.values())
     for name in dict.fromkeys([first, *conditions.ratings]):
         progress.report("Conditions", len(cards) / len(conditions.ratings))
-        card = request.card(usable_ratings(conditions.ratings[name], lone=True, known=tie_breakers))
+        card = request.card(usable_ratings(conditions.ratings[name], lone=True, known=known))
         cards[name] = replace(card, _group=f"{column}: {name}")
     check_gold_positive(cards.values(), options)
     return Comparison.of(column, conditions, cards)

@@ -1,12 +1,9 @@
 """`read_ratings`, and the ratings that the statistics may use, from any source."""
 
-from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, Unpack
 
-from grasscard.checks.tie_breakers import extra_ratings_follow_disputes, tie_breakers
+from grasscard.api.tie_breakers import Known, without_tie_breakers
 from grasscard.core.errors import InputError, Remedy
-from grasscard.core.results import Note
 from grasscard.data.ratings import Ratings
 from grasscard.io import ReadOptions, as_ratings
 from grasscard.io.encoding.truth import check_on_one_scale
@@ -77,7 +74,7 @@ def read_ratings(source: Any, **options: Unpack[ReadOptions]) -> Ratings:
     return as_ratings(source, **options)
 
 
-def usable_ratings(source: Any, lone: bool = False, known: Sequence[str] = ()) -> Ratings:
+def usable_ratings(source: Any, lone: bool = False, known: Known | None = None) -> Ratings:
     """The source read, and with tie-breakers left aside, such as those `known` from other groups.
 
     `lone` allows a single rater.
@@ -88,7 +85,7 @@ def usable_ratings(source: Any, lone: bool = False, known: Sequence[str] = ()) -
     check_on_one_scale(ratings.tally)
     if len(ratings.tally.design.size) == 1:
         return ratings
-    return ratings.tally.once("usable", lambda: _without_tie_breakers(ratings, known))
+    return ratings.tally.once("usable", lambda: without_tie_breakers(ratings, known or Known()))
 
 
 def need_raters(ratings: Ratings, what: str) -> None:
@@ -105,19 +102,3 @@ def need_yes_no(ratings: Ratings, what: str) -> None:
             f"{what} is for yes/no ratings, and these have {len(ratings.tally.scale)} categories.",
             Remedy.among("Say which of them mean yes with {}.", "positive", ratings.scale.labels),
         )
-
-
-def _without_tie_breakers(ratings: Ratings, known: Sequence[str]) -> Ratings:
-    aside = tie_breakers(ratings.tally, known)
-    if 0 < aside.sum() < ratings.k - 1 and (rest := ratings.of_raters(~aside, tie_breakers=True)):
-        kept = set(rest.raters)
-        names = [name for name in ratings.raters if name not in kept]
-        ratings = replace(rest, notes=(*rest.notes, Note("tie_breakers", {"raters": names})))
-    if extra_ratings_follow_disputes(ratings.tally):
-        raise InputError(
-            f"Subjects got more than {ratings.tally.design.size[0]} ratings wherever they were in "
-            "dispute. Tie-breaking ratings make agreement look "
-            "higher than it is, and here they cannot be told from the others. Remove them, and "
-            "keep each subject's first, independent ratings."
-        )
-    return ratings

@@ -1,23 +1,24 @@
 """`grass_report` and `grass_report_by`: from a source of ratings to cards."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Any, Unpack
 
 from grasscard.agreement.definitions import ON_SCALES, needs_raters
 from grasscard.api.reading import need_raters, need_yes_no, usable_ratings
+from grasscard.api.tie_breakers import Known
 from grasscard.card.build import Request
 from grasscard.card.candidates import Terms
 from grasscard.card.card import Card
 from grasscard.card.cards import Cards
 from grasscard.checks.candidates import FEWEST_SUBJECTS
-from grasscard.checks.tie_breakers import shared_tie_breakers
 from grasscard.core import progress
 from grasscard.core.errors import InputError, Remedy
 from grasscard.data.candidates import Parting
 from grasscard.data.ratings import Ratings
 from grasscard.data.unused import on_own_scales
 from grasscard.io import ReadOptions, as_ratings, asks_several, read_groups, read_questions
+from grasscard.io.encoding.outliers import check_own_grades
 from grasscard.io.options import several
 from grasscard.io.tables.text import text_of
 
@@ -154,19 +155,21 @@ def grass_report_by(
     name = " / ".join(str(part) for part in (kind, by, occasion and "rater") if part is not None)
     read = on_own_scales({group: one for group, one in groups.items() if isinstance(one, Ratings)})
     parting = Parting.of(patterns, read)
-    tie_breakers = shared_tie_breakers([one.tally for one in read.values()], parting.names)
+    known = Known.of(read.values(), parting.names)
     cards, errors = {}, {}
     for done, (group, ratings) in enumerate((groups | read).items()):
         progress.report("Groups", done / len(groups))
         try:
             if isinstance(ratings, InputError):
                 raise ratings
-            card = _card(request, ratings, parting, tie_breakers)
+            if ratings is not groups[group]:  # it has a scale of its own
+                check_own_grades(ratings.tally)
+            card = _card(request, ratings, parting, known)
             cards[group] = replace(card, _group=f"{name}: {group}")
         except InputError as error:
             errors[group] = error
     if not cards:
-        first = list(errors.items())[:3]
+        first = list(errors.items())[: 3 if len({e.cause for e in errors.values()}) > 1 else 1]
         causes = "".join(f" {group}: {error.cause}" for group, error in first)
         remedies = next((error.remedies for _, error in first if error.remedies), ())
         raise InputError(f"No group can be used.{causes}", *remedies)
@@ -205,10 +208,8 @@ def check_gold_positive(cards: Collection[Card], options: ReadOptions) -> None:
         )
 
 
-def _card(
-    request: Request, ratings: Ratings, parting: Parting, tie_breakers: Sequence[str] = ()
-) -> Card:
-    ratings = usable_ratings(parting.panel_of(ratings), lone=True, known=tie_breakers)
+def _card(request: Request, ratings: Ratings, parting: Parting, known: Known | None = None) -> Card:
+    ratings = usable_ratings(parting.panel_of(ratings), lone=True, known=known)
     if request.metric not in ("auto", *ON_SCALES):
         need_yes_no(ratings, request.metric)
     if request.metric != "auto" and needs_raters(request.metric):

@@ -5,15 +5,13 @@ what the others dispute, breaks that: each such rating sides with someone, so it
 agreement. With two readers of quality 0.85 it takes PABAK from 0.49 to 0.66.
 """
 
-from collections.abc import Collection, Sequence
-from itertools import compress
+from collections.abc import Collection
 
 import numpy as np
 from scipy.special import bdtrc, comb
 
 from grasscard.agreement.categories import confusion
 from grasscard.core.arrays import Bools
-from grasscard.core.counting import count_long
 from grasscard.core.tally import Tally
 from grasscard.core.votes import votes_of
 
@@ -21,6 +19,7 @@ _BEYOND_CHANCE = 1e-5  # strict, because a finding changes which ratings are use
 _NEARLY_ALL = 0.9  # leaves room for a few ratings made as spot checks
 _MOSTLY_DISPUTED = 0.75  # of all subjects: from there, any rater's subjects are disputed ones
 _DRAWN = 10  # times as often disputed as the subjects that an extra rater passed over
+_MISSED = 0.02  # disputes passed over, for each one rated: a reader of hard subjects misses more
 _MOST_EXTRA = 2  # ratings that settling a dispute adds to a subject
 
 
@@ -39,10 +38,11 @@ def tie_breakers(tally: Tally, known: Collection[str] = ()) -> Bools:
     suspects = (disputed >= _NEARLY_ALL * tally.rated) & (
         disputed + elsewhere < _MOSTLY_DISPUTED * tally.n
     )
-    if _has_extra_ratings(tally):
+    if has_extra_ratings(tally):
         # The dispute may not show here: it was over another question, or over grades since cut.
         extra = votes.by_rater(1.0 * (votes.size > tally.size[0])) >= _NEARLY_ALL * tally.rated
-        suspects |= extra & (disputed * (tally.n - tally.rated) > _DRAWN * elsewhere * tally.rated)
+        drawn = disputed * (tally.n - tally.rated) > _DRAWN * elsewhere * tally.rated
+        suspects |= extra & drawn & (elsewhere <= _MISSED * disputed)
     for j in np.flatnonzero(suspects & ~np.isin(tally.names, list(known))).tolist():
         passed_over = tally.count * _like_theirs(tally, j)
         disputes, subjects = disputed[j] + passed_over @ split, tally.rated[j] + passed_over.sum()
@@ -56,29 +56,7 @@ def tie_breakers(tally: Tally, known: Collection[str] = ()) -> Bools:
     return suspects
 
 
-def shared_tie_breakers(tallies: Sequence[Tally], apart: Collection[str] = ()) -> list[str]:
-    """Those of several groups taken together, each of which may be too small to show them.
-
-    The raters who are kept `apart` play no part.
-    """
-    tallies = [one for one in tallies if _has_extra_ratings(one) and not one.anonymous]
-    names = sorted({name for one in tallies for name in one.names}.difference(apart))
-    if len(tallies) < 2 or len(names) < 3:
-        return []
-    number = {name: j for j, name in enumerate(names)}
-    size = np.concatenate([one.size for one in tallies])
-    weight = np.concatenate([one.count for one in tallies])
-    value = np.concatenate([one.value for one in tallies])
-    rater = np.concatenate(
-        [np.take([number.get(n, -1) for n in t.names], t.rater) for t in tallies]
-    )
-    subject, kept = np.arange(len(size)).repeat(size), rater >= 0
-    widest = max((one.scale for one in tallies), key=len)  # only equal or unequal matters
-    pooled = count_long(subject[kept], rater[kept], value[kept], len(size), names, weight, widest)
-    return list(compress(pooled.tally.names, tie_breakers(pooled.tally))) if pooled else []
-
-
-def _has_extra_ratings(tally: Tally) -> bool:
+def has_extra_ratings(tally: Tally) -> bool:
     return bool(0 < tally.size[-1] - tally.size[0] <= _MOST_EXTRA)
 
 
@@ -92,12 +70,13 @@ def _like_theirs(tally: Tally, rater: int) -> Bools:
     return alike
 
 
-def extra_ratings_follow_disputes(tally: Tally) -> bool:
+def in_turns(tally: Tally, *, known: bool = False) -> bool:
     """Whether the least rated subjects are never in dispute, and the same raters' others are.
 
     Grades may be in dispute only from some distance, as where a third reads essays two apart.
+    If that is `known` from other ratings, the same pattern is enough.
     """
-    if not _has_extra_ratings(tally):
+    if not has_extra_ratings(tally):
         return False
     least = tally.size == tally.size[0]
     subjects = tally.count[least].sum()
@@ -114,4 +93,5 @@ def extra_ratings_follow_disputes(tally: Tally) -> bool:
         unanimous = comb(votes.counts, size).sum(axis=1) / comb(votes.size, size)
         undisputed = float(votes.subjects @ unanimous) / tally.n
     in_least, in_more = (tally.by_rater(part[tally.pattern]) > 0 for part in (least, ~least))
-    return bool((in_least & in_more).any() and undisputed ** float(subjects) < 10 * _BEYOND_CHANCE)
+    beyond_chance = known or undisputed ** float(subjects) < 10 * _BEYOND_CHANCE
+    return bool((in_least & in_more).any() and beyond_chance)

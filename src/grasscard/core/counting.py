@@ -1,7 +1,7 @@
 """From coded ratings to a tally, in an order that owes nothing to how they were arranged."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -227,6 +227,24 @@ def of_raters(tally: Tally, keep: Bools, patterns: Bools | None = None) -> Count
         tally.scale,
     )
     return counted and carried(tally, counted)
+
+
+def pooled(tallies: Sequence[Tally], without: Collection[str] = ()) -> Tally | None:
+    """All their subjects, `without` some raters. Of unlike scales, only who agrees is kept."""
+    names = sorted({name for one in tallies for name in one.names}.difference(without))
+    number = {name: j for j, name in enumerate(names)}
+    scale = max((one.scale for one in tallies), key=len)
+    if any(one.scale != scale for one in tallies):
+        scale = Scale("nominal", scale.labels)
+    numbers = (np.take([number.get(name, -1) for name in one.names], one.rater) for one in tallies)
+    rater = np.concatenate(list(numbers))
+    size, value, weight = (
+        np.concatenate(parts)
+        for parts in zip(*((t.size, t.value, t.count) for t in tallies), strict=True)
+    )
+    subject, kept = np.arange(len(size)).repeat(size), rater >= 0
+    counted = count_long(subject[kept], rater[kept], value[kept], len(size), names, weight, scale)
+    return counted and counted.tally
 
 
 def distinct_rows(rows: Ints, base: int) -> tuple[Ints, Ints]:

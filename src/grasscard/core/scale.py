@@ -40,10 +40,15 @@ class Scale:
         return self.kind == "ordinal"
 
     @property
+    def descends(self) -> bool:
+        """Whether the lowest grade has the highest number."""
+        return bool(self._numbers) and self._numbers[0] > self._numbers[-1]
+
+    @property
     def scores(self) -> Floats:
         """x_c. They rise along the scale, even where it is listed as 4, 3, 2, 1."""
         scores = np.array(self._numbers or range(len(self)), np.float64)
-        return scores if scores[0] <= scores[-1] else -scores
+        return -scores if self.descends else scores
 
     @property
     def within_one(self) -> Bools:

@@ -242,7 +242,7 @@ SPLIT_SIZE = 10  # ...with so many subjects in each
 RARE_LABEL = 0.1  # a label of up to this share may be a slip, so its place is shown
 SLIP_LIKENESS = 0.8  # a word that rare beside another, and so like it by difflib, is asked about
 MISSING_CODES = (9, 99, 999, 9999)  # asked about beyond a gap in the grades, as is any rare one...
-FAR_STEPS = 4  # ...that lies so many steps above the rest, and their whole range
+FAR_STEPS = 4  # ...that lies so many steps from the rest, and their whole range
 # True labels of 0/1 or 1/2 are not on a longer scale if this share of ratings lies beyond them (a
 # third category may well mean unsure), and so many labels would seldom miss those by luck.
 NEVER_TRUE, NEVER_TRUE_LEVEL = {"ordinal": 0.1, "nominal": 0.25}, 0.01

@@ -117,6 +117,8 @@ def what_was_read(ratings: Ratings) -> str:
     if not ratings.scale.binary:
         kind = "grades, lowest first," if ratings.scale.ordinal else "categories"
         meanings.append(f"the {kind} are {_few(ratings.scale.labels, 8)}")
+    if ratings.scale.descends:
+        meanings.append(f"higher and above mean nearer to {ratings.scale.labels[-1]}")
     if blanks := [text for text in _unlike(record.missing) if text]:
         meanings.append(f"blank is {_few(blanks, 3)}")
     if meanings:

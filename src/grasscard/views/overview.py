@@ -27,7 +27,7 @@ from grasscard.views.numbers import (
     outer,
     percent,
 )
-from grasscard.views.paragraph import Paper
+from grasscard.views.paragraph import Paper, tie_breaking
 from grasscard.views.text import render
 
 _MOST_PRINTED_WHOLE = 12
@@ -86,7 +86,11 @@ def overview_blocks(cards: Cards) -> list[Block]:
         gated = "candidates' gate" if any(card.candidates for card in cards.values()) else "gate"
         columns[gated] = ["passed" if card.gate else "not met" for card in cards.values()]
     blocks = candidates_by_group(cards)
-    blocks += [Table.of_columns(columns), Paragraph(_legend(cards)), *pointer(cards)]
+    blocks += [
+        Table.of_columns(columns),
+        Paragraph(joined(_legend(cards), tie_breaking(cards.values()))),
+        *pointer(cards),
+    ]
     if cards.errors:
         lines = [f"{group}: {message}" for group, message in cards.errors.items()]
         blocks += [Heading("No card"), Bullets(lines)]
@@ -176,7 +180,7 @@ def set_paper(cards: Cards) -> Paper:
         f"{reported}. Kappa was {_kappas(cards, cited=True)}. "
         f"Analyses used grasscard {first.version} (random seed {first.settings.seed})."
     )
-    methods = joined(methods, candidate_findings.methods(every))
+    methods = joined(methods, tie_breaking(every), candidate_findings.methods(every))
     if clustered := next((card.cluster for card in every if card.cluster), None):
         methods += f" Intervals and tests took clusters ({clustered.column}) as the units."
     figures, caution = _figures_found(cards), "No check called for caution."

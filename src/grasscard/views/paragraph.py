@@ -1,6 +1,6 @@
 """Text for a paper: the methods, the results (from `findings`) and the references."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from grasscard.agreement.definitions import ICC_FORMS, label
@@ -103,7 +103,8 @@ def _scale(card: Card) -> str:
     if card.scale.binary:
         return "yes or no"
     if card.scale.ordinal:
-        return f"on an ordinal scale of {len(labels)} grades ({labels[0]} to {labels[-1]})"
+        turned = f", where higher means nearer to {labels[-1]}" if card.scale.descends else ""
+        return f"on an ordinal scale of {len(labels)} grades ({labels[0]} to {labels[-1]}{turned})"
     return f"in {len(labels)} unordered categories"
 
 
@@ -128,9 +129,15 @@ def _exclusions(card: Card) -> str:
     if raters:
         parts.append(f"{counted(raters, noun(card))} with no usable rating")
     text = f"A further {listed(parts)} {_was(subjects + raters)} excluded." if parts else ""
-    if any(note.code == "tie_breakers" for note in card._notes):
-        text += " Tie-breaking ratings, given where raters had disagreed, were not analysed."
-    return text.strip()
+    return joined(text, tie_breaking([card]))
+
+
+def tie_breaking(cards: Iterable[Card]) -> str:
+    notes = (note for card in cards for note in card._ratings.notes if note.code == "tie_breakers")
+    names = list(dict.fromkeys(name for note in notes for name in note.fields["raters"]))
+    if not names:
+        return ""
+    return f"Tie-breaking ratings by {listed(names)}, given after disputes, were not analysed."
 
 
 def _was(count: int) -> str:

@@ -8,9 +8,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from grasscard.core.errors import InputError, Remedy
+from grasscard.core.tally import Tally
 from grasscard.io import rules
 from grasscard.io.encoding.labels import Counts, Locate, is_number
-from grasscard.io.tables.text import quoted, with_counts
+from grasscard.io.tables.text import quoted, quoted_list, with_counts
 
 
 def check_no_outliers(
@@ -33,8 +34,23 @@ def check_no_outliers(
         )
 
 
+def check_own_grades(tally: Tally) -> None:
+    """For a group on a scale of its own. What is far off here may be a real grade of another."""
+    scale = tally.scale
+    uses = dict(zip(scale.scores.tolist(), (tally.count @ tally.votes).tolist(), strict=True))
+    if scale.ordinal and (far := _far_off(uses)):
+        raise InputError(
+            f"{quoted(scale.labels[scale.place(far[0])])} lies far from this group's other grades, "
+            f"as a slip or a code for no rating would. Its labels are {quoted_list(scale.labels)}. "
+            "Correct those cells, or empty them.",
+            Remedy("If all the groups have one scale, list it with {}.", "order"),
+        )
+
+
 def _far_off(uses: Mapping[float, int]) -> list[float]:
-    """The few grades beyond the widest gap, if they are usual codes, or are rare and very high.
+    """The grades beyond the widest gap, if they are usual codes, or are rare and very far.
+
+    Low ones must be negative, since scores out of ten may well be 1 and 7 to 10.
 
     >>> _far_off({1: 40, 2: 30, 3: 20, 9: 25}), _far_off({1: 2, 7: 30, 8: 20, 9: 25})
     ([9], [])
@@ -44,12 +60,16 @@ def _far_off(uses: Mapping[float, int]) -> list[float]:
         return []
     steps = np.diff(grades).round(9)
     at = int(steps.argmax()) + 1
-    few, rest = sorted([grades[at:], grades[:at]], key=len)
-    gap = steps[at - 1]
-    if len(few) == len(rest) or gap <= (step := np.diff(rest).round(9).max()):
-        return []
-    if few[0] < rest[0]:
-        return few if few[-1] < 0 <= rest[0] else []
+    few, rest = sorted(
+        [grades[at:], grades[:at]], key=lambda side: sum(map(uses.__getitem__, side))
+    )
     rare = sum(map(uses.__getitem__, few)) <= rules.RARE_LABEL * sum(uses.values())
-    far = gap >= max(rules.FAR_STEPS * step, rest[-1] - rest[0])
-    return few if few[-1] in rules.MISSING_CODES or (rare and far) else []
+    if not rare:  # a code may be commoner than any grade, but there are fewer of them
+        few, rest = sorted([few, rest], key=len)
+    if len(rest) < 2 or (len(few) == len(rest) and not rare):
+        return []
+    gap, step = steps[at - 1], np.diff(rest).round(9).max()
+    if gap <= step or 0 <= few[-1] < rest[0]:
+        return []
+    code = max(map(abs, few)) in rules.MISSING_CODES or few[-1] < 0 <= rest[0]
+    return few if code or (rare and gap >= max(rules.FAR_STEPS * step, rest[-1] - rest[0])) else []

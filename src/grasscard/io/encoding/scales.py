@@ -207,6 +207,14 @@ def _cut_labels(
             f"The labels are {with_counts(counts)}.",
             Remedy("List the grades, lowest first, with {}.", "order"),
         )
+    numbers = [float(word) for word in score if is_number(word)]
+    if order and len(numbers) == len(order) > 1 and numbers == sorted(numbers, reverse=True):
+        raise InputError(
+            f"The order runs from {order[0]} down to {order[-1]}, so {quoted(cut[0])} could mean "
+            "either side.",
+            Remedy("To cut the numbers, leave out {}.", "order"),
+            Remedy.among("Or name each yes with {}.", "positive", counts),
+        )
     meaning = {w: YES if _COMPARE[cut[1]](x, score[at]) else NO for w, x in score.items()}
     blanks = {word: code for word, code in declared(options).items() if code == BLANK}
     return Labels({"-": BLANK} | meaning | blanks, counts)

@@ -108,6 +108,7 @@ def each_code(
     limits.check(len(texts), limits.RATERS, "different lists of codes")
     _check_parts(parts, options)
     cells = _cells(texts, options)
+    _check_empty_cells(parts, cells, options)
     truth: Cells = cells
     if true := {text for t, s in parts if s.gold is not None for text in t.values(s.gold)}:
         truth = _true_cells(true, options)
@@ -144,6 +145,27 @@ def _check_parts(parts: Sequence[Part], options: Options) -> None:
     if not (isinstance(gold, str) and any(gold.casefold() in map(str.casefold, r) for r in raters)):
         remedy = Remedy("Give {} a column or a rater of the ratings' own table.", "gold")
         raise InputError("True lists of codes must stand beside the ratings.", remedy)
+
+
+def _check_empty_cells(parts: Sequence[Part], cells: Cells, options: Options) -> None:
+    """Ask about a rater's many empty cells, if they and others write out that no code applies."""
+    if cells.get("") is None or "" in options.negative:
+        return
+    none = {text for text, codes in cells.items() if text and codes == frozenset()}
+    empty = {}
+    for table, schema in parts:
+        for j in schema.ratings if schema.layout == "wide" else ():
+            own = table.profile(j)
+            if not none.isdisjoint(table.values(j)):
+                empty[table.names[j]] = 1 - own.filled / (own.filled + own.common.get("", 0))
+    if empty and min(empty.values()) == 0 and max(empty.values()) > rules.TICKS_SHARE:
+        name = max(empty, key=empty.__getitem__)
+        raise InputError(
+            f"Column {quoted(name)} is {empty[name]:.0%} empty, though the raters write "
+            f"{quoted(min(none))} where no code applies.",
+            Remedy("If an empty cell means not rated, use {}.", "missing", "", {"": None}),
+            Remedy("If it too means no code, use {}.", "negative", ""),
+        )
 
 
 def _cells(texts: set[str], options: Options) -> dict[str, frozenset[str] | None]:

@@ -9,7 +9,7 @@ from grasscard.views.comparison.reading import finding, pairing, under
 from grasscard.views.comparison.tables import cluster_column, measure_name
 from grasscard.views.names import called, capital, with_weights
 from grasscard.views.numbers import counted, listed
-from grasscard.views.paragraph import WEIGHTED, Paper
+from grasscard.views.paragraph import WEIGHTED, Paper, tie_breaking
 
 # Notes that a reader of the paper needs, and that the methods do not give in their own words.
 _LIMITS = (
@@ -21,7 +21,12 @@ _LIMITS = (
 
 
 def paper(result: Comparison) -> Paper:
-    methods = [_design(result), _measures(result), _inference(result)]
+    methods = [
+        _design(result),
+        tie_breaking(result.cards.values()),
+        _measures(result),
+        _inference(result),
+    ]
     limits = [note.message for note in result.notes if note.code in _LIMITS]
     brief = _results(result, ("kappa", "accuracy")) or _results(result, MEASURES)
     return Paper.of(methods, [*_results(result, MEASURES), *limits], brief)
