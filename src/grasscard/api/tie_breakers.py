@@ -64,12 +64,17 @@ def _as_written(ratings: Ratings) -> Tally:
     small = tally.n <= _MOST_WRITTEN_OUT and len(words) <= MOST_CATEGORIES
     if not (wording.merges and small and ratings.raters and has_extra_ratings(tally)):
         return tally
+    return tally.once("as written", lambda: _counted_in(words, ratings))
+
+
+def _counted_in(words: tuple[str, ...], ratings: Ratings) -> Tally:
+    """The `words` are those that follow the names of yes and no."""
     scale = Scale("nominal", words)
     if all(map(is_number, words)):
         scale = Scale("ordinal", words, "linear", tuple(map(float, words)))
     every = ratings.register.source.every()
-    answers = every.answers.where(np.isin(every.raters, ratings.raters)[every.answers.rater])
-    answers = answers._replace(word=answers.word - len(wording.labels))
+    answers = every.answers.where(every.given_by(set(ratings.raters)))
+    answers = answers._replace(word=answers.word - len(ratings.scale))
     counted = count_long(*answers, len(every.pattern), every.raters, every.count, scale)
     assert counted, "these are the same ratings"
     return counted.tally

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from grasscard.card.columns import Column, cells, chances, column, counts, finished, naming, winner
-from grasscard.core.arrays import Bools, Floats, Ints
+from grasscard.core.arrays import Floats, Ints
 from grasscard.core.counting import count_long
 from grasscard.core.tally import BLANK
 from grasscard.data.subjects import Answers, Subjects
@@ -41,8 +41,8 @@ def label_columns(card: "Card") -> list[Column]:
     n, answers = len(subjects.pattern), subjects.answers
     value = np.append(register.wording.value, BLANK).astype(np.int8)
     answers, gold = answers._replace(word=value[answers.word]), value[subjects.gold]
-    panel = answers.where(~_given_by(register.aside | register.tie_breakers, subjects))
-    extra = answers.where(_given_by(register.tie_breakers, subjects))
+    panel = answers.where(~subjects.given_by(register.aside | register.tie_breakers))
+    extra = answers.where(subjects.given_by(register.tie_breakers))
     votes, extra_votes = (counts(a.subject, a.word, n, categories) for a in (panel, extra))
 
     agreed = (votes.max(axis=1) == votes.sum(axis=1)) & (votes.sum(axis=1) > 1)
@@ -88,11 +88,6 @@ def weighs_raters(card: "Card") -> bool:
     """Among equal raters a fit only adds noise to the vote, and it trusts linked ones too much."""
     several = len(card.sample.raters) > 2
     return several and card.assessment.raters_differ and not card.linked_raters
-
-
-def _given_by(raters: frozenset[str], subjects: Subjects) -> Bools:
-    among: Ints = np.flatnonzero([name in raters for name in subjects.raters])
-    return np.isin(subjects.answers.rater, among)
 
 
 def _weighed(votes: Ints, fitted: Floats) -> tuple[Ints, Floats]:

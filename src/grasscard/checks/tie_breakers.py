@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import bdtrc, comb
 
 from grasscard.agreement.categories import confusion
-from grasscard.core.arrays import Bools
+from grasscard.core.arrays import Bools, Floats
 from grasscard.core.tally import Tally
 from grasscard.core.votes import votes_of
 
@@ -31,10 +31,7 @@ def tie_breakers(tally: Tally, known: Collection[str] = ()) -> Bools:
     if tally.anonymous or tally.complete:
         return np.zeros(tally.k, np.bool_)
     votes, split = votes_of(tally), tally.split
-    # Without a rating, its subject has one answer fewer if no one else gave that answer.
-    answers_left = np.count_nonzero(votes.counts, axis=1)[:, None] - (votes.counts == 1)
-    disputed = votes.by_answer((answers_left > 1).astype(np.float64))
-    elsewhere = tally.count @ split - tally.by_rater(split[tally.pattern])
+    disputed, elsewhere = disputes_of(tally)
     suspects = (disputed >= _NEARLY_ALL * tally.rated) & (
         disputed + elsewhere < _MOSTLY_DISPUTED * tally.n
     )
@@ -54,6 +51,17 @@ def tie_breakers(tally: Tally, known: Collection[str] = ()) -> Bools:
         )
         suspects[j] = p < _BEYOND_CHANCE
     return suspects
+
+
+def disputes_of(tally: Tally) -> tuple[Floats, Floats]:
+    """For each rater, the subjects that the others dispute: those rated, and those passed over."""
+    votes = votes_of(tally)
+    answers = np.count_nonzero(votes.counts, axis=1)
+    # Without a rating, its subject has one answer fewer if no one else gave that answer.
+    answers_left = answers[:, None] - (votes.counts == 1)
+    split = (answers > 1).astype(np.float64)
+    rated = votes.by_answer((answers_left > 1).astype(np.float64))
+    return rated, votes.subjects @ split - votes.by_rater(split)
 
 
 def has_extra_ratings(tally: Tally) -> bool:

@@ -4,7 +4,7 @@ Only what the patterns do not show is held beside them, and nothing is written o
 asked for.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol
 
@@ -85,6 +85,11 @@ class Subjects:
     kept: Mapping[str, list[str]]
     raters: Sequence[str]
     answers: Answers
+
+    def given_by(self, raters: Collection[str]) -> Bools:
+        """Which of the answers are these raters'."""
+        among = np.flatnonzero([name in raters for name in self.raters])
+        return np.isin(self.answers.rater, among)
 
 
 class SubjectSource(Protocol):

@@ -72,6 +72,5 @@ def _values(groups: Sequence[Ratings], apart: list[str]) -> Iterator[Ints]:
         yield np.flatnonzero(tally.by_truth[:, :-1].any(axis=0))
     for register in (ratings.register for ratings in groups if ratings.left_out):
         every, value = register.source.every(), register.wording.value
-        theirs = np.isin(every.answers.rater, np.flatnonzero(np.isin(every.raters, apart)))
-        yield value[every.answers.word[~theirs]]
+        yield value[every.answers.word[~every.given_by(apart)]]
         yield value[every.gold[every.gold != BLANK]]

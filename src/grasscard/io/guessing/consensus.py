@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from scipy.special import bdtr, bdtrc
 
-from grasscard.checks.tie_breakers import tie_breakers
+from grasscard.checks.tie_breakers import disputes_of, tie_breakers
 from grasscard.core.arrays import Floats
 from grasscard.core.errors import InputError, Remedy
 from grasscard.core.tally import Tally
@@ -91,20 +91,20 @@ def _evidence(tally: Tally) -> Floats:
     against = (leads.sum(axis=1, keepdims=True) > leads) & (size > 2)
     losers = (against * counts).sum(axis=1) / votes.size
     contest = (losers > 0) & (losers < 1)
-    answers = np.count_nonzero(counts, axis=1)[:, None]
-    split = (answers[:, 0] > 1).astype(np.float64)
+    split = votes.subjects @ (np.count_nonzero(counts, axis=1) > 1) / tally.n
+    disputed, missed = disputes_of(tally)
     return np.column_stack(
         [
             tally.rated,
-            votes.by_answer(1.0 * (answers - (counts == 1) > 1)),
-            tally.rated * (votes.subjects @ split) / tally.n,
+            disputed,
+            tally.rated * split,
             votes.by_rater(1.0 * contest),
             votes.by_rater(losers * contest),
             votes.by_answer(1.0 * (against & contest[:, None])),
             votes.by_answer(1.0 * against),
             tie_breakers(tally).astype(np.float64),  # so plainly that the card leaves them aside
             tally.n - tally.rated,
-            votes.subjects @ split - votes.by_rater(split),
+            missed,
             votes.by_rater((votes.size < 3).astype(np.float64)),
         ]
     )
