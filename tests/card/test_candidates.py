@@ -167,6 +167,17 @@ def test_a_label_stays_if_anyone_else_gave_it_anywhere():
     assert {card.scale.labels for card in cards.values()} == {("1", "2", "4", "6", "8", "9")}
 
 
+def test_a_listed_question_keeps_the_label_that_another_loses():
+    calls, _ = graded(np.random.default_rng(2), 90, [0] * 3)
+    wide = pd.DataFrame(calls.astype(int), columns=["Ann", "Bo", "model"]).assign(item=range(90))
+    long = wide.melt("item", var_name="rater", value_name="listed")
+    long["unlisted"] = long.listed.where(long.rater == "model", long.listed.clip(upper=3))
+    long["listed"] = pd.Categorical(long.listed, [1, 2, 3, 4], ordered=True)
+    options = {"rating": ["listed", "unlisted"], "scale": "ordinal", "candidate": "model"}
+    cards = gc.grass_report_by(long, bootstrap=0, **options)
+    assert [len(card.scale) for card in cards.values()] == [4, 3]
+
+
 def test_true_labels_may_have_been_sought_where_a_candidate_gave_its_own_label():
     frame = OWN.assign(truth=OWN.truth.where(OWN.model != 9))
     options = {"columns": PANEL, "candidate": "model", "gold": "truth", "scale": "nominal"}

@@ -44,7 +44,8 @@ class Parting:
         notes = [n for n in panel.notes if n.code not in ("subjects_left_out", "raters_left_out")]
         if panel.left_out:
             notes.append(Note("beyond_the_panel", {"count": panel.left_out, "n": panel.n}))
-        if labels := self.alone.get(ratings.scale):
+        # A listed scale may be equal to another question's, which was not listed.
+        if not ratings.scale._listed and (labels := self.alone.get(ratings.scale)):
             panel = panel.without(labels)
             notes.append(Note("labels_of_candidates", {"labels": labels}))
         idle = [
