@@ -25,6 +25,14 @@ def test_a_tie_breaker_is_left_aside(rng, n):
     assert gc.coefficients(calls)["pabak"] == gc.coefficients(calls[:, :2])["pabak"]
 
 
+def test_a_comparison_names_its_tie_breaker(rng):
+    calls, _ = draw(rng, 200, [0.85] * 3)
+    calls[calls[:, 0] == calls[:, 1], 2] = np.nan
+    found = gc.grass_compare({"before": calls[:, :2], "after": calls}, bootstrap=0)
+    assert found.differences["after"].kappa.difference == pytest.approx(0)
+    assert "Tie-breaking ratings by R3" in found.paragraph()
+
+
 def test_tie_breaking_in_turns_is_refused(rng):
     calls, _ = draw(rng, 150, [0.85] * 3)
     for i, row in enumerate(calls):

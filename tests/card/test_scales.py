@@ -130,6 +130,7 @@ def test_criteria_of_different_ranges_have_the_cards_that_they_have_alone():
     cards = gc.grass_report_by(table, by="criterion", scale="ordinal")
     assert [len(cards[name].scale) for name in criteria] == [10, 4, 10]
     alone = gc.grass_report(frames["narrow"], scale="ordinal")
+    assert 'no one here gave "5", "6", "7", "8", "9" and "10",' in cards["narrow"].notes[-1].message
     assert cards["narrow"].coefficients == alone.coefficients
     assert cards["narrow"].labels().label.equals(alone.labels().label)
     long = table.rename_axis("item").reset_index().melt(["item", "criterion"], value_name="rating")

@@ -172,6 +172,11 @@ def test_a_code_in_one_group_may_be_a_grade_in_another():
     assert cards.errors["safety"].startswith("'9' lies far")
 
 
+def test_a_descending_order_says_which_end_is_higher():
+    said = " ".join(str(grass_report(study([1, 2, 3])[2], order="3,2,1")).split())
+    assert "higher and above mean nearer to 1" in said
+
+
 def test_numbers_in_descending_order_are_not_cut():
     frame = study([1, 2, 3])[2]
     refusal(frame, "from 3 down to 1", "either side", order=[3, 2, 1], positive=">=2")
